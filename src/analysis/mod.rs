@@ -1,0 +1,9 @@
+//! Read-only facts about one function. Each is a snapshot, to be made again after an edit.
+
+pub mod alias;
+pub mod dom;
+pub mod loops;
+pub mod memory;
+pub mod order;
+pub mod trips;
+pub mod verify;

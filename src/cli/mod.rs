@@ -1,0 +1,71 @@
+//! The command line: one thin file for each subcommand. Only this layer prints or exits.
+
+mod cc;
+mod classes;
+mod compare;
+mod diff;
+mod explain;
+mod fuzz;
+mod opt;
+mod reduce;
+mod rules;
+mod run;
+
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+#[derive(Parser)]
+#[command(version, about)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Optimize a module
+    Opt(opt::Args),
+    /// Interpret a module
+    Run(run::Args),
+    /// List or check rules
+    Rules(rules::Args),
+    /// Say why two values are equal, or why that was not found
+    Explain(explain::Args),
+    /// Show the partition into equal values
+    Classes(classes::Args),
+    /// List the equalities that one strategy proves and another misses
+    Diff(diff::Args),
+    /// Measure strategies side by side
+    Compare(compare::Args),
+    /// Test a pipeline on generated programs
+    Fuzz(fuzz::Args),
+    /// Shrink a module while a command still finds it interesting
+    Reduce(reduce::Args),
+    /// Stand in for clang, with eggvn between the front end and code generation
+    Cc(cc::Args),
+}
+
+/// The exit status when a check found something.
+const FOUND: u8 = 1;
+/// The exit status for bad input or usage.
+const REFUSED: u8 = 2;
+
+pub fn main() -> ExitCode {
+    let outcome = match Cli::parse().command {
+        Command::Opt(args) => opt::run(args),
+        Command::Run(args) => run::run(args),
+        Command::Rules(args) => rules::run(args),
+        Command::Explain(args) => explain::run(args),
+        Command::Classes(args) => classes::run(args),
+        Command::Diff(args) => diff::run(args),
+        Command::Compare(args) => compare::run(args),
+        Command::Fuzz(args) => fuzz::run(args),
+        Command::Reduce(args) => reduce::run(args),
+        Command::Cc(args) => cc::run(args),
+    };
+    outcome.unwrap_or_else(|error| {
+        eprintln!("{error}");
+        REFUSED.into()
+    })
+}

@@ -1,0 +1,12 @@
+//! `eggvn reduce`
+
+use std::process::ExitCode;
+
+use crate::Error;
+
+#[derive(clap::Args)]
+pub struct Args {}
+
+pub fn run(_args: Args) -> Result<ExitCode, Error> {
+    Err(Error::new("`eggvn reduce` is not built yet"))
+}

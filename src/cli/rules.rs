@@ -1,0 +1,12 @@
+//! `eggvn rules`
+
+use std::process::ExitCode;
+
+use crate::Error;
+
+#[derive(clap::Args)]
+pub struct Args {}
+
+pub fn run(_args: Args) -> Result<ExitCode, Error> {
+    Err(Error::new("`eggvn rules` is not built yet"))
+}

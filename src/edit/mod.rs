@@ -1,0 +1,1 @@
+//! Surgery that passes share.

@@ -1,0 +1,1 @@
+//! A partition in the user's names.

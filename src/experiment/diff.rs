@@ -1,0 +1,1 @@
+//! What one strategy proves and another misses.

@@ -1,0 +1,1 @@
+//! Known bits and ranges.

@@ -1,0 +1,1 @@
+//! Program generator, differential tester and reducer.

@@ -1,0 +1,7 @@
+//! Value numbering: strategies that find which values are equal, and the eliminator they share.
+
+pub mod classic;
+pub mod egraph;
+mod numbering;
+
+pub use numbering::*;

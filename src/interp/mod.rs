@@ -1,0 +1,1 @@
+//! Runs a module and records what can be observed.

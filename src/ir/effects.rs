@@ -1,0 +1,183 @@
+//! What an instruction may do. Every pass asks here.
+
+use super::*;
+
+/// Calls.
+impl Function {
+    pub fn call_args(&self, call: Inst) -> &[Value] {
+        &self.operands(call)[..self[call].call().map_or(0, |call| call.arg_attrs.len())]
+    }
+
+    pub fn callee(&self, inst: Inst) -> Option<Value> {
+        self[inst].op.is_call().then(|| self.operands(inst).last().copied()).flatten()
+    }
+
+    /// The signature of the function that `inst` calls directly.
+    pub fn callee_signature(&self, inst: Inst) -> Option<&Signature> {
+        self.as_global(self.callee(inst)?)?.signature()
+    }
+
+    pub fn builtin(&self, inst: Inst) -> Option<Builtin> {
+        self.callee_signature(inst)?.builtin
+    }
+
+    /// The function attributes of a call and of its callee.
+    pub fn call_attrs(&self, inst: Inst) -> Attr {
+        let own = self[inst].call().map_or(Attr::empty(), |call| call.attrs.known);
+        own | self.callee_signature(inst).map_or(Attr::empty(), |callee| callee.attrs.known)
+    }
+
+    /// The attributes of a call's result, on the call or on its callee.
+    pub fn result_attrs(&self, inst: Inst) -> Attr {
+        let own = self[inst].call().map_or(Attr::empty(), |call| call.result_attrs.known);
+        own | self.callee_signature(inst).map_or(Attr::empty(), |callee| callee.result_attrs.known)
+    }
+
+    /// The attributes of a call's argument, on the call and on its callee.
+    pub fn call_arg_attrs(&self, inst: Inst, index: usize) -> impl Iterator<Item = &Attrs> {
+        let own = self[inst].call().and_then(|call| call.arg_attrs.get(index));
+        own.into_iter().chain(self.callee_signature(inst).and_then(|callee| callee.param_attrs.get(index)))
+    }
+
+    fn is_inline_assembly_with_effects(&self, inst: Inst) -> bool {
+        let callee = self.callee(inst).and_then(|callee| self.as_constant(callee));
+        matches!(callee, Some(Constant::Opaque(text)) if text.starts_with("asm sideeffect"))
+    }
+}
+
+/// Effects.
+impl Function {
+    /// What `inst` may do to memory. A volatile or atomic access may do anything, since it lets
+    /// other threads and devices act.
+    pub fn memory_effects(&self, inst: Inst) -> MemoryEffects {
+        let data = &self[inst];
+        let access = match data.op {
+            Op::Load if data.is_simple_access() => ModRef::READ,
+            Op::Store if data.is_simple_access() => ModRef::WRITE,
+            Op::Call | Op::Invoke | Op::CallBr => return self.call_memory_effects(inst),
+            Op::Verbatim(Verbatim::LandingPad) => ModRef::empty(),
+            Op::Load | Op::Store | Op::Verbatim(_) => ModRef::all(),
+            _ => ModRef::empty(),
+        };
+        MemoryEffects::everywhere(access)
+    }
+
+    fn call_memory_effects(&self, inst: Inst) -> MemoryEffects {
+        let callee = self.callee_signature(inst);
+        let is_assume = callee.is_some_and(|callee| callee.builtin == Some(Builtin::Assume));
+        match self[inst].call() {
+            Some(call) if (call.bundles.is_empty() || is_assume) && !self.is_inline_assembly_with_effects(inst) => {
+                let mut effects = call.attrs.memory.meet(callee.map(|it| it.attrs.memory).unwrap_or_default());
+                if call.arg_attrs.iter().any(|attrs| attrs.has(Attr::BYVAL)) {
+                    effects.args |= ModRef::READ;
+                }
+                effects
+            }
+            _ => MemoryEffects::default(),
+        }
+    }
+
+    pub fn may_read(&self, inst: Inst) -> bool {
+        self.memory_effects(inst).anywhere().contains(ModRef::READ)
+    }
+
+    pub fn may_write(&self, inst: Inst) -> bool {
+        self.memory_effects(inst).anywhere().contains(ModRef::WRITE)
+    }
+
+    /// Whether control always goes on, to the next instruction or a successor, in any run that is
+    /// defined. Nothing that may trap moves above an instruction that is not sure to.
+    pub fn always_continues(&self, inst: Inst) -> bool {
+        match self[inst].op {
+            Op::Call | Op::Invoke | Op::CallBr => self.call_attrs(inst).contains(Attr::NOUNWIND | Attr::WILLRETURN),
+            Op::Load | Op::Store => self[inst].access().is_some_and(|access| !access.volatile),
+            Op::Verbatim(op) => matches!(op, Verbatim::LandingPad | Verbatim::Fence),
+            Op::Ret | Op::Resume | Op::Unreachable => false,
+            _ => true,
+        }
+    }
+
+    /// Whether `inst` has to stay even if nothing uses it.
+    pub fn has_side_effects(&self, inst: Inst) -> bool {
+        match self[inst].op {
+            op if op.is_pure() => false,
+            Op::Arg | Op::Const | Op::Phi | Op::Freeze | Op::Alloca => false,
+            Op::Load => !self[inst].is_simple_access(),
+            Op::Call => {
+                self.may_write(inst)
+                    || !self.always_continues(inst)
+                    || self.is_must_tail(inst)
+                    || self.builtin(inst) == Some(Builtin::Hook)
+            }
+            _ => true,
+        }
+    }
+
+    /// Whether `inst` has no effect and cannot trap, wherever its operands are at hand.
+    pub fn is_speculatable(&self, inst: Inst) -> bool {
+        match self[inst].op {
+            Op::Binary(op) if op.is_division() => self.as_int(self.operand(inst, 1)).is_some_and(|divisor| {
+                !divisor.is_zero() && (matches!(op, BinOp::UDiv | BinOp::URem) || !divisor.is_ones())
+            }),
+            Op::Intrinsic(_) => self[inst].call().is_none_or(|call| {
+                !call.arg_attrs.iter().chain([&call.result_attrs]).any(|attrs| attrs.has(Attr::NOUNDEF))
+            }),
+            op => op.is_pure(),
+        }
+    }
+
+    /// Whether a call's result depends only on its operands and on the memory it reads, so that
+    /// an equal call that dominates it can stand in for it.
+    pub fn is_repeatable_call(&self, inst: Inst) -> bool {
+        const UNIQUE: Attr = Attr::CONVERGENT.union(Attr::RETURNS_TWICE).union(Attr::NOMERGE).union(Attr::STRICTFP);
+        self[inst].op == Op::Call
+            && !matches!(self[inst].ty, Type::Void | Type::Token)
+            && !self.may_write(inst)
+            && !self.call_attrs(inst).intersects(UNIQUE)
+            && !self.result_attrs(inst).contains(Attr::NOALIAS)
+            && !self.is_must_tail(inst)
+            && !self.is_marker(inst)
+            // A coroutine may resume on another thread, where thread-local addresses differ.
+            && !self.signature().attrs.has(Attr::PRESPLITCOROUTINE)
+    }
+
+    /// Such a call stays directly before its `ret`, which returns its result.
+    pub fn is_must_tail(&self, inst: Inst) -> bool {
+        self[inst].call().is_some_and(|call| call.tail == Tail::Must)
+    }
+
+    /// A debug record, a profiling hook, or the `llvm.returnaddress` that feeds one.
+    pub fn is_marker(&self, inst: Inst) -> bool {
+        self[inst].op == Op::Debug || matches!(self.builtin(inst), Some(Builtin::Hook | Builtin::ReturnAddress))
+    }
+
+    /// Whether `inst` counts as an operation. Phis, jumps, allocas, markers and hints are free.
+    pub fn is_operation(&self, inst: Inst) -> bool {
+        use Builtin::*;
+        match self[inst].op {
+            Op::Arg | Op::Const | Op::Phi | Op::Jump | Op::Alloca | Op::Unreachable | Op::Debug => false,
+            Op::Call => !matches!(
+                self.builtin(inst),
+                Some(Assume | LifetimeStart | LifetimeEnd | NoAliasScopeDecl | Invariant | Hook | ReturnAddress)
+            ),
+            _ => true,
+        }
+    }
+
+    pub fn operation_count(&self) -> usize {
+        self.all_insts().filter(|&inst| self.is_operation(inst)).count()
+    }
+
+    /// Whether this operand has to stay the very value it is, whatever else is equal to it.
+    pub fn is_fixed_operand(&self, used: Use) -> bool {
+        let user = used.user;
+        match self[user].op {
+            Op::Ret => self.is_must_tail(self.operand(user, 0)),
+            Op::Call | Op::Invoke | Op::CallBr => {
+                matches!(self.builtin(user), Some(Builtin::LifetimeStart | Builtin::LifetimeEnd))
+                    || self.call_arg_attrs(user, used.index).any(|attrs| attrs.has(Attr::SWIFTERROR))
+            }
+            _ => false,
+        }
+    }
+}

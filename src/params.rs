@@ -1,0 +1,43 @@
+//! The options between a pass's angle brackets: `limit=300;no-memory`.
+
+use std::str::FromStr;
+
+/// A pass asks for each option that it knows; [`Params::finish`] refuses the rest.
+#[derive(Debug, Default)]
+pub struct Params<'a> {
+    given: Vec<&'a str>,
+    known: Vec<String>,
+}
+
+impl<'a> Params<'a> {
+    pub fn new(given: Vec<&'a str>) -> Self {
+        Self { given, known: Vec::new() }
+    }
+
+    /// `name` turns it on and `no-name` off. The last one counts.
+    pub fn switch(&mut self, name: &str, default: bool) -> bool {
+        self.known.push(if default { format!("no-{name}") } else { name.into() });
+        let taken = self.given.extract_if(.., |word| word.strip_prefix("no-").unwrap_or(word) == name);
+        taken.last().map_or(default, |word| word == name)
+    }
+
+    /// The text after `name=`.
+    pub fn text(&mut self, name: &str) -> Option<&'a str> {
+        self.known.push(format!("{name}=..."));
+        let value = |word: &'a str| word.strip_prefix(name)?.strip_prefix('=');
+        self.given.extract_if(.., |word| value(word).is_some()).last().and_then(value)
+    }
+
+    pub fn number<T: FromStr>(&mut self, name: &str, default: T) -> Result<T, String> {
+        let Some(text) = self.text(name) else { return Ok(default) };
+        text.parse().map_err(|_| format!("`{name}` takes a whole number, not `{text}`"))
+    }
+
+    pub fn finish(self) -> Result<(), String> {
+        match self.given.first() {
+            None => Ok(()),
+            Some(word) if self.known.is_empty() => Err(format!("unknown option `{word}`; this pass has none")),
+            Some(word) => Err(format!("unknown option `{word}`; this pass has {}", self.known.join(", "))),
+        }
+    }
+}

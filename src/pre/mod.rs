@@ -1,0 +1,1 @@
+//! Code motion over any numbering.

@@ -1,0 +1,1 @@
+//! The result of one operation on known values.

@@ -1,0 +1,19 @@
+//! Tests of the built program, in one binary so that it is linked once.
+
+mod cases;
+mod cc;
+mod cfg;
+mod classic;
+mod compare;
+mod csmith;
+mod diff;
+mod egraph;
+mod explain;
+mod fuzz;
+mod interp;
+mod manual;
+mod opt;
+mod pre;
+mod rules;
+mod support;
+mod text;
