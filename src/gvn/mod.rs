@@ -2,6 +2,8 @@
 
 pub mod classic;
 pub mod egraph;
+mod eliminate;
 mod numbering;
 
+pub use eliminate::eliminate;
 pub use numbering::*;

@@ -1,1 +1,130 @@
 //! The table of passes, and how a list of them runs over a module.
+//!
+//! Each function goes through the whole list by itself, so threads share nothing that changes.
+
+mod classic;
+mod control_flow;
+mod list;
+mod motion;
+mod report;
+mod table;
+
+use std::cmp::Reverse;
+use std::time::Instant;
+
+use rayon::iter::{ParallelBridge, ParallelIterator};
+
+use crate::Error;
+use crate::analysis::dom::DomTree;
+use crate::gvn::{Algebra, Numbering};
+use crate::ir::{Attr, Function, Module};
+use crate::stats::Log;
+
+pub use report::{FunctionReport, PassReport, Report};
+
+/// A list of passes with their options, and the rules that they use.
+pub struct Pipeline {
+    steps: Vec<Step>,
+    setup: Setup,
+    verify_each: bool,
+    ignore_optnone: bool,
+    remarks: bool,
+}
+
+/// What every pass of a pipeline is given.
+#[derive(Default)]
+pub(crate) struct Setup {}
+
+struct Step {
+    name: &'static str,
+    action: Action,
+}
+
+enum Action {
+    Pass(Pass),
+    /// As a pass, it numbers the function and eliminates what is redundant.
+    Strategy(Strategy),
+}
+
+type Pass = Box<dyn Fn(&mut Function, &Setup, &mut Log) + Send + Sync>;
+type Strategy = Box<dyn for<'s> Fn(&Function, &DomTree, &'s Setup, &mut Log) -> Numbered<'s> + Send + Sync>;
+
+/// A strategy's answer, with its algebra if it has any.
+struct Numbered<'s> {
+    numbering: Numbering,
+    algebra: Option<Box<dyn Algebra + 's>>,
+}
+
+impl Pipeline {
+    /// Reads a list such as `unroll<limit=300>,egraph<no-optimism>`. In it, `default` stands for
+    /// the default pipeline.
+    pub fn parse(list: &str) -> Result<Pipeline, Error> {
+        let steps = list::parse(list).map_err(|cause| Error::new(format_args!("in the passes `{list}`: {cause}")))?;
+        Ok(Pipeline { steps, setup: Setup::default(), verify_each: false, ignore_optnone: false, remarks: false })
+    }
+
+    /// Checks each function after each pass.
+    pub fn verify_each(self, verify_each: bool) -> Self {
+        Self { verify_each, ..self }
+    }
+
+    /// Optimizes functions marked `optnone` too.
+    pub fn ignore_optnone(self, ignore_optnone: bool) -> Self {
+        Self { ignore_optnone, ..self }
+    }
+
+    /// Collects what the passes say about their decisions.
+    pub fn remarks(self, remarks: bool) -> Self {
+        Self { remarks, ..self }
+    }
+
+    /// Runs the passes on every function, on the threads of the current `rayon` pool.
+    ///
+    /// It fails if a rule turns out to be false, or if [`Self::verify_each`] finds a fault.
+    pub fn run(&self, module: &mut Module) -> Result<Report, Error> {
+        // Largest first, so that no thread is left alone with a huge function at the end.
+        let mut queue: Vec<_> = module.functions.iter_mut().enumerate().collect();
+        queue.sort_by_key(|(_, func)| Reverse(func.value_capacity()));
+        let mut done: Vec<_> = queue.into_iter().par_bridge().map(|(at, func)| (at, self.run_on(func))).collect();
+        done.sort_unstable_by_key(|(at, _)| *at);
+        Ok(Report { functions: done.into_iter().map(|(_, report)| report).collect::<Result<_, _>>()? })
+    }
+
+    pub(crate) fn run_on(&self, func: &mut Function) -> Result<FunctionReport, Error> {
+        self.run_steps(&self.steps, func)
+    }
+
+    /// Runs all passes but the last, and asks the last, which must be a strategy, what is equal.
+    pub(crate) fn number(&self, func: &mut Function) -> Result<(Numbering, Log), Error> {
+        let Some((Step { action: Action::Strategy(strategy), .. }, before)) = self.steps.split_last() else {
+            return Err(Error::new(format_args!("the last pass must be one of {}", table::strategy_names())));
+        };
+        self.run_steps(before, func)?;
+        let mut log = Log::default();
+        let numbering = strategy(func, &DomTree::new(func), &self.setup, &mut log).numbering;
+        Ok((numbering, log))
+    }
+
+    fn run_steps(&self, steps: &[Step], func: &mut Function) -> Result<FunctionReport, Error> {
+        let attrs = &func.signature().attrs;
+        let skipped_optnone = attrs.has(Attr::OPTNONE) && !self.ignore_optnone;
+        let steps = if skipped_optnone || attrs.has(Attr::NAKED) { &[] } else { steps };
+        let before = func.operation_count();
+        let mut passes = Vec::with_capacity(steps.len());
+        for step in steps {
+            let mut log = Log { remarks: self.remarks.then(Vec::new), ..Log::default() };
+            let start = Instant::now();
+            match &step.action {
+                Action::Pass(pass) => pass(func, &self.setup, &mut log),
+                Action::Strategy(strategy) => {
+                    let dom = DomTree::new(func);
+                    let numbering = strategy(func, &dom, &self.setup, &mut log).numbering;
+                    crate::gvn::eliminate(func, &dom, &numbering, &mut log);
+                }
+            }
+            passes.push(PassReport { name: step.name, time: start.elapsed(), log });
+        }
+        let after = func.operation_count();
+        Ok(FunctionReport { name: func.name().into(), skipped_optnone, before, after, passes })
+    }
+}

@@ -1,0 +1,5 @@
+//! The classic strategies, made from their options.
+
+use super::table::Row;
+
+pub(super) const PASSES: &[Row] = &[];
