@@ -1,0 +1,150 @@
+//! Floating-point operations, in software, so that no result depends on the host.
+//!
+//! LLVM lets arithmetic give one of several NaNs. Here it always gives the preferred one.
+
+use std::cmp::Ordering;
+
+use num_traits::ToPrimitive;
+use rustc_apfloat::ieee::Quad;
+use rustc_apfloat::{Float, FloatConvert, Status};
+
+use super::Outcome;
+use crate::ir::{BinOp, CastOp, Flags, FloatKind, Int, Intrinsic, Op, Type};
+
+/// `Some($body)`, with `$format` naming the software type of `$kind`; `None` for `ppc_fp128`.
+macro_rules! with_format {
+    ($kind:expr, $format:ident => $body:expr) => {
+        match $kind {
+            FloatKind::Half => Some({
+                type $format = rustc_apfloat::ieee::Half;
+                $body
+            }),
+            FloatKind::BFloat => Some({
+                type $format = rustc_apfloat::ieee::BFloat;
+                $body
+            }),
+            FloatKind::Float => Some({
+                type $format = rustc_apfloat::ieee::Single;
+                $body
+            }),
+            FloatKind::Double => Some({
+                type $format = rustc_apfloat::ieee::Double;
+                $body
+            }),
+            FloatKind::X86Fp80 => Some({
+                type $format = rustc_apfloat::ieee::X87DoubleExtended;
+                $body
+            }),
+            FloatKind::Fp128 => Some({
+                type $format = rustc_apfloat::ieee::Quad;
+                $body
+            }),
+            FloatKind::PpcFp128 => None,
+        }
+    };
+}
+
+fn to_u128(bits: &Int) -> Option<u128> {
+    bits.to_u64().map(u128::from).or_else(|| bits.to_unsigned().to_u128())
+}
+
+fn from_u128(width: u32, bits: u128) -> Int {
+    if width <= 64 { Int::new(width, bits as u64) } else { Int::from_unsigned(width, &bits.into()) }
+}
+
+fn decode<F: Float>(bits: &Int) -> F {
+    F::from_bits(to_u128(bits).expect("no float is wider than 128 bits"))
+}
+
+fn encode<F: Float>(value: F) -> Int {
+    from_u128(F::BITS as u32, if value.is_nan() { F::NAN } else { value }.to_bits())
+}
+
+pub fn is_nan(kind: FloatKind, bits: &Int) -> bool {
+    breaks(Flags::NNAN, kind, bits)
+}
+
+pub(super) fn is_denormal(kind: FloatKind, bits: &Int) -> bool {
+    with_format!(kind, F => decode::<F>(bits).is_denormal()) == Some(true)
+}
+
+/// Whether `nnan` or `ninf`, if among `flags`, rules this value out.
+pub fn breaks(flags: Flags, kind: FloatKind, bits: &Int) -> bool {
+    flags.contains(Flags::NNAN) && with_format!(kind, F => decode::<F>(bits).is_nan()) == Some(true)
+        || flags.contains(Flags::NINF) && with_format!(kind, F => decode::<F>(bits).is_infinite()) == Some(true)
+}
+
+/// `a * b + c`, rounded once.
+pub fn fused_multiply_add(kind: FloatKind, a: &Int, b: &Int, c: &Int) -> Option<Int> {
+    with_format!(kind, F => encode(decode::<F>(a).mul_add(decode(b), decode(c)).value))
+}
+
+pub(super) fn apply(op: Op, flags: Flags, from: Type, to: Type, operands: &[&Int]) -> Option<Outcome> {
+    let result = match (op, from, to) {
+        (Op::Cast(CastOp::FpExt | CastOp::FpTrunc), Type::Float(from), Type::Float(to)) => {
+            // Every format fits in the widest, so this rounds only once.
+            let wide: Quad = with_format!(from, F => decode::<F>(operands[0]).convert(&mut false).value)?;
+            with_format!(to, F => encode::<F>(wide.convert(&mut false).value))?
+        }
+        (Op::Cast(CastOp::UiToFp), _, Type::Float(_)) if flags.contains(Flags::NNEG) && operands[0].is_negative() => {
+            return Some(Outcome::Poison);
+        }
+        (Op::Cast(op @ (CastOp::UiToFp | CastOp::SiToFp)), _, Type::Float(kind)) => {
+            with_format!(kind, F => from_integer::<F>(operands[0], op == CastOp::SiToFp))??
+        }
+        (Op::Cast(op @ (CastOp::FpToUi | CastOp::FpToSi)), Type::Float(kind), Type::Int(width @ ..=128)) => {
+            return with_format!(kind, F => to_integer(decode::<F>(operands[0]), width, op == CastOp::FpToSi));
+        }
+        (_, Type::Float(kind), _) => with_format!(kind, F => arithmetic::<F>(op, operands))??,
+        _ => return None,
+    };
+    let ruled_out = |ty, bits| matches!(ty, Type::Float(kind) if breaks(flags, kind, bits));
+    let poison = ruled_out(to, &result) || operands.iter().any(|bits| ruled_out(from, bits));
+    Some(if poison { Outcome::Poison } else { Outcome::Bits(result) })
+}
+
+fn arithmetic<F: Float>(op: Op, operands: &[&Int]) -> Option<Int> {
+    let at = |index: usize| decode::<F>(operands[index]);
+    let sign = || Int::signed_min(F::BITS as u32);
+    Some(match op {
+        Op::Binary(BinOp::FAdd) => encode((at(0) + at(1)).value),
+        Op::Binary(BinOp::FSub) => encode((at(0) - at(1)).value),
+        Op::Binary(BinOp::FMul) => encode((at(0) * at(1)).value),
+        Op::Binary(BinOp::FDiv) => encode((at(0) / at(1)).value),
+        Op::Binary(BinOp::FRem) => encode(at(0).c_fmod(at(1)).value),
+        Op::FNeg => operands[0].xor(&sign()),
+        Op::Intrinsic(Intrinsic::FAbs) => operands[0].and(&sign().not()),
+        Op::Intrinsic(Intrinsic::CopySign) => operands[0].and(&sign().not()).or(&operands[1].and(&sign())),
+        Op::FCmp(pred) => {
+            let relation = match at(0).partial_cmp(&at(1)) {
+                Some(Ordering::Equal) => 1,
+                Some(Ordering::Greater) => 2,
+                Some(Ordering::Less) => 4,
+                None => 8,
+            };
+            Int::bool(pred as u8 & relation != 0)
+        }
+        _ => return None,
+    })
+}
+
+fn from_integer<F: Float>(int: &Int, signed: bool) -> Option<Int> {
+    let negative = signed && int.is_negative();
+    let magnitude = F::from_u128(to_u128(&if negative { int.neg() } else { int.clone() })?).value;
+    Some(encode(if negative { -magnitude } else { magnitude }))
+}
+
+fn to_integer<F: Float>(value: F, width: u32, signed: bool) -> Outcome {
+    let magnitude = value.abs().to_u128(128);
+    let negative = value.is_negative() && magnitude.value != 0;
+    let limit = match (signed, negative) {
+        (true, _) => (1 << (width - 1)) - u128::from(!negative),
+        (false, true) => 0,
+        (false, false) => u128::MAX >> (128 - width),
+    };
+    if magnitude.status.contains(Status::INVALID_OP) || magnitude.value > limit {
+        return Outcome::Poison;
+    }
+    let int = from_u128(width, magnitude.value);
+    Outcome::Bits(if negative { int.neg() } else { int })
+}
