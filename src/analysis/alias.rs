@@ -1,1 +1,0 @@
-//! Alias analysis.

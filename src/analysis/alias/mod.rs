@@ -1,0 +1,205 @@
+//! Whether two accesses may touch the same bytes, and what a call may touch.
+//!
+//! Three kinds of evidence are tried in turn: the distance between two addresses with a common
+//! root ([`form`]), the objects that they point into ([`object`]), and metadata ([`tags`]). None
+//! of them reads a flag, so any pointer with the same bits may be asked about in another's place.
+//! Everything is worked out on first use, and kept.
+
+mod form;
+mod object;
+mod tags;
+
+use std::cell::RefCell;
+
+use cranelift_entity::SecondaryMap;
+use rustc_hash::FxHashMap;
+
+use self::form::Form;
+pub use self::form::{gep_offset, global_and_offset};
+use self::object::Object;
+pub use self::tags::Tags;
+use crate::ir::{Attr, Builtin, Function, Inst, Md, ModRef, Op, Type, Value};
+
+/// Some bytes of memory.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Location {
+    pub pointer: Value,
+    /// `None` for any part of the object, before the pointer or after it.
+    pub size: Option<u64>,
+    pub tags: Tags,
+}
+
+impl Location {
+    /// What a load or store touches.
+    pub fn of(func: &Function, access: Inst) -> Location {
+        let (pointer, ty) = match *func.operands(access) {
+            [value, pointer] => (pointer, func[value].ty),
+            _ => (func.operand(access, 0), func[access].ty),
+        };
+        Location { pointer, size: func.ctx.store_size(ty), tags: Tags::of(&func[access]) }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Alias {
+    No,
+    May,
+    /// The same start and the same size.
+    Must,
+}
+
+/// A pointer that is exactly `offset` bytes past `base`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Address {
+    pub base: Value,
+    pub offset: i64,
+}
+
+/// A [`Location`] taken apart, to be held against many instructions.
+#[derive(Clone, Copy)]
+pub(super) struct Place {
+    form: Form,
+    size: Option<u64>,
+    tags: Tags,
+}
+
+impl Place {
+    /// The same bytes, for accesses of an earlier trip round a loop. Only the `steady` values had
+    /// the same bits then.
+    pub(super) fn on_earlier_trip(mut self, steady: impl Fn(Value) -> bool, same_scopes: bool) -> Place {
+        self.form.forget_unless(steady);
+        if !same_scopes {
+            self.tags = self.tags.without_scopes();
+        }
+        self
+    }
+}
+
+/// Answers hold for two accesses that see the same run of each instruction that both depend on.
+/// [`MemorySsa`](super::memory::MemorySsa) takes care of those that a back edge parts.
+pub struct Aliases<'a> {
+    func: &'a Function,
+    /// One more than a pointer's position in `forms`, or 0.
+    form_numbers: RefCell<SecondaryMap<Value, u32>>,
+    forms: RefCell<Vec<Form>>,
+    escapes: RefCell<SecondaryMap<Value, Option<bool>>>,
+    types_overlap: RefCell<FxHashMap<(Md, Md), bool>>,
+    scopes_exclude: RefCell<FxHashMap<(Md, Md), bool>>,
+}
+
+impl<'a> Aliases<'a> {
+    pub fn new(func: &'a Function) -> Self {
+        Self {
+            func,
+            form_numbers: RefCell::default(),
+            forms: RefCell::default(),
+            escapes: RefCell::default(),
+            types_overlap: RefCell::default(),
+            scopes_exclude: RefCell::default(),
+        }
+    }
+
+    pub fn alias(&self, a: &Location, b: &Location) -> Alias {
+        self.compare(&self.place(a), &self.place(b))
+    }
+
+    pub fn may_write(&self, inst: Inst, location: &Location) -> bool {
+        let place = self.place(location);
+        !self.is_immutable(&place) && self.may_touch(inst, &place, ModRef::WRITE)
+    }
+
+    pub fn may_read(&self, inst: Inst, location: &Location) -> bool {
+        self.may_touch(inst, &self.place(location), ModRef::READ)
+    }
+
+    pub fn address(&self, pointer: Value) -> Address {
+        self.form(pointer).address
+    }
+
+    /// Whether `size` bytes at `pointer` can be read anywhere in the function. Their alignment is
+    /// another question.
+    pub fn is_dereferenceable(&self, pointer: Value, size: u64) -> bool {
+        let Address { base, offset } = self.address(pointer);
+        let end = u64::try_from(offset).ok().and_then(|offset| offset.checked_add(size));
+        end.zip(self.readable_bytes(base)).is_some_and(|(end, readable)| end <= readable)
+            && self.only_steps_forward(pointer, base)
+    }
+
+    /// Whether only this function's own accesses, and calls that are handed a pointer to it, can
+    /// reach what `pointer` points into.
+    pub fn is_private(&self, pointer: Value) -> bool {
+        self.is_hidden(self.form(pointer).object)
+    }
+
+    pub(super) fn func(&self) -> &'a Function {
+        self.func
+    }
+
+    pub(super) fn place(&self, location: &Location) -> Place {
+        Place { form: self.form(location.pointer), size: location.size, tags: location.tags }
+    }
+
+    pub(super) fn is_immutable(&self, place: &Place) -> bool {
+        place.tags.is_invariant() || self.is_read_only(place.form.object)
+    }
+
+    fn compare(&self, a: &Place, b: &Place) -> Alias {
+        if let Some(answer) = a.form.overlap(a.size, &b.form, b.size) {
+            return answer;
+        }
+        let outgrows = |place: &Place, object| place.size.zip(self.size_of(object)).is_some_and(|(a, b)| a > b);
+        let apart = self.are_distinct(a.form.object, b.form.object)
+            || self.tags_exclude(a.tags, b.tags)
+            || outgrows(a, b.form.object)
+            || outgrows(b, a.form.object);
+        if apart { Alias::No } else { Alias::May }
+    }
+
+    /// Whether `inst` may do `access`, which is reading or writing, to `place`.
+    pub(super) fn may_touch(&self, inst: Inst, place: &Place, access: ModRef) -> bool {
+        let func = self.func;
+        let overlaps = |location: Location| self.compare(&self.place(&location), place) != Alias::No;
+        let effects = func.memory_effects(inst);
+        let is_exposed = || !self.is_hidden(place.form.object);
+        match func[inst].op {
+            op if op.is_call() => {
+                // On its second return, everything after it may have run.
+                if func.call_attrs(inst).contains(Attr::RETURNS_TWICE) {
+                    return true;
+                }
+                let touches = effects.other.contains(access) && is_exposed()
+                    || effects.args.contains(access)
+                        && self.passed(inst, access).any(|passed| passed.map_or_else(is_exposed, overlaps));
+                touches && !self.tags_exclude(Tags::of(&func[inst]), place.tags)
+            }
+            _ if !effects.other.contains(access) => false,
+            Op::Load | Op::Store => {
+                !func[inst].is_simple_access() && is_exposed() || overlaps(Location::of(func, inst))
+            }
+            _ => is_exposed(),
+        }
+    }
+
+    /// What a call may read, or write, through its arguments. `None` stands for the pointers in a
+    /// vector or an aggregate, which have all escaped.
+    pub(super) fn passed(&self, call: Inst, access: ModRef) -> impl Iterator<Item = Option<Location>> {
+        let func = self.func;
+        let args = func.call_args(call);
+        let size = match func.builtin(call) {
+            Some(Builtin::Memcpy | Builtin::Memmove | Builtin::Memset) => {
+                args.get(2).and_then(|&length| func.as_int(length)?.to_u64())
+            }
+            _ => None,
+        };
+        // The caller reads a `byval` argument to copy it, whatever the callee does with the copy.
+        let allows = move |index| {
+            func.call_arg_attrs(call, index).all(|attrs| attrs.memory.anywhere().contains(access))
+                || access == ModRef::READ && func.call_arg_attrs(call, index).any(|attrs| attrs.has(Attr::BYVAL))
+        };
+        args.iter().enumerate().filter_map(move |(index, &pointer)| match func[pointer].ty {
+            Type::Ptr(_) if allows(index) => Some(Some(Location { pointer, size, tags: Tags::default() })),
+            Type::Compound(_) => Some(None),
+            _ => None,
+        })
+    }
+}
