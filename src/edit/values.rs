@@ -1,0 +1,53 @@
+//! Deleting instructions, and phis that choose nothing.
+
+use smallvec::{SmallVec, smallvec};
+
+use crate::ir::*;
+
+/// Whether `value` is an instruction that can go.
+pub fn is_dead(func: &Function, value: Value) -> bool {
+    func.block_of(value).is_some() && !func.is_used(value) && !func.has_side_effects(value)
+}
+
+/// Deletes `inst` and the operands that die with it, and counts them all.
+pub fn delete(func: &mut Function, inst: Inst) -> usize {
+    let mut work: SmallVec<[Value; 16]> = func.operands(inst).into();
+    func.remove(inst);
+    let mut deleted = 1;
+    while let Some(value) = work.pop() {
+        if is_dead(func, value) {
+            work.extend_from_slice(func.operands(value));
+            func.remove(value);
+            deleted += 1;
+        }
+    }
+    deleted
+}
+
+/// As [`delete`], if `value` [is dead](is_dead).
+pub fn delete_if_dead(func: &mut Function, value: Value) -> usize {
+    if is_dead(func, value) { delete(func, value) } else { 0 }
+}
+
+/// The one value other than itself that `phi` can have.
+pub fn single_input(func: &Function, phi: Inst) -> Option<Value> {
+    let mut inputs = func.operands(phi).iter().copied().filter(|&input| input != phi);
+    let first = inputs.next()?;
+    inputs.all(|input| input == first).then_some(first)
+}
+
+/// Replaces `phi` if it has a [single input](single_input), and then the phis that this leaves
+/// with one. Counts them.
+pub fn remove_if_single_valued(func: &mut Function, phi: Inst) -> usize {
+    let mut work: SmallVec<[Inst; 8]> = smallvec![phi];
+    let mut removed = 0;
+    while let Some(phi) = work.pop() {
+        if let Some(input) = single_input(func, phi) {
+            work.extend(func.users(phi).filter(|&user| func[user].op == Op::Phi));
+            func.replace_uses(phi, input);
+            func.remove(phi);
+            removed += 1;
+        }
+    }
+    removed
+}
