@@ -118,8 +118,8 @@ impl Pipeline {
                 Action::Pass(pass) => pass(func, &self.setup, &mut log),
                 Action::Strategy(strategy) => {
                     let dom = DomTree::new(func);
-                    let numbering = strategy(func, &dom, &self.setup, &mut log).numbering;
-                    crate::gvn::eliminate(func, &dom, &numbering, &mut log);
+                    let mut numbering = strategy(func, &dom, &self.setup, &mut log).numbering;
+                    crate::gvn::eliminate(func, &dom, &mut numbering, &mut log);
                 }
             }
             passes.push(PassReport { name: step.name, time: start.elapsed(), log });

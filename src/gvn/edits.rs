@@ -1,0 +1,128 @@
+//! Changes that are decided but not yet made.
+//!
+//! A numbering speaks of the function as it was numbered. So the function keeps its operands and
+//! flags until every decision is taken, and the poison test reads both it and these edits.
+
+use cranelift_entity::{EntitySet, SecondaryMap, packed_option::PackedOption};
+use rustc_hash::FxHashMap;
+
+use crate::ir::{Attrs, Detail, Flags, Function, Inst, MdKind, Use, Value};
+
+#[derive(Default)]
+pub struct Edits {
+    replacements: SecondaryMap<Inst, PackedOption<Value>>,
+    /// The replaced instructions, in the order of the decisions.
+    pub replaced: Vec<Inst>,
+    substitutions: FxHashMap<Use, Value>,
+    substituted: EntitySet<Inst>,
+    weakenings: Vec<Weakening>,
+    /// Instructions that an earlier decision needs to go on computing what they do, even where
+    /// they used to be poison.
+    relied_on: EntitySet<Inst>,
+}
+
+/// What must be given up so that one value may stand in for another.
+#[derive(Debug, Default)]
+pub struct Price {
+    pub weakenings: Vec<Weakening>,
+    pub(super) relied_on: Vec<Inst>,
+}
+
+/// `inst` keeps only the promises that `twin` makes too; with no twin, none that can poison it.
+#[derive(Clone, Copy, Debug)]
+pub struct Weakening {
+    pub inst: Inst,
+    pub twin: Option<Inst>,
+}
+
+impl Edits {
+    pub fn replacement(&self, value: Value) -> Option<Value> {
+        self.replacements[value].expand()
+    }
+
+    /// What will stand where `value` does.
+    pub fn resolve(&self, value: Value) -> Value {
+        self.replacement(value).unwrap_or(value)
+    }
+
+    /// What this operand will be.
+    pub fn operand(&self, func: &Function, user: Inst, index: usize) -> Value {
+        let substitute = self.has_substitution(user).then(|| self.substitutions.get(&Use { user, index })).flatten();
+        self.resolve(substitute.copied().unwrap_or_else(|| func.operand(user, index)))
+    }
+
+    pub fn has_substitution(&self, inst: Inst) -> bool {
+        self.substituted.contains(inst)
+    }
+
+    pub fn is_relied_on(&self, inst: Inst) -> bool {
+        self.relied_on.contains(inst)
+    }
+
+    /// `by` must be a value that stays.
+    pub fn replace(&mut self, inst: Inst, by: Value) {
+        self.replacements[inst] = by.into();
+        self.replaced.push(inst);
+    }
+
+    pub fn substitute(&mut self, used: Use, by: Value) {
+        self.substitutions.insert(used, by);
+        self.substituted.insert(used.user);
+    }
+
+    pub fn pay(&mut self, price: Price) {
+        self.weakenings.extend(price.weakenings);
+        for inst in price.relied_on {
+            self.relied_on.insert(inst);
+        }
+    }
+
+    /// Makes the changes. The replaced instructions are left in place, unused.
+    pub fn apply(&self, func: &mut Function, substituted: impl Iterator<Item = Use>) {
+        for weakening in &self.weakenings {
+            weakening.apply(func);
+        }
+        for used in substituted {
+            func.set_operand(used.user, used.index, self.operand(func, used.user, used.index));
+        }
+        for &inst in &self.replaced {
+            func.replace_uses(inst, self.resolve(inst));
+        }
+    }
+}
+
+impl Price {
+    pub fn apply(&self, func: &mut Function) {
+        for weakening in &self.weakenings {
+            weakening.apply(func);
+        }
+    }
+}
+
+impl Weakening {
+    pub fn apply(self, func: &mut Function) {
+        let twin = self.twin.map(|twin| func[twin].clone());
+        let data = &mut func[self.inst];
+        data.flags &= twin.as_ref().map_or(Flags::empty(), |twin| twin.flags);
+        data.metadata.retain(|attached| match &twin {
+            _ if matches!(attached.kind, MdKind::DBG | MdKind::PROF) => true,
+            Some(twin) => twin.metadata.contains(attached),
+            None => !attached.kind.may_poison(),
+        });
+        if let Detail::Call(call) = &mut data.detail {
+            let other = twin.as_ref().and_then(|twin| twin.call());
+            keep_shared(&mut call.result_attrs, other.map(|other| &other.result_attrs));
+            // The arguments of a commutative intrinsic may be in either order.
+            let other = other.filter(|_| data.op.commuted().is_none());
+            for (index, attrs) in call.arg_attrs.iter_mut().enumerate() {
+                keep_shared(attrs, other.and_then(|other| other.arg_attrs.get(index)));
+            }
+        }
+    }
+}
+
+fn keep_shared(attrs: &mut Attrs, other: Option<&Attrs>) {
+    if other != Some(attrs) {
+        attrs.retain_promises(|item, _| other.is_some_and(|other| other.items().any(|shared| shared == item)));
+    }
+}

@@ -1,0 +1,211 @@
+//! Whether a value is defined, given that some others are.
+//!
+//! ```llvm
+//! %v = add i32 %a, %b          ; must be poison if %a or %b is
+//! %w = add i32 %ay, %by        ; (a+y) + (b-y): may also be poison by %y
+//! ```
+//!
+//! The same walk counts reads. An unknown value may be undef, and then `x+x` may be odd, so the
+//! replacement may not read a value more often than the original does.
+
+use smallvec::SmallVec;
+
+use super::Proof;
+use crate::gvn::edits::Weakening;
+use crate::ir::{Block, Inst, Op, Value};
+
+/// How many reads beneath a value are taken to be defined because it is.
+const CONE_SIZE: usize = 32;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Mode {
+    /// After the edits it will have the bits of its first class, if some flags are dropped.
+    Mend,
+    /// It was not poison before the edits. Only then is it sure to be in a class that it joined by
+    /// leaning on flags.
+    AsItWas,
+}
+
+/// Values that were not poison before the edits, once for each time that they were read.
+#[derive(Clone, Default)]
+pub(super) struct Defined {
+    values: SmallVec<[Value; CONE_SIZE]>,
+    /// A bit for each read that the replacement has made too.
+    taken: u64,
+}
+
+impl Defined {
+    /// All that must poison `root`.
+    pub fn by(proof: &Proof, root: Value) -> Defined {
+        Defined::by_all(proof, [root])
+    }
+
+    fn by_all(proof: &Proof, roots: impl IntoIterator<Item = Value>) -> Defined {
+        let mut values: SmallVec<_> = roots.into_iter().take(CONE_SIZE).collect();
+        let mut next = 0;
+        while let Some(&value) = values.get(next) {
+            next += 1;
+            let copied = Some(proof.test.cases_if_few(value)).filter(|cases| cases.len() == 1);
+            let beneath = proof.test.poisoned_by(value).chain(copied.into_iter().flatten());
+            let beneath = beneath.filter(|&operand| proof.test.func[operand].op != Op::Const);
+            values.extend(beneath.take(CONE_SIZE - values.len()));
+        }
+        Defined { values, taken: 0 }
+    }
+
+    /// Takes one read that passes `test`. `Some(false)` if all such reads are taken.
+    fn take(&mut self, test: impl Fn(Value) -> bool) -> Option<bool> {
+        let mut reads = (0..self.values.len()).filter(|&index| test(self.values[index])).peekable();
+        reads.peek()?;
+        let free = reads.find(|index| self.taken >> index & 1 == 0);
+        self.taken |= free.map_or(0, |index| 1 << index);
+        Some(free.is_some())
+    }
+}
+
+impl super::Poison<'_> {
+    fn cases_if_few(self, value: Value) -> SmallVec<[Value; 2]> {
+        if self.func.operands(value).len() > CONE_SIZE { SmallVec::new() } else { self.cases(value) }
+    }
+}
+
+impl Proof<'_> {
+    pub(super) fn is_defined(&mut self, value: Value, mut mode: Mode, defined: &mut Defined) -> bool {
+        let (test, func) = (self.test, self.test.func);
+        if test.is_well_defined(value) {
+            return true;
+        }
+        let stands_for = |known| {
+            known == value
+                || (mode == Mode::Mend
+                    && (test.resolve(known) == value || self.assumed.contains(&(value, known)))
+                    && test.numbering.class(value).is_some_and(|it| test.numbering.classes_of(known).any(|c| c == it)))
+        };
+        if let Some(unread) = defined.take(stands_for) {
+            return unread;
+        }
+        if !self.spend() {
+            return false;
+        }
+        if mode == Mode::Mend {
+            let new = test.resolve(value);
+            if new != value && test.numbering.class(new) == test.numbering.class(value) {
+                return self.is_defined(new, mode, defined);
+            }
+            let substituted = test.edits.is_some_and(|edits| edits.has_substitution(value));
+            if new != value || substituted || test.numbering.leaning.contains(value) {
+                mode = Mode::AsItWas;
+            }
+        }
+        let taken = defined.taken;
+        if self.is_forced_here(value) || self.is_in_every_case(value, defined) {
+            defined.values.truncate(CONE_SIZE - 1);
+            defined.taken |= 1 << defined.values.len();
+            defined.values.push(value);
+            return true;
+        }
+        let holds = func[value].is_inst() && self.attempt(|proof| proof.is_made_defined(value, mode, defined));
+        if !holds {
+            defined.taken = taken;
+        }
+        holds
+    }
+
+    /// A branch above speaks of the latest trip of a loop only.
+    fn is_forced_here(&self, value: Value) -> bool {
+        let at = self.test.func.block_of(self.at).filter(|_| self.assumed.is_empty() && !self.behind_phi);
+        at.is_some_and(|at| self.test.is_forced(value, at, 2))
+    }
+
+    /// Whether some defined value is one of several, each of which `value` would poison.
+    fn is_in_every_case(&mut self, value: Value, defined: &Defined) -> bool {
+        let test = self.test;
+        defined.values.iter().any(|&known| {
+            let cases = test.cases_if_few(known);
+            cases.len() > 1 && self.spend() && cases.iter().all(|&case| Defined::by(self, case).values.contains(&value))
+        })
+    }
+
+    /// Whether `inst` adds no poison of its own to defined operands.
+    fn is_made_defined(&mut self, inst: Inst, mode: Mode, defined: &mut Defined) -> bool {
+        let (test, func) = (self.test, self.test.func);
+        let twin = defined.values.iter().copied().find(|&known| self.is_twin(inst, known));
+        let weakening = Weakening { inst, twin };
+        match (test.would_unpoison(weakening), mode) {
+            (true, Mode::AsItWas) => return false,
+            (true, Mode::Mend) => self.weaken(inst, twin),
+            (false, Mode::Mend) => self.rely_on(inst),
+            (false, Mode::AsItWas) => {}
+        }
+        match func[inst].op {
+            Op::Phi => self.is_defined_phi(inst, mode, defined),
+            Op::Load | Op::ExtractValue if let [origin] = test.cases(inst)[..] => {
+                self.is_defined(origin, Mode::AsItWas, defined)
+            }
+            Op::Load => twin.is_some_and(|twin| defined.take(|known| known == twin) == Some(true)),
+            Op::Select => {
+                let before = defined.taken;
+                let mut taken = before;
+                let holds = func.operands(inst).iter().all(|&operand| {
+                    defined.taken = before;
+                    let holds = self.is_defined(operand, mode, defined);
+                    taken |= defined.taken;
+                    holds
+                });
+                defined.taken = taken;
+                holds
+            }
+            op if op.is_pure() => {
+                (!op.has_undefined_cases() || twin.is_some() || self.is_shift_in_range(inst))
+                    && func.operands(inst).iter().all(|&operand| self.is_defined(operand, mode, defined))
+            }
+            _ => false,
+        }
+    }
+
+    /// The same operation on operands of the same first classes.
+    fn is_twin(&self, inst: Inst, known: Value) -> bool {
+        let (test, func) = (self.test, self.test.func);
+        let class = |inst, index| test.numbering.class(func.operand(inst, index));
+        let same = |&swap: &bool| {
+            (0..func.operands(inst).len())
+                .all(|i| class(inst, i).is_some() && class(inst, i) == class(known, super::exchanged(i, swap)))
+        };
+        func[known].is_inst()
+            && test
+                .same_operation(inst, known)
+                .is_some_and(|orders| func[inst].op == Op::Load || orders.iter().any(same))
+    }
+
+    fn is_shift_in_range(&self, inst: Inst) -> bool {
+        let func = self.test.func;
+        matches!(func[inst].op, Op::Binary(op) if op.is_shift())
+            && func.as_int(func.operand(inst, 1)).is_some_and(|amount| amount.as_shift() < amount.width())
+    }
+
+    /// Each input is defined, given the inputs of the defined phis beside it.
+    fn is_defined_phi(&mut self, phi: Inst, mode: Mode, defined: &Defined) -> bool {
+        let (test, func) = (self.test, self.test.func);
+        let is_assumed = |(other, how, given): &(Inst, Mode, SmallVec<[Inst; 2]>)| {
+            *other == phi && *how == mode && given.iter().all(|sibling| defined.values.contains(sibling))
+        };
+        if self.assumed_defined.iter().any(|assumed| assumed.0 == phi) {
+            return self.assumed_defined.iter().any(is_assumed);
+        }
+        let block = func.block_of(phi).expect("a phi is in a block");
+        let is_sibling = |&known: &Value| func[known].op == Op::Phi && func.block_of(known) == Some(block);
+        let is_above = |&known: &Value| func.block_of(known).is_none_or(|it| test.dom.strictly_dominates(it, block));
+        let siblings: SmallVec<[Inst; 2]> = defined.values.iter().copied().filter(is_sibling).collect();
+        self.assumed_defined.push((phi, mode, siblings.clone()));
+        let outer = std::mem::replace(&mut self.behind_phi, true);
+        let on_edge = |pred: Block| siblings.iter().filter_map(move |&sibling| func.incoming_from(sibling, pred));
+        let holds = test.live_inputs(phi).all(|(index, pred)| {
+            let above = defined.values.iter().copied().filter(is_above);
+            let mut there = Defined::by_all(self, on_edge(pred).chain(above));
+            self.spend() && self.is_defined(func.operand(phi, index), mode, &mut there)
+        });
+        self.behind_phi = outer;
+        self.assumed_defined.pop();
+        holds
+    }
+}

@@ -1,0 +1,104 @@
+//! Where a value's poison can come from.
+
+use smallvec::SmallVec;
+
+use super::Poison;
+use crate::gvn::edits::Weakening;
+use crate::ir::{Attr, Block, Detail, Inst, MdKind, Op, Use, Value};
+
+/// How many uses of a value are searched for one that forbids poison.
+const USES_SEARCHED: usize = 8;
+
+impl Poison<'_> {
+    /// Neither poison nor undef, in any run that is defined.
+    pub(super) fn is_well_defined(self, value: Value) -> bool {
+        let func = self.func;
+        match func[value].op {
+            Op::Const => func.as_constant(value).is_some_and(|it| !it.may_be_poison() && !it.has_undef()),
+            Op::Arg => func.arg_attrs(value).is_some_and(|attrs| attrs.has(Attr::NOUNDEF | Attr::DEREFERENCEABLE)),
+            Op::Freeze | Op::Alloca => true,
+            Op::Load => func[value].attachment(MdKind::NOUNDEF).is_some(),
+            _ => func.result_attrs(value).intersects(Attr::NOUNDEF | Attr::DEREFERENCEABLE),
+        }
+    }
+
+    /// Whether a run in which `value` is poison is undefined before it gets to `at`.
+    pub(super) fn is_forced(self, value: Value, at: Block, depth: u32) -> bool {
+        let func = self.func;
+        func[value].op != Op::Const
+            && func.uses(value).take(USES_SEARCHED).any(|Use { user, index }| {
+                func.block_of(user).is_some_and(|block| self.dom.strictly_dominates(block, at))
+                    && match func[user].op {
+                        Op::Branch | Op::Switch | Op::Load => true,
+                        Op::Store => index == 1,
+                        op => op.passes_poison(index) && depth > 0 && self.is_forced(user, at, depth - 1),
+                    }
+            })
+    }
+
+    /// Whether the weakening takes away a promise that could make its instruction poison.
+    pub(super) fn would_unpoison(self, Weakening { inst, twin }: Weakening) -> bool {
+        let (data, twin) = (&self.func[inst], twin.map(|twin| &self.func[twin]));
+        let attrs_differ = data.call().is_some_and(|call| {
+            call.arg_attrs.iter().chain([&call.result_attrs]).any(|attrs| attrs.has(Attr::MAY_POISON))
+                && twin.is_none_or(|twin| twin.detail != data.detail || data.op.commuted().is_some())
+        });
+        attrs_differ
+            || !twin.map(|twin| twin.flags).unwrap_or_default().contains(data.flags)
+            || (data.metadata.iter())
+                .any(|it| it.kind.may_poison() && twin.is_none_or(|twin| !twin.metadata.contains(it)))
+    }
+
+    /// The position and source of each input of a phi that may be taken.
+    pub(super) fn live_inputs(self, phi: Inst) -> impl Iterator<Item = (usize, Block)> {
+        let block = self.func.block_of(phi).expect("a phi is in a block");
+        let inputs = self.func.targets(phi).iter().copied().enumerate();
+        inputs.filter(move |&(_, pred)| self.numbering.is_live_edge(pred, block))
+    }
+
+    /// Values of which `value` is always a copy of one; empty if there are none such.
+    pub(super) fn cases(self, value: Value) -> SmallVec<[Value; 2]> {
+        let func = self.func;
+        match func[value].op {
+            Op::Phi => self.live_inputs(value).map(|(index, _)| func.operand(value, index)).collect(),
+            Op::Select if func[func.operand(value, 0)].ty.is_int() => {
+                let arms = &func.operands(value)[1..];
+                match self.numbering.constant(func.operand(value, 0)).and_then(|it| it.as_int()) {
+                    Some(condition) => SmallVec::from_slice(&[arms[usize::from(condition.is_zero())]]),
+                    None => arms.into(),
+                }
+            }
+            Op::ExtractValue => self.inserted(value).into_iter().collect(),
+            Op::Load | Op::Call => self.numbering.origins.get(&value).cloned().unwrap_or_default(),
+            _ => SmallVec::new(),
+        }
+    }
+
+    /// The value that an `extractvalue` takes out of a chain of `insertvalue`s.
+    fn inserted(self, extract: Inst) -> Option<Value> {
+        let func = self.func;
+        let Detail::Path(wanted) = &func[extract].detail else { return None };
+        let mut aggregate = func.operand(extract, 0);
+        for _ in 0..super::FUEL {
+            aggregate = self.resolve(aggregate);
+            match (func[aggregate].op, &func[aggregate].detail) {
+                (Op::InsertValue, Detail::Path(path)) if path == wanted => return Some(func.operand(aggregate, 1)),
+                (Op::InsertValue, Detail::Path(path)) if path.iter().zip(wanted).any(|(a, b)| a != b) => {
+                    aggregate = func.operand(aggregate, 0);
+                }
+                _ => break,
+            }
+        }
+        None
+    }
+
+    /// The operands in which any poison makes all of `value` poison.
+    pub(super) fn poisoned_by(self, value: Value) -> impl Iterator<Item = Value> {
+        let func = self.func;
+        let op = func[value].op;
+        let of_intrinsic = op == Op::ExtractValue && matches!(func[func.operand(value, 0)].op, Op::Intrinsic(_));
+        let operands = if op.is_pure() { func.operands(value) } else { &[] };
+        let passes = move |index| of_intrinsic || op.passes_poison(index);
+        operands.iter().enumerate().filter(move |&(index, _)| passes(index)).map(|(_, &operand)| operand)
+    }
+}
