@@ -179,7 +179,8 @@ fn empty_dead_blocks(func: &mut Function, dom: &DomTree, numbering: &Numbering, 
         let is_live = |target| numbering.is_live_edge(block, target);
         let terminator = func.terminator(block);
         if !numbering.live_blocks.contains(block) {
-            let stays = |inst| func[inst].op.is_terminator() || func[inst].op.is_pad() || func[inst].ty == Type::Token;
+            let stays =
+                |inst: Inst| func[inst].op.is_terminator() || func[inst].op.is_pad() || func[inst].ty == Type::Token;
             let dead: Vec<_> = func.insts(block).filter(|&inst| !stays(inst)).collect();
             deleted += dead.len();
             dead.into_iter().rev().for_each(|inst| func.remove(inst));
