@@ -69,7 +69,7 @@ pub(super) fn is_denormal(kind: FloatKind, bits: &Int) -> bool {
 }
 
 /// Whether `nnan` or `ninf`, if among `flags`, rules this value out.
-pub fn breaks(flags: Flags, kind: FloatKind, bits: &Int) -> bool {
+pub(super) fn breaks(flags: Flags, kind: FloatKind, bits: &Int) -> bool {
     flags.contains(Flags::NNAN) && with_format!(kind, F => decode::<F>(bits).is_nan()) == Some(true)
         || flags.contains(Flags::NINF) && with_format!(kind, F => decode::<F>(bits).is_infinite()) == Some(true)
 }
@@ -147,4 +147,22 @@ fn to_integer<F: Float>(value: F, width: u32, signed: bool) -> Outcome {
     }
     let int = from_u128(width, magnitude.value);
     Outcome::Bits(if negative { int.neg() } else { int })
+}
+
+/// The classes of `nofpclass` and `llvm.is.fpclass`, in the order of their bits. Without its first
+/// letter, a name stands for both classes that share the rest.
+pub const FLOAT_CLASSES: [&str; 10] =
+    ["snan", "qnan", "ninf", "nnorm", "nsub", "nzero", "pzero", "psub", "pnorm", "pinf"];
+
+/// A position in [`FLOAT_CLASSES`].
+pub fn float_class(kind: FloatKind, bits: &Int) -> Option<u32> {
+    with_format!(kind, F => {
+        let value = decode::<F>(bits);
+        let magnitude = u32::from(!value.is_zero()) + u32::from(value.is_normal()) + 2 * u32::from(value.is_infinite());
+        match (value.is_nan(), value.is_negative()) {
+            (true, _) => u32::from(!value.is_signaling()),
+            (false, true) => 5 - magnitude,
+            (false, false) => 6 + magnitude,
+        }
+    })
 }

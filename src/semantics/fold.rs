@@ -115,6 +115,6 @@ fn insert(ctx: &Context, ty: Type, whole: &Constant, path: &[u32], part: &Consta
     let Some((&first, rest)) = path.split_first() else { return Some(part.clone()) };
     build(ctx, ty, |index, member_ty| {
         let old = member(ctx, ty, whole, index)?.1;
-        if index == first.into() { insert(ctx, member_ty, &old, rest, part) } else { Some(old) }
+        if index == u64::from(first) { insert(ctx, member_ty, &old, rest, part) } else { Some(old) }
     })
 }

@@ -1,0 +1,220 @@
+//! The intrinsics that the IR keeps as calls.
+
+use super::compute::Indexing;
+use super::machine::Machine;
+use super::memory::{Byte, Kind, Pointer, Provenance};
+use super::{Stop, Val, undefined};
+use crate::ir::{BinOp, Builtin, FloatKind, Int, IntPred, Intrinsic, Op, Type, ValueData};
+use crate::semantics::{self, float_class, fused_multiply_add, member_count};
+
+impl Machine<'_, '_> {
+    /// `None` for one that the interpreter does not have.
+    pub(super) fn intrinsic(
+        &mut self,
+        builtin: Builtin,
+        name: &str,
+        call: &ValueData,
+        types: &[Type],
+        args: &[Val],
+    ) -> Result<Option<Val>, Stop> {
+        match (builtin, args) {
+            (Builtin::Assume, [condition]) if condition.bits("an assumption")?.is_zero() => {
+                return Err(undefined("an assumption is false"));
+            }
+            (Builtin::Assume | Builtin::NoAliasScopeDecl | Builtin::Hook, _) => {}
+            (Builtin::Expect, [val, ..]) => return Ok(Some(val.clone())),
+            (Builtin::ReturnAddress | Builtin::Invariant, _) => {
+                return Ok(call.ty.is_ptr().then_some(Val::NULL).or(Some(Val::Poison)));
+            }
+            (Builtin::LifetimeStart | Builtin::LifetimeEnd, [.., Val::Ptr(pointer)]) => {
+                self.memory.set_alive(*pointer, builtin == Builtin::LifetimeStart);
+            }
+            (Builtin::LifetimeStart | Builtin::LifetimeEnd, _) => {}
+            (Builtin::Memcpy | Builtin::Memmove, [to, from, size, ..]) => {
+                self.copy(to, from, size, builtin == Builtin::Memmove)?
+            }
+            (Builtin::Memset, [to, byte, size, ..]) => self.fill(to, byte, size)?,
+            (Builtin::OtherIntrinsic, _) => return self.other_intrinsic(&name["llvm.".len()..], call.ty, types, args),
+            _ => return Ok(None),
+        }
+        Ok(Some(Val::Poison))
+    }
+
+    pub(super) fn copy(&mut self, to: &Val, from: &Val, size: &Val, may_overlap: bool) -> Result<(), Stop> {
+        let size @ 1.. = size.size("a length")? else { return Ok(()) };
+        let (to, from) = (to.pointer("a destination")?, from.pointer("a source")?);
+        let bytes = self.memory.bytes(self.ctx, from, size)?.to_vec();
+        self.memory.bytes_mut(self.ctx, to, size)?.copy_from_slice(&bytes);
+        if !may_overlap && (1..size).contains(&to.address.abs_diff(from.address)) {
+            return Err(undefined("`memcpy` between ranges that overlap"));
+        }
+        self.spend(size / 64)
+    }
+
+    pub(super) fn fill(&mut self, to: &Val, byte: &Val, size: &Val) -> Result<(), Stop> {
+        let size @ 1.. = size.size("a length")? else { return Ok(()) };
+        let byte = match byte {
+            Val::Bits(bits) => Byte::plain(bits.to_u64().unwrap_or(0) as u8),
+            Val::Undef => Byte::Undef,
+            _ => Byte::Poison,
+        };
+        self.memory.bytes_mut(self.ctx, to.pointer("a destination")?, size)?.fill(byte);
+        self.spend(size / 64)
+    }
+
+    pub(super) fn allocate_copy(&mut self, kind: Kind, align: u64, bytes: &[Byte]) -> Result<Pointer, Stop> {
+        let pointer = self.memory.allocate(kind, bytes.len() as u64, align, Byte::Undef)?;
+        self.memory.bytes_mut(self.ctx, pointer, bytes.len() as u64)?.copy_from_slice(bytes);
+        self.spend(bytes.len() as u64 / 64)?;
+        Ok(pointer)
+    }
+
+    fn other_intrinsic(&mut self, name: &str, ty: Type, types: &[Type], args: &[Val]) -> Result<Option<Val>, Stop> {
+        let mut words = name.split('.');
+        let mut word = || words.next().unwrap_or_default();
+        Ok(Some(match ((word(), word(), word()), args) {
+            (("trap" | "debugtrap" | "ubsantrap", ..), _) => return Err(Stop::Abort),
+            (("prefetch" | "donothing" | "sideeffect", ..) | ("fake", "use", _), _) if ty == Type::Void => Val::Poison,
+            (("threadlocal" | "launder" | "strip", ..) | ("ssa", "copy", _), [val]) if ty == types[0] => val.clone(),
+            (("is", "constant", _), _) if ty == Type::BOOL => Val::word(1, 0),
+            (("objectsize", ..), [_, least, ..]) if let Type::Int(width) = ty => {
+                Val::Bits(if least.bits("a flag")?.is_zero() { Int::ones(width) } else { Int::zero(width) })
+            }
+            (("stacksave", ..), []) if ty.is_ptr() => {
+                Val::Ptr(Pointer { address: self.memory.stack_height() as u64, provenance: Provenance::ANY })
+            }
+            (("stackrestore", ..), [saved]) => {
+                self.memory.pop_stack(saved.pointer("a saved stack")?.address as usize);
+                Val::Poison
+            }
+            (("ptrmask", ..), [Val::Ptr(pointer), Val::Bits(mask)]) if ty.is_ptr() => {
+                self.choices.unspecified |= pointer.is_stack();
+                Val::Ptr(Pointer { address: pointer.address & mask.to_u64().unwrap_or(u64::MAX), ..*pointer })
+            }
+            (("vector", "reduce", op), [.., vector]) => {
+                let op = BinOp::from_name(op).map(Op::Binary).or(Intrinsic::from_name(op).map(Op::Intrinsic));
+                let (Some(op), Some(len)) = (op, member_count(self.ctx, types[args.len() - 1])) else {
+                    return Ok(None);
+                };
+                let mut lanes = args[..args.len() - 1].iter().chain((0..len as usize).map(|lane| vector.member(lane)));
+                let (first, shape) = (lanes.next().cloned().unwrap_or_default(), ValueData::new(op, ty));
+                lanes.try_fold(first, |sum, lane| {
+                    self.arithmetic().compute(&shape, ty, &Indexing::default(), &[&sum, lane])
+                })?
+            }
+            ((first, second, third), [_, ..]) => {
+                let name = match (first, second) {
+                    ("x86", "sse2" | "avx2") => third,
+                    ("is", _) => second,
+                    _ => first,
+                };
+                return Ok(self.lanewise(name, ty, self.ctx.types.scalar(types[0]), args));
+            }
+            _ => return Ok(None),
+        }))
+    }
+
+    fn lanewise(&mut self, name: &str, ty: Type, from: Type, args: &[Val]) -> Option<Val> {
+        let mut lane = |index, to| {
+            let mut operands = Vec::with_capacity(args.len());
+            for arg in args {
+                match arg.member(index) {
+                    Val::Bits(bits) => operands.push(bits),
+                    Val::Ptr(_) | Val::Members(_) => return None,
+                    other => {
+                        self.choices.unspecified |= *other == Val::Undef;
+                        return Some(other.clone());
+                    }
+                }
+            }
+            scalar(name, from, to, &operands).map(Val::Bits)
+        };
+        match member_count(self.ctx, ty) {
+            None => lane(0, ty),
+            Some(len) => {
+                (0..len as usize).map(|at| lane(at, self.ctx.types.scalar(ty))).collect::<Option<_>>().map(Val::Members)
+            }
+        }
+    }
+}
+
+/// One lane of an intrinsic, or the C function of the same name.
+pub(super) fn scalar(name: &str, from: Type, to: Type, operands: &[&Int]) -> Option<Int> {
+    let amount = |int: &Int| int.to_u64().map_or(u32::MAX, |amount| amount.min(u32::MAX.into()) as u32);
+    match (name, from, to, operands) {
+        ("scmp" | "ucmp", _, Type::Int(width), [a, b]) if a.width() == b.width() => {
+            let less = if name == "scmp" { IntPred::Slt } else { IntPred::Ult };
+            Some(Int::signed(
+                width,
+                i64::from(semantics::compare(less, b, a)) - i64::from(semantics::compare(less, a, b)),
+            ))
+        }
+        ("fpclass", Type::Float(kind), Type::BOOL, [a, mask]) => {
+            Some(Int::bool(mask.to_u64()? >> float_class(kind, a)? & 1 == 1))
+        }
+        _ if from != to => None,
+        ("pslli", _, _, [a, by]) => Some(a.shl_by(amount(by))),
+        ("psrli", _, _, [a, by]) => Some(a.lshr_by(amount(by))),
+        ("psrai", _, _, [a, by]) => Some(a.ashr_by(amount(by))),
+        ("fma", Type::Float(kind), _, [a, b, c]) => fused_multiply_add(kind, a, b, c),
+        // It may round once or twice. Twice is what a processor without the instruction does.
+        ("fmuladd", _, _, [a, b, c]) => {
+            let apply =
+                |op, a: &Int, b: &Int| match semantics::apply(Op::Binary(op), Default::default(), from, to, &[a, b])? {
+                    semantics::Outcome::Bits(bits) => Some(bits),
+                    _ => None,
+                };
+            apply(BinOp::FAdd, &apply(BinOp::FMul, a, b)?, c)
+        }
+        (_, Type::Float(FloatKind::Double), ..) => {
+            let numbers: Option<Vec<_>> = operands.iter().map(|it| as_host(it, 64).map(f64::from_bits)).collect();
+            Some(Int::new(64, math(name, &numbers?)?.to_bits()))
+        }
+        (_, Type::Float(FloatKind::Float), ..) => {
+            let number = |bits| f64::from(f32::from_bits(bits as u32));
+            let numbers: Option<Vec<_>> = operands.iter().map(|it| as_host(it, 32).map(number)).collect();
+            Some(Int::new(32, (math(name, &numbers?)? as f32).to_bits().into()))
+        }
+        _ => None,
+    }
+}
+
+fn as_host(bits: &Int, width: u32) -> Option<u64> {
+    bits.to_u64().filter(|_| bits.width() == width)
+}
+
+/// The host's mathematical library.
+fn math(name: &str, operands: &[f64]) -> Option<f64> {
+    Some(match (name, operands) {
+        ("sqrt", [x]) => x.sqrt(),
+        ("cbrt", [x]) => x.cbrt(),
+        ("fabs", [x]) => x.abs(),
+        ("floor", [x]) => x.floor(),
+        ("ceil", [x]) => x.ceil(),
+        ("trunc", [x]) => x.trunc(),
+        ("round", [x]) => x.round(),
+        ("rint" | "nearbyint" | "roundeven", [x]) => x.round_ties_even(),
+        ("sin", [x]) => x.sin(),
+        ("cos", [x]) => x.cos(),
+        ("tan", [x]) => x.tan(),
+        ("asin", [x]) => x.asin(),
+        ("acos", [x]) => x.acos(),
+        ("atan", [x]) => x.atan(),
+        ("tanh", [x]) => x.tanh(),
+        ("exp", [x]) => x.exp(),
+        ("exp2", [x]) => x.exp2(),
+        ("log", [x]) => x.ln(),
+        ("log2", [x]) => x.log2(),
+        ("log10", [x]) => x.log10(),
+        ("pow", &[x, y]) => x.powf(y),
+        ("atan2", &[x, y]) => x.atan2(y),
+        ("hypot", &[x, y]) => x.hypot(y),
+        ("fmod", &[x, y]) => x % y,
+        ("minnum" | "fmin", &[x, y]) => x.min(y),
+        ("maxnum" | "fmax", &[x, y]) => x.max(y),
+        ("minimum" | "maximum", &[x, y]) if x.is_nan() || y.is_nan() => f64::NAN,
+        ("minimum", &[x, y]) => std::cmp::min_by(x, y, f64::total_cmp),
+        ("maximum", &[x, y]) => std::cmp::max_by(x, y, f64::total_cmp),
+        _ => return None,
+    })
+}
