@@ -48,6 +48,8 @@ bitflags::bitflags! {
         const BYVAL = 1 << 26;
         const IMMARG = 1 << 27;
         const SWIFTERROR = 1 << 28;
+        /// The argument is passed as metadata: `metadata i32 %x`.
+        const WRAPPED = 1 << 29;
         /// Those that make a value poison when broken.
         const MAY_POISON = Self::NONNULL.bits() | Self::RANGE.bits() | Self::ALIGN.bits() | Self::NOFPCLASS.bits();
     }

@@ -97,6 +97,12 @@ impl Function {
         }
     }
 
+    /// Makes room for about this many instructions.
+    pub fn reserve(&mut self, insts: usize) {
+        self.values.reserve(insts);
+        self.pool.reserve(2 * insts);
+    }
+
     /// Without the `@`.
     pub fn name(&self) -> &str {
         &self.ctx.globals[self.global].name

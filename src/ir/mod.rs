@@ -15,6 +15,7 @@ mod metadata;
 mod module;
 mod op;
 mod types;
+mod typing;
 mod uses;
 
 pub use attrs::*;

@@ -1,8 +1,8 @@
 //! A module: function bodies, and the context that they share and no pass changes.
 
-use std::sync::Arc;
+use std::sync::{Arc, atomic::AtomicBool};
 
-use cranelift_entity::{PrimaryMap, entity_impl};
+use cranelift_entity::{PrimaryMap, SecondaryMap, entity_impl};
 use rustc_hash::FxHashMap;
 use smol_str::SmolStr;
 
@@ -23,6 +23,12 @@ pub struct Span {
     pub end: u32,
 }
 
+impl Span {
+    pub fn new(start: usize, end: usize) -> Span {
+        Span { start: start as u32, end: end as u32 }
+    }
+}
+
 #[derive(Debug, Default)]
 pub struct Context {
     /// What messages call the source: usually its path.
@@ -37,6 +43,28 @@ pub struct Context {
     pub inline_nodes: Interner<MdNode>,
     /// Short texts that instructions refer to by number.
     pub symbols: Interner<SmolStr>,
+    /// Everything at the top level, in the order of the text.
+    pub items: Vec<Item>,
+    /// Of each function definition.
+    pub headers: SecondaryMap<GlobalId, Header>,
+    /// The first metadata number that the source leaves free.
+    pub next_node: u64,
+    /// Whether the source has a `splat` constant, which old LLVMs cannot read.
+    pub has_splats: AtomicBool,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Item {
+    /// Anything that passes through.
+    Text(Span),
+    Definition(GlobalId),
+}
+
+/// The text of a function definition on both sides of its parameter list, up to its body.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Header {
+    pub before: Span,
+    pub after: Span,
 }
 
 impl Context {

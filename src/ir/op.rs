@@ -20,6 +20,7 @@ macro_rules! spelled {
         }
     };
 }
+pub(super) use spelled;
 
 spelled!(BinOp {
     Add = "add", Sub = "sub", Mul = "mul", UDiv = "udiv", SDiv = "sdiv", URem = "urem", SRem = "srem",
@@ -224,6 +225,33 @@ impl Op {
         }
     }
 
+    /// The operator with this opcode, unless a predicate, a callee or its operands decide.
+    pub fn from_name(name: &str) -> Option<Op> {
+        Some(match name {
+            "load" => Op::Load,
+            "getelementptr" => Op::Gep,
+            "store" => Op::Store,
+            "phi" => Op::Phi,
+            "select" => Op::Select,
+            "alloca" => Op::Alloca,
+            "ret" => Op::Ret,
+            "switch" => Op::Switch,
+            "fneg" => Op::FNeg,
+            "freeze" => Op::Freeze,
+            "extractvalue" => Op::ExtractValue,
+            "insertvalue" => Op::InsertValue,
+            "extractelement" => Op::ExtractElement,
+            "insertelement" => Op::InsertElement,
+            "shufflevector" => Op::ShuffleVector,
+            "indirectbr" => Op::IndirectBr,
+            "resume" => Op::Resume,
+            "unreachable" => Op::Unreachable,
+            _ => (BinOp::from_name(name).map(Op::Binary))
+                .or_else(|| CastOp::from_name(name).map(Op::Cast))
+                .or_else(|| Verbatim::from_name(name).map(Op::Verbatim))?,
+        })
+    }
+
     /// Whether the result depends on the operands alone. Divisions are, though they may trap.
     pub fn is_pure(self) -> bool {
         Op::Const < self && self < Op::Freeze
@@ -300,5 +328,48 @@ bitflags::bitflags! {
         const CONTRACT = 1 << 14;
         const AFN = 1 << 15;
         const FAST = 0b111_1111 << 9;
+    }
+}
+
+impl Flags {
+    /// In the order in which LLVM prints them. A spelling comes before those that it implies.
+    pub const SPELLINGS: &[(&str, Flags)] = &[
+        ("inbounds", Flags::INBOUNDS.union(Flags::NUSW)),
+        ("nusw", Flags::NUSW),
+        ("nuw", Flags::NUW),
+        ("nsw", Flags::NSW),
+        ("exact", Flags::EXACT),
+        ("disjoint", Flags::DISJOINT),
+        ("nneg", Flags::NNEG),
+        ("samesign", Flags::SAMESIGN),
+        ("fast", Flags::FAST),
+        ("reassoc", Flags::REASSOC),
+        ("nnan", Flags::NNAN),
+        ("ninf", Flags::NINF),
+        ("nsz", Flags::NSZ),
+        ("arcp", Flags::ARCP),
+        ("contract", Flags::CONTRACT),
+        ("afn", Flags::AFN),
+    ];
+
+    pub fn from_spelling(word: &str) -> Option<Flags> {
+        Flags::SPELLINGS.iter().find(|spelling| spelling.0 == word).map(|spelling| spelling.1)
+    }
+
+    /// Those that `op` may carry.
+    pub fn allowed_on(op: Op) -> Flags {
+        use {BinOp::*, CastOp::*};
+        match op {
+            Op::Binary(Add | Sub | Mul | Shl) | Op::Cast(Trunc) => Flags::NUW | Flags::NSW,
+            Op::Binary(UDiv | SDiv | LShr | AShr) => Flags::EXACT,
+            Op::Binary(Or) => Flags::DISJOINT,
+            Op::Cast(ZExt | UiToFp) => Flags::NNEG,
+            Op::ICmp(_) => Flags::SAMESIGN,
+            Op::Gep => Flags::INBOUNDS | Flags::NUSW | Flags::NUW,
+            Op::Intrinsic(intrinsic) if intrinsic.has_edge_poison_argument() => Flags::EDGE_POISON,
+            Op::Binary(FAdd | FSub | FMul | FDiv | FRem) | Op::Cast(FpTrunc | FpExt) => Flags::FAST,
+            Op::FCmp(_) | Op::FNeg | Op::Select | Op::Phi | Op::Call | Op::Intrinsic(_) => Flags::FAST,
+            _ => Flags::empty(),
+        }
     }
 }

@@ -4,6 +4,7 @@ use std::sync::OnceLock;
 
 use smol_str::SmolStr;
 
+use super::op::spelled;
 use super::{Interner, Shape};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -40,16 +41,10 @@ impl Type {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum FloatKind {
-    Half,
-    BFloat,
-    Float,
-    Double,
-    X86Fp80,
-    Fp128,
-    PpcFp128,
-}
+spelled!(FloatKind {
+    Half = "half", BFloat = "bfloat", Float = "float", Double = "double",
+    X86Fp80 = "x86_fp80", Fp128 = "fp128", PpcFp128 = "ppc_fp128",
+});
 
 impl FloatKind {
     pub fn bits(self) -> u32 {

@@ -47,6 +47,13 @@ pub(super) struct OperandPool {
     links: Vec<Link>,
 }
 
+impl OperandPool {
+    pub(super) fn reserve(&mut self, slots: usize) {
+        self.values.reserve(slots);
+        self.links.reserve(slots);
+    }
+}
+
 impl Function {
     #[inline]
     pub fn operands(&self, inst: Inst) -> &[Value] {

@@ -1,1 +1,15 @@
-//! LLVM text to `ir` and back, losing nothing.
+//! LLVM's text to [`ir`](crate::ir) and back, losing nothing but comments, spacing and use-list order.
+//!
+//! Function bodies are parsed and printed afresh, in parallel. Every other top-level item stays a
+//! span of the source and passes through, after the reader has taken what the passes need from it.
+
+mod cursor;
+mod floats;
+mod quoting;
+mod read;
+mod spacing;
+mod write;
+
+pub use quoting::escape_stray_bytes;
+pub use read::read;
+pub use write::{type_name, write, write_function};

@@ -1,0 +1,46 @@
+//! What is known of an intrinsic by its name. LLVM gives each its attributes, whatever the text says.
+
+use super::parser::Parser;
+use crate::ir::{Attrs, Builtin, Intrinsic, Signature};
+
+/// Functions of their arguments alone, besides the [`Intrinsic`]s.
+const PURE: &[&str] = &[
+    "sqrt", "fma", "fmuladd", "floor", "ceil", "trunc", "rint", "nearbyint", "round", "roundeven", "minnum", "maxnum",
+    "minimum", "maximum", "sin", "cos", "pow", "powi", "exp", "exp2", "log", "log2", "log10", "is.fpclass", "scmp",
+    "ucmp", "sshl.sat", "ushl.sat", "fptosi.sat", "fptoui.sat", "ptrmask", "vector.reduce",
+];
+
+/// Whether `name` is `llvm.`, then `base`, then perhaps some types.
+fn is_named(name: &str, base: &str) -> bool {
+    let rest = name.strip_prefix("llvm.").and_then(|name| name.strip_prefix(base));
+    rest.is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
+}
+
+pub fn modelled(name: &str) -> Option<Intrinsic> {
+    Intrinsic::ALL.iter().copied().find(|intrinsic| is_named(name, intrinsic.name()))
+}
+
+impl Parser<'_> {
+    pub fn add_intrinsic_attributes(&self, name: &str, signature: &mut Signature) {
+        let (function, params): (&str, &[&str]) = match signature.builtin {
+            Some(Builtin::Assume | Builtin::NoAliasScopeDecl) => ("nosync memory(inaccessiblemem: readwrite)", &[]),
+            Some(Builtin::Expect | Builtin::ReturnAddress) => ("nosync memory(none)", &[]),
+            // Before LLVM 22 a size comes first.
+            Some(Builtin::LifetimeStart | Builtin::LifetimeEnd) => ("nosync argmemonly", &["nocapture", "nocapture"]),
+            Some(Builtin::Memcpy | Builtin::Memmove) => ("argmemonly", &["nocapture writeonly", "nocapture readonly"]),
+            Some(Builtin::Memset) => ("argmemonly writeonly", &["nocapture writeonly"]),
+            Some(Builtin::OtherIntrinsic) if modelled(name).is_some() || PURE.iter().any(|it| is_named(name, it)) => {
+                ("nosync speculatable memory(none)", &[])
+            }
+            _ => return,
+        };
+        let add = |attrs: &mut Attrs, text: &str| {
+            let given = self.study(text).expect("these lists are well formed");
+            attrs.known |= given.known;
+            attrs.memory = attrs.memory.meet(given.memory);
+        };
+        add(&mut signature.attrs, "nounwind willreturn");
+        add(&mut signature.attrs, function);
+        signature.param_attrs.iter_mut().zip(params).for_each(|(attrs, text)| add(attrs, text));
+    }
+}
