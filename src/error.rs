@@ -2,6 +2,9 @@
 
 use std::fmt;
 
+/// How many characters of a long line are shown on each side of the fault.
+const CONTEXT: usize = 80;
+
 /// Why an input, a rule file or a pass list was refused.
 ///
 /// It displays as `file:line:column: cause`, with the source line beneath.
@@ -17,11 +20,24 @@ impl Error {
 
     /// An error at byte `offset` of `source`, which messages call `origin`.
     pub(crate) fn at(origin: &str, source: &str, offset: usize, message: impl fmt::Display) -> Error {
-        let before = &source[..source.floor_char_boundary(offset)];
-        let line = before.matches('\n').count() + 1;
-        let column = before.rsplit('\n').next().map_or(0, |text| text.chars().count()) + 1;
-        Error::new(format_args!("{origin}:{line}:{column}: {message}"))
+        let (before, after) = source.split_at(source.floor_char_boundary(offset));
+        let line = memchr::memchr_iter(b'\n', before.as_bytes()).count() + 1;
+        let left = before.rsplit('\n').next().unwrap_or_default();
+        let right = after.lines().next().unwrap_or_default();
+        let column = left.chars().count() + 1;
+        let shown_left = &left[left.floor_char_boundary(left.len().saturating_sub(CONTEXT))..];
+        let shown_right = &right[..right.floor_char_boundary(CONTEXT)];
+        let dots = |shown: &str, whole: &str| if shown.len() < whole.len() { "..." } else { "" };
+        let left = printable(&format!("{}{shown_left}", dots(shown_left, left)));
+        let right = printable(&format!("{shown_right}{}", dots(shown_right, right)));
+        let (cause, indent) = (printable(&message.to_string()), " ".repeat(left.chars().count()));
+        Error::new(format_args!("{origin}:{line}:{column}: {cause}\n{left}{right}\n{indent}^"))
     }
+}
+
+/// The input's control characters must not reach a terminal. The lines of a cause stay apart.
+fn printable(text: &str) -> String {
+    text.replace(|it: char| it.is_control() && it != '\n', " ")
 }
 
 impl fmt::Display for Error {

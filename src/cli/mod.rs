@@ -5,8 +5,10 @@ mod classes;
 mod compare;
 mod diff;
 mod explain;
+mod files;
 mod fuzz;
 mod opt;
+mod options;
 mod reduce;
 mod rules;
 mod run;
@@ -65,7 +67,7 @@ pub fn main() -> ExitCode {
         Command::Cc(args) => cc::run(args),
     };
     outcome.unwrap_or_else(|error| {
-        eprintln!("{error}");
+        files::tell(error);
         REFUSED.into()
     })
 }

@@ -1,12 +1,115 @@
 //! `eggvn opt`
 
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
+use std::time::{Duration, Instant};
 
-use crate::Error;
+use indexmap::IndexMap;
+use serde_json::json;
+
+use super::files;
+use super::options::PipelineOptions;
+use crate::{Error, Report, text};
 
 #[derive(clap::Args)]
-pub struct Args {}
+pub struct Args {
+    /// LLVM text or bitcode; `-` for standard input
+    input: PathBuf,
+    /// Where the result goes; it may be the input
+    #[arg(short, long, default_value = "-")]
+    output: PathBuf,
+    #[command(flatten)]
+    options: Options,
+}
 
-pub fn run(_args: Args) -> Result<ExitCode, Error> {
-    Err(Error::new("`eggvn opt` is not built yet"))
+/// All of `opt`'s flags but its input and output.
+#[derive(clap::Args)]
+pub struct Options {
+    /// The passes, as in `unroll<limit=300>,egraph<no-memory>`
+    #[arg(long, value_name = "LIST", default_value = "default")]
+    passes: String,
+    #[command(flatten)]
+    pub pipeline: PipelineOptions,
+    /// Print the passes' counters to standard error
+    #[arg(long)]
+    stats: bool,
+    /// Write the counters as JSON
+    #[arg(long, value_name = "FILE")]
+    stats_json: Option<PathBuf>,
+    /// Write what each pass decided, and why
+    #[arg(long, value_name = "FILE")]
+    remarks: Option<PathBuf>,
+    /// Print the time that reading, each pass and writing took
+    #[arg(long)]
+    time_passes: bool,
+}
+
+pub fn run(args: Args) -> Result<ExitCode, Error> {
+    args.options.pipeline.start_threads()?;
+    args.options.optimize(&args.input, &args.output).map(|()| ExitCode::SUCCESS)
+}
+
+impl Options {
+    pub fn optimize(&self, input: &Path, output: &Path) -> Result<(), Error> {
+        let pipeline = self.pipeline.pipeline(&self.passes)?.remarks(self.remarks.is_some());
+        let start = Instant::now();
+        let mut module = files::read_module(input)?;
+        let reading = start.elapsed();
+        let report = pipeline.run(&mut module)?;
+        if let Some(path) = &self.stats_json {
+            files::write(path, format!("{:#}\n", self.json(&report)))?;
+        }
+        if let Some(path) = &self.remarks {
+            files::write(path, report.remarks().map(|remark| remark + "\n").collect::<String>())?;
+        }
+        // The output comes last, so that any failure leaves it untouched.
+        let start = Instant::now();
+        files::write(output, text::write(&module))?;
+
+        let skipped = report.functions.iter().filter(|func| func.skipped_optnone).count();
+        if skipped > 0 && self.passes != "none" {
+            let (count, them) =
+                if skipped == 1 { ("1 function".into(), "it") } else { (format!("{skipped} functions"), "them") };
+            files::tell(format_args!("warning: skipped {count} marked optnone; --ignore-optnone optimizes {them}"));
+        }
+        if self.stats {
+            print_stats(&report);
+        }
+        if self.time_passes {
+            print_times(&report, reading, start.elapsed());
+        }
+        // Taking a large module apart costs time, and the process is about to end.
+        std::mem::forget(module);
+        Ok(())
+    }
+
+    fn json(&self, report: &Report) -> serde_json::Value {
+        json!({
+            "version": 1,
+            "passes": self.passes,
+            "functions": report.functions.len(),
+            "operations": { "before": report.operations_before(), "after": report.operations_after() },
+            "counters": report.counters(),
+        })
+    }
+}
+
+fn print_stats(report: &Report) {
+    files::tell(format_args!("{:>10}  operations before", report.operations_before()));
+    files::tell(format_args!("{:>10}  operations after", report.operations_after()));
+    for (counter, amount) in report.counters() {
+        files::tell(format_args!("{amount:>10}  {counter}"));
+    }
+}
+
+/// A pass's time is summed over the threads; reading and writing are timed by the clock.
+fn print_times(report: &Report, reading: Duration, writing: Duration) {
+    let mut times = IndexMap::from([("(reading)", reading)]);
+    for pass in report.functions.iter().flat_map(|func| &func.passes) {
+        *times.entry(pass.name).or_default() += pass.time;
+    }
+    times.insert("(writing)", writing);
+    for (name, time) in times {
+        files::tell(format_args!("{:>10.1} ms  {name}", time.as_secs_f64() * 1e3));
+    }
 }

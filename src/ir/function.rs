@@ -302,6 +302,10 @@ impl Function {
         self.insts(block).take_while(|&inst| self[inst].op == Op::Phi)
     }
 
+    pub fn last_inst(&self, block: Block) -> Option<Inst> {
+        self[block].last.expand()
+    }
+
     pub fn terminator(&self, block: Block) -> Inst {
         self[block].last.expect("a block ends in a terminator")
     }

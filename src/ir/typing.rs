@@ -61,7 +61,9 @@ impl Context {
         let is_mask_for = |mask, ty| types.scalar(mask) == Type::BOOL && types.lanes(mask) == types.lanes(ty);
         let is_lane_of = |lane, vector| types.is_vector(vector) && types.scalar(vector) == lane;
         match (op, operands, detail) {
-            (Op::Binary(op), &[a, b], _) => a == result && b == a && if op.is_float() { is_float(a) } else { is_int(a) },
+            (Op::Binary(op), &[a, b], _) => {
+                a == result && b == a && if op.is_float() { is_float(a) } else { is_int(a) }
+            }
             (Op::Cast(op), &[from], _) => self.can_cast(op, from, result),
             (Op::ICmp(_), &[a, b], _) => a == b && (is_int(a) || is_ptr(a)) && is_mask_for(result, a),
             (Op::FCmp(_), &[a, b], _) => a == b && is_float(a) && is_mask_for(result, a),
@@ -119,7 +121,9 @@ impl Context {
             (Bitcast, Int(_) | Float(_), Int(_) | Float(_)) => total_bits(from) == total_bits(to),
             (Bitcast, Ptr(a), Ptr(b)) => a == b && total_bits(from) == total_bits(to),
             // A target's own type, such as `x86_amx`.
-            (Bitcast, ..) => [from, to].iter().any(|&ty| matches!(types.compound(ty), Some(super::Compound::Opaque(_)))),
+            (Bitcast, ..) => {
+                [from, to].iter().any(|&ty| matches!(types.compound(ty), Some(super::Compound::Opaque(_))))
+            }
             _ if types.lanes(from) != types.lanes(to) => false,
             (Trunc, Int(from), Int(to)) => from > to,
             (ZExt | SExt, Int(from), Int(to)) => from < to,

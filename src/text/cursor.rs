@@ -73,7 +73,7 @@ impl<'a> Cursor<'a> {
     pub fn advance_to(&mut self, end: usize) {
         self.last_end = end;
         self.at = end + usize::from(self.byte(end) == b' ');
-        if matches!(self.peek(), ..=b' ' | b';' | b'/') {
+        if matches!(self.peek(), 0..=b' ' | b';' | b'/') {
             self.skip_blanks();
         }
     }
@@ -94,7 +94,9 @@ impl<'a> Cursor<'a> {
         let rest = self.text.as_bytes().get(at..)?;
         match rest {
             [b';', ..] => Some(at + memchr::memchr2(b'\n', b'\r', rest).unwrap_or(rest.len())),
-            [b'/', b'*', inside @ ..] => Some(memchr::memmem::find(inside, b"*/").map_or(self.text.len(), |n| at + n + 4)),
+            [b'/', b'*', inside @ ..] => {
+                Some(memchr::memmem::find(inside, b"*/").map_or(self.text.len(), |n| at + n + 4))
+            }
             _ => None,
         }
     }

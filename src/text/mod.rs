@@ -5,11 +5,12 @@
 
 mod cursor;
 mod floats;
+mod load;
 mod quoting;
 mod read;
 mod spacing;
 mod write;
 
-pub use quoting::escape_stray_bytes;
+pub use load::source_of;
 pub use read::read;
 pub use write::{type_name, write, write_function};

@@ -1,1 +1,64 @@
-//! Finds and runs outside programs.
+//! Finds and runs outside programs: clang, LLVM's tools, the SMT solver.
+
+use std::ffi::OsStr;
+use std::fs::File;
+use std::io::{self, Read, Seek, Write};
+use std::path::PathBuf;
+use std::process::{Command, Output};
+use std::time::Duration;
+
+use wait_timeout::ChildExt;
+
+use crate::Error;
+
+/// The program `name` on the `PATH`. Where LLVMs are installed side by side, as `opt-19` and
+/// `opt-22`, the newest is taken, since a plain `opt` is often the oldest.
+pub fn find(name: &str) -> Result<PathBuf, Error> {
+    let version = |file: &OsStr| file.to_str()?.strip_prefix(name)?.strip_prefix('-')?.parse::<u32>().ok();
+    let folders: Vec<PathBuf> = std::env::split_paths(&std::env::var_os("PATH").unwrap_or_default()).collect();
+    let files = folders.iter().filter_map(|folder| folder.read_dir().ok()).flatten().flatten();
+    let newest = files.filter_map(|file| version(&file.file_name())).max();
+    (newest.and_then(|version| which::which(format!("{name}-{version}")).ok()))
+        .or_else(|| which::which(name).ok())
+        .ok_or_else(|| Error::new(format_args!("`{name}` is needed, but it is not on the PATH")))
+}
+
+/// Runs `command` on `input`, and collects its output whatever its exit status.
+///
+/// It fails if the program cannot start, or is still running after `timeout`, when it is killed.
+pub fn run(command: &mut Command, input: &[u8], timeout: Duration) -> Result<Output, Error> {
+    let outcome = run_through_files(command, input, timeout);
+    let program = command.get_program().display();
+    match outcome {
+        Ok(Some(output)) => Ok(output),
+        Ok(None) => Err(Error::new(format_args!("`{program}` timed out after {timeout:?}"))),
+        Err(cause) => Err(Error::new(format_args!("cannot run `{program}`: {cause}"))),
+    }
+}
+
+/// Like [`run`], but it returns standard output alone, and an exit status other than 0 is an error.
+pub fn output(command: &mut Command, input: &[u8], timeout: Duration) -> Result<Vec<u8>, Error> {
+    let Output { status, stdout, stderr } = run(command, input, timeout)?;
+    if status.success() {
+        return Ok(stdout);
+    }
+    let (program, messages) = (command.get_program().display(), String::from_utf8_lossy(&stderr));
+    Err(Error::new(format_args!("`{program}` failed with {status}: {}", messages.trim_end())))
+}
+
+/// Unlike pipes, files cannot fill up, nor be held open by what the program leaves behind.
+fn run_through_files(command: &mut Command, input: &[u8], timeout: Duration) -> io::Result<Option<Output>> {
+    let (mut stdin, stdout, stderr) = (tempfile::tempfile()?, tempfile::tempfile()?, tempfile::tempfile()?);
+    stdin.write_all(input)?;
+    stdin.rewind()?;
+    let mut child = command.stdin(stdin).stdout(stdout.try_clone()?).stderr(stderr.try_clone()?).spawn()?;
+    let Some(status) = child.wait_timeout(timeout)? else {
+        child.kill()?;
+        return child.wait().map(|_| None);
+    };
+    let contents = |mut file: File| {
+        let mut bytes = Vec::new();
+        file.rewind().and_then(|()| file.read_to_end(&mut bytes)).map(|_| bytes)
+    };
+    Ok(Some(Output { status, stdout: contents(stdout)?, stderr: contents(stderr)? }))
+}

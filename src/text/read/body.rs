@@ -289,10 +289,12 @@ impl<'a> Body<'a, '_> {
         let value = match self.locals.get(&self.key(name)) {
             None => return Ok(None),
             Some(&Local::Value(value)) => value,
-            Some(Local::Block(_)) => return fail(offset, format_args!("{} is a block, not a value", self.spelling(name))),
+            Some(Local::Block(_)) => {
+                return fail(offset, format_args!("{} is a block, not a value", self.spelling(name)));
+            }
         };
         if let Some(wanted) = wanted.filter(|&wanted| wanted != self.func[value].ty) {
-            if self.func[value].ty != self.unknown_type() {
+            if self.unknown_type() != self.func[value].ty {
                 return self.mismatch(offset, &self.spelling(name), self.func[value].ty, wanted);
             }
             self.func[value].ty = wanted;

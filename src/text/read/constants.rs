@@ -109,7 +109,9 @@ impl Parser<'_> {
     fn constant_by_keyword(&mut self, ty: Type) -> Parsed<Option<Constant>> {
         let (start, types) = (self.at, &self.ctx.types);
         match self.word() {
-            word @ ("true" | "false") => return Ok((ty == Type::BOOL).then(|| Constant::Int(Int::bool(word == "true")))),
+            word @ ("true" | "false") => {
+                return Ok((ty == Type::BOOL).then(|| Constant::Int(Int::bool(word == "true"))));
+            }
             "null" => return Ok(ty.is_ptr().then_some(Constant::Zero)),
             "zeroinitializer" => return Ok(Some(Constant::zero(ty))),
             "undef" => return Ok(Some(Constant::Undef)),

@@ -7,8 +7,8 @@ use super::parser::Parser;
 use super::scan::{Entry, Kind};
 use crate::ir::*;
 use crate::text::cursor::{Cursor, Parsed, fail};
-use crate::text::spacing::respaced;
 use crate::text::quoting::canonical;
+use crate::text::spacing::respaced;
 
 /// What the words before a global's type say.
 #[derive(Default)]
@@ -165,7 +165,14 @@ impl Parser<'_> {
             let ty = self.storable_type()?;
             let initializer = if linkage.external { None } else { Some(self.constant(ty)?) };
             let Linkage { externally_initialized, thread_local, .. } = linkage;
-            GlobalKind::Variable(Variable { ty, initializer, constant, externally_initialized, thread_local, align: None })
+            GlobalKind::Variable(Variable {
+                ty,
+                initializer,
+                constant,
+                externally_initialized,
+                thread_local,
+                align: None,
+            })
         };
         while self.eat(b',') {
             if let GlobalKind::Variable(variable) = &mut kind

@@ -73,17 +73,22 @@ impl Parser<'_> {
         if self.attempt(|ahead| ahead.eat(b'!') && ahead.peek().is_ascii_digit()) {
             let (number, defined) = (self.number()?, &self.tables.node_numbers);
             let is_defined = defined.get(number as usize) == Some(&number) || defined.binary_search(&number).is_ok();
-            return if is_defined { Ok(Md::Numbered(number)) } else { fail(start, format_args!("`!{number}` is undefined")) };
+            return if is_defined {
+                Ok(Md::Numbered(number))
+            } else {
+                fail(start, format_args!("`!{number}` is undefined"))
+            };
         }
         let is_specialized = self.skip_specialized()?;
-        let node = if is_specialized { MdNode::Specialized(respaced(self.since(start)).into()) } else { self.tuple(false)? };
+        let node =
+            if is_specialized { MdNode::Specialized(respaced(self.since(start)).into()) } else { self.tuple(false)? };
         Ok(Md::Inline(self.ctx.inline_nodes.intern(node)))
     }
 
     /// `!kind !node`
     #[inline]
     pub fn attachment(&mut self) -> Parsed<Attachment> {
-        if self.peek() != b'!' || matches!(self.byte(self.at + 1), b'0'..=b'9' | b'{' | b'"' | ..=b' ') {
+        if self.peek() != b'!' || matches!(self.byte(self.at + 1), b'0'..=b'9' | b'{' | b'"' | 0..=b' ') {
             return self.expected("a metadata attachment");
         }
         let name = &self.token()[1..];

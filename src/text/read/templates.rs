@@ -86,7 +86,9 @@ impl Body<'_, '_> {
             }
             let mut ahead = self.cursor;
             match ahead.token() {
-                "label" => return fail(start, "this unknown instruction names a block, so it cannot be passed through"),
+                "label" => {
+                    return fail(start, "this unknown instruction names a block, so it cannot be passed through");
+                }
                 "(" | "[" | "{" | "<" => open_brackets += 1,
                 ")" | "]" | "}" | ">" => open_brackets = open_brackets.saturating_sub(1),
                 token if let Some(name) = token.strip_prefix('%') => {

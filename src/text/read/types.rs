@@ -57,7 +57,11 @@ impl Parser<'_> {
         if self.peek() == b'(' {
             let params = self.list(b"()", |this| if this.eat_word("...") { Ok(None) } else { this.ty().map(Some) })?;
             let variadic = params.last() == Some(&None);
-            ty = self.intern(Compound::Function { result: ty, params: params.into_iter().flatten().collect(), variadic });
+            ty = self.intern(Compound::Function {
+                result: ty,
+                params: params.into_iter().flatten().collect(),
+                variadic,
+            });
         }
         self.refuse_typed_pointer(start)?;
         Ok(ty)
@@ -189,7 +193,8 @@ pub fn define_all(ctx: &Context, tables: &mut Tables, entries: &[Entry]) -> Pars
         }
     }
     // The first name that a definition mentions is its own, so each is also the root of a walk.
-    let mut stack: Vec<(Cursor, Option<&Entry>)> = entries.iter().rev().map(|it| (it.cursor(&ctx.source), None)).collect();
+    let mut stack: Vec<(Cursor, Option<&Entry>)> =
+        entries.iter().rev().map(|it| (it.cursor(&ctx.source), None)).collect();
     while let Some((cursor, entry)) = stack.last_mut() {
         if !cursor.is_done() {
             let mentioned = cursor.token().strip_prefix('%').and_then(|name| waiting.remove(&canonical(name)));

@@ -39,10 +39,13 @@ pub fn write(module: &Module) -> String {
         }
     };
     let parts: Vec<Writer> = ((0..ctx.items.len()).into_par_iter())
-        .fold(|| Writer::new(ctx), |mut writer, index| {
-            write_item(&mut writer, index);
-            writer
-        })
+        .fold(
+            || Writer::new(ctx),
+            |mut writer, index| {
+                write_item(&mut writer, index);
+                writer
+            },
+        )
         .collect();
 
     let mut last = Writer::new(ctx);

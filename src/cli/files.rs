@@ -1,0 +1,74 @@
+//! Input and output for every subcommand. The path `-` is standard input or output.
+
+use std::fmt::Display;
+use std::fs;
+use std::io::{self, Read, Write};
+use std::path::Path;
+
+use crate::analysis::verify::verify_module;
+use crate::{Error, Module, text};
+
+fn is_standard(path: &Path) -> bool {
+    path.as_os_str() == "-"
+}
+
+/// What messages call an input.
+pub fn origin(path: &Path) -> String {
+    if is_standard(path) { "<stdin>".into() } else { path.display().to_string() }
+}
+
+pub fn read_bytes(path: &Path) -> Result<Vec<u8>, Error> {
+    let mut bytes = Vec::new();
+    let read = if is_standard(path) { io::stdin().read_to_end(&mut bytes).map(|_| bytes) } else { fs::read(path) };
+    read.map_err(|cause| Error::new(format_args!("cannot read {}: {cause}", origin(path))))
+}
+
+/// Reads text or bitcode, and verifies it.
+pub fn read_module(path: &Path) -> Result<Module, Error> {
+    let origin = origin(path);
+    let module = text::read(&origin, text::source_of(&origin, read_bytes(path)?)?)?;
+    verify_module(&module).map(|()| module)
+}
+
+/// Replaces a file atomically, or leaves it untouched. A closed pipe is no error.
+pub fn write(path: &Path, contents: impl AsRef<[u8]>) -> Result<(), Error> {
+    let contents = contents.as_ref();
+    let written = if is_standard(path) {
+        io::stdout().write_all(contents).and_then(|()| io::stdout().flush())
+    } else {
+        replace(path, contents)
+    };
+    match written {
+        Err(cause) if cause.kind() != io::ErrorKind::BrokenPipe => {
+            Err(Error::new(format_args!("cannot write {}: {cause}", path.display())))
+        }
+        _ => Ok(()),
+    }
+}
+
+/// Writes a result to standard output.
+pub fn print(contents: impl AsRef<[u8]>) -> Result<(), Error> {
+    write(Path::new("-"), contents)
+}
+
+/// Writes a line to standard error, which may be closed.
+pub fn tell(message: impl Display) {
+    _ = writeln!(io::stderr(), "{message}");
+}
+
+fn replace(path: &Path, contents: &[u8]) -> io::Result<()> {
+    let old = fs::metadata(path).ok();
+    if old.as_ref().is_some_and(|old| !old.is_file()) {
+        // A device or a pipe is written to, and stays what it is.
+        return fs::write(path, contents);
+    }
+    // A symbolic link stays, and the file behind it is replaced.
+    let path = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
+    let folder = path.parent().unwrap_or(&path);
+    let mut new = tempfile::Builder::new().prefix(".eggvn-").make_in(folder, |path| fs::File::create_new(path))?;
+    if let Some(old) = old {
+        new.as_file().set_permissions(old.permissions())?;
+    }
+    new.write_all(contents)?;
+    new.persist(&path).map(drop).map_err(|failure| failure.error)
+}

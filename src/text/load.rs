@@ -1,0 +1,20 @@
+//! The contents of a file, text or bitcode, as the source that the reader takes.
+
+use std::process::Command;
+use std::time::Duration;
+
+use super::quoting::escape_stray_bytes;
+use crate::{Error, toolchain};
+
+/// The first bytes of plain bitcode, and of bitcode in Apple's wrapper.
+const BITCODE: [&[u8]; 2] = [b"BC\xC0\xDE", b"\xDE\xC0\x17\x0B"];
+
+/// Bitcode goes through `llvm-dis`.
+pub fn source_of(origin: &str, mut bytes: Vec<u8>) -> Result<String, Error> {
+    if BITCODE.iter().any(|magic| bytes.starts_with(magic)) {
+        let disassemble = |tool| toolchain::output(&mut Command::new(tool), &bytes, Duration::from_secs(600));
+        let text = toolchain::find("llvm-dis").and_then(disassemble);
+        bytes = text.map_err(|cause| Error::new(format_args!("{origin}:1:1: cannot read this bitcode: {cause}")))?;
+    }
+    Ok(escape_stray_bytes(bytes))
+}
