@@ -86,7 +86,7 @@ fn belong_together(ctx: &Context, first: Item, second: Item) -> bool {
     kind(first).is_some() && kind(first) == kind(second)
 }
 
-struct Writer<'a> {
+pub struct Writer<'a> {
     ctx: &'a Context,
     out: String,
     /// The number of the current function's first `Md::Fresh` node.
