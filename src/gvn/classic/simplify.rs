@@ -1,0 +1,132 @@
+//! Constant folding and the textbook identities. Each gives a constant or a part of the expression,
+//! and holds without any flag.
+
+use smallvec::{SmallVec, smallvec};
+
+use super::terms::{Operator, Terms};
+use crate::gvn::Class;
+use crate::ir::{BinOp, CastOp, Constant, Detail, Int, IntPred, Intrinsic, Op, Type};
+use crate::semantics;
+
+/// How many `insertvalue`s an `extractvalue` looks past.
+const MAX_INSERTIONS: usize = 16;
+
+impl Terms {
+    /// If the operator commutes, a constant operand is the second.
+    pub(super) fn simplify(&mut self, operator: Operator, operands: &[Class]) -> Option<Class> {
+        let Operator { op, ty, .. } = operator;
+        if !op.is_pure() {
+            return None;
+        }
+        let constants: Option<SmallVec<[_; 4]>> =
+            operands.iter().map(|&operand| Some((self.ty(operand), self.constant(operand)?))).collect();
+        if let Some(folded) = constants.and_then(|it| semantics::fold(&self.ctx, op, ty, self.detail(operator), &it)) {
+            return Some(self.of_constant(ty, folded));
+        }
+        match (op, operands) {
+            (Op::Binary(op), &[x, y]) => self.with_constant(op, x, y).or_else(|| self.cancel(op, ty, x, y)),
+            (Op::ICmp(pred), &[x, y]) if ty == Type::BOOL => self.compare(pred, x, y),
+            (Op::Cast(CastOp::Bitcast), &[x]) if self.ty(x) == ty => Some(x),
+            (Op::Cast(CastOp::Trunc), &[x]) => self.unextended(x).filter(|&narrow| self.ty(narrow) == ty),
+            (Op::Select, &[condition, yes, no]) => match self.int(condition) {
+                Some(known) => Some(if known.is_zero() { no } else { yes }),
+                None if yes == no => Some(yes),
+                None => (ty == Type::BOOL && self.int(yes)?.is_one() && self.int(no)?.is_zero()).then_some(condition),
+            },
+            (Op::Gep, &[base, ref indices @ ..]) if self.ty(base) == ty => {
+                indices.iter().all(|&index| self.int(index).is_some_and(Int::is_zero)).then_some(base)
+            }
+            (Op::Intrinsic(Intrinsic::SMin | Intrinsic::SMax | Intrinsic::UMin | Intrinsic::UMax), &[x, y]) => {
+                (x == y).then_some(x)
+            }
+            (Op::ExtractValue, &[whole]) => self.extract(operator, whole),
+            _ => None,
+        }
+    }
+
+    fn with_constant(&mut self, op: BinOp, x: Class, y: Class) -> Option<Class> {
+        use BinOp::*;
+        if op.is_shift() && self.int(x).is_some_and(Int::is_zero) {
+            return Some(x);
+        }
+        let constant = self.int(y)?;
+        match op {
+            Add | Sub | Or | Xor | Shl | LShr | AShr if constant.is_zero() => Some(x),
+            Mul | And if constant.is_zero() => Some(y),
+            Mul | UDiv | SDiv if constant.is_one() => Some(x),
+            URem | SRem if constant.is_one() => Some(self.of_int(Int::zero(constant.width()))),
+            And if constant.is_ones() => Some(x),
+            Or if constant.is_ones() => Some(y),
+            _ => None,
+        }
+    }
+
+    fn cancel(&mut self, op: BinOp, ty: Type, x: Class, y: Class) -> Option<Class> {
+        use BinOp::*;
+        let zero = Int::zero(ty.int_width()?);
+        let either_way = |rule: &dyn Fn(Class, Class) -> Option<Class>| rule(x, y).or_else(|| rule(y, x));
+        // `a` if `difference` is `a - b`.
+        let minuend = |difference, b| self.split(Sub, difference).filter(|parts| parts.1 == b).map(|parts| parts.0);
+        match op {
+            Sub | Xor if x == y => Some(self.of_int(zero)),
+            And | Or if x == y => Some(x),
+            Add => either_way(&minuend),
+            Sub => self.partner(Add, x, y).or_else(|| self.split(Sub, y).filter(|it| it.0 == x).map(|it| it.1)),
+            Xor => either_way(&|both, one| self.partner(Xor, both, one)),
+            And | Or => either_way(&|both, one| {
+                let dual = if op == And { Or } else { And };
+                self.partner(op, both, one).map(|_| both).or_else(|| self.partner(dual, both, one).map(|_| one))
+            }),
+            _ => None,
+        }
+    }
+
+    fn compare(&mut self, pred: IntPred, x: Class, y: Class) -> Option<Class> {
+        use IntPred::*;
+        if x == y {
+            return Some(self.of_int(Int::bool(matches!(pred, Eq | Ule | Uge | Sle | Sge))));
+        }
+        let constant = self.int(y)?;
+        match pred {
+            Ult | Uge if constant.is_zero() => Some(self.of_int(Int::bool(pred == Uge))),
+            Ugt | Ule if constant.is_ones() => Some(self.of_int(Int::bool(pred == Ule))),
+            Ne if constant.is_zero() => Some(self.unextended(x).unwrap_or(x)).filter(|&it| self.ty(it) == Type::BOOL),
+            Eq if constant.is_ones() && constant.width() == 1 => Some(x),
+            _ => None,
+        }
+    }
+
+    fn extract(&mut self, extraction: Operator, mut whole: Class) -> Option<Class> {
+        let Detail::Path(wanted) = self.detail(extraction) else { return None };
+        for _ in 0..MAX_INSERTIONS {
+            let (operator, &[first, second]) = self.as_application(whole)? else { return None };
+            match (operator.op, self.detail(operator)) {
+                (Op::InsertValue, Detail::Path(path)) if path == wanted => return Some(second),
+                (Op::InsertValue, Detail::Path(path)) if path[0] != wanted[0] => whole = first,
+                (Op::Intrinsic(checked), _) if wanted[0] == 0 => {
+                    let plain = Operator::new(Op::Binary(checked.checked_op()?.0), extraction.ty);
+                    return Some(self.apply(plain, smallvec![first, second]).class);
+                }
+                _ => break,
+            }
+        }
+        None
+    }
+
+    /// The operands of `class`, if it is an `op`.
+    fn split(&self, op: BinOp, class: Class) -> Option<(Class, Class)> {
+        let (operator, operands) = self.as_application(class)?;
+        (operator.op == Op::Binary(op)).then(|| (operands[0], operands[1]))
+    }
+
+    /// The other operand of `both`, if it is an `op` of `one`.
+    fn partner(&self, op: BinOp, both: Class, one: Class) -> Option<Class> {
+        let (a, b) = self.split(op, both)?;
+        if a == one { Some(b) } else { (b == one).then_some(a) }
+    }
+
+    fn unextended(&self, class: Class) -> Option<Class> {
+        let (operator, operands) = self.as_application(class)?;
+        matches!(operator.op, Op::Cast(CastOp::ZExt | CastOp::SExt)).then(|| operands[0])
+    }
+}
