@@ -1,0 +1,215 @@
+//! A rule as data: typed terms, a guard, and what its widths must satisfy.
+
+use std::sync::Arc;
+
+use num_bigint::BigInt;
+use rustc_apfloat::ieee::{Double, Half, Single};
+use rustc_apfloat::{Float, FloatConvert};
+use smallvec::SmallVec;
+use smol_str::SmolStr;
+
+use crate::ir::{Flags, FloatKind, Int, Op, Type};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    /// The two sides have the same bits for every input, under the total meaning.
+    Equal,
+    /// Where the left side is neither poison nor undefined, it has the bits of the right side.
+    Refine,
+}
+
+impl Kind {
+    pub fn name(self) -> &'static str {
+        match self {
+            Kind::Equal => "equal",
+            Kind::Refine => "refine",
+        }
+    }
+}
+
+/// A form with alternatives (`add|sub`) gives one rule for each, all with the same name and text.
+#[derive(Debug)]
+pub struct Rule {
+    pub name: SmolStr,
+    /// The name of its file, without folder and extension.
+    pub topic: SmolStr,
+    pub kind: Kind,
+    pub origin: Arc<str>,
+    pub line: usize,
+    pub column: usize,
+    pub text: Arc<str>,
+    /// Which of the form's alternatives this is.
+    pub alternative: usize,
+    pub left: Term,
+    pub right: Term,
+    /// All of these must hold.
+    pub guard: Vec<Condition>,
+    pub variables: Vec<Variable>,
+    /// What each of the rule's types may be.
+    pub sorts: Vec<Sort>,
+    pub limits: Vec<Limit>,
+}
+
+/// One of a rule's types, as an index into [`Rule::sorts`].
+pub type Slot = usize;
+
+/// The number of bits in each of a rule's types.
+pub type Widths = SmallVec<[u32; 4]>;
+
+#[derive(Debug, PartialEq)]
+pub struct Term {
+    pub ty: Slot,
+    pub head: Head,
+    pub operands: Vec<Term>,
+}
+
+#[derive(Debug, PartialEq)]
+pub enum Head {
+    /// An index into [`Rule::variables`].
+    Variable(usize),
+    Literal(Literal),
+    Op(Op, Flags),
+}
+
+#[derive(Debug, PartialEq)]
+pub enum Literal {
+    Small(i64),
+    Big(Box<BigInt>),
+    MinSigned,
+    MaxSigned,
+    WidthOf(Slot),
+    Float(f64),
+}
+
+#[derive(Debug)]
+pub struct Variable {
+    pub name: SmolStr,
+    pub ty: Slot,
+    /// Whether it matches only integer constants.
+    pub constant: bool,
+}
+
+#[derive(Debug)]
+pub struct Condition {
+    pub term: Term,
+    /// Whether known bits and ranges decide it. If not, its variables are constants.
+    pub by_facts: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Sort {
+    /// Only passed through `select`.
+    Any,
+    /// An integer, or a pointer of which only the address is looked at.
+    Comparable,
+    Int,
+    Float,
+    /// A pointer whose index type is this slot.
+    Pointer(Slot),
+    Exactly(Type),
+}
+
+/// What the operators in a rule ask of its widths.
+#[derive(Clone, Copy, Debug)]
+pub enum Limit {
+    Narrower(Slot, Slot),
+    NoWider(Slot, Slot),
+    WholeBytePairs(Slot),
+}
+
+/// The formats that rules about floats are checked at, and so fire on.
+pub const FLOATS: [FloatKind; 3] = [FloatKind::Half, FloatKind::Float, FloatKind::Double];
+
+impl Sort {
+    pub fn admits(self, ty: Type) -> bool {
+        match self {
+            Sort::Any => true,
+            Sort::Comparable => ty.is_int() || ty.is_ptr(),
+            Sort::Int => ty.is_int(),
+            Sort::Float => matches!(ty, Type::Float(kind) if FLOATS.contains(&kind)),
+            Sort::Pointer(_) => ty.is_ptr(),
+            Sort::Exactly(exact) => ty == exact,
+        }
+    }
+
+    pub fn is_float(self) -> bool {
+        matches!(self, Sort::Float | Sort::Exactly(Type::Float(_)))
+    }
+}
+
+impl Literal {
+    /// The bits of this literal in the type `ty`. Integers wrap.
+    pub fn bits(&self, ty: Slot, widths: &[u32]) -> Int {
+        let width = widths[ty];
+        match self {
+            Literal::Small(value) => Int::signed(width, *value),
+            Literal::Big(value) => Int::from_signed(width, value),
+            Literal::MinSigned => Int::signed_min(width),
+            Literal::MaxSigned => Int::signed_max(width),
+            Literal::WidthOf(slot) => Int::new(width, widths[*slot].into()),
+            Literal::Float(value) => {
+                let double = Double::from_bits(value.to_bits().into());
+                let bits = match width {
+                    16 => Half::to_bits(double.convert(&mut false).value),
+                    32 => Single::to_bits(double.convert(&mut false).value),
+                    _ => double.to_bits(),
+                };
+                Int::new(width, bits as u64)
+            }
+        }
+    }
+}
+
+impl Term {
+    /// Calls `visit` on this term and all beneath it, parents first.
+    pub fn walk<'a>(&'a self, visit: &mut impl FnMut(&'a Term)) {
+        visit(self);
+        self.operands.iter().for_each(|operand| operand.walk(visit));
+    }
+
+    pub fn size(&self) -> usize {
+        1 + self.operands.iter().map(Term::size).sum::<usize>()
+    }
+
+    /// The number of operators on the longest path.
+    pub fn depth(&self) -> usize {
+        self.operands.iter().map(|operand| operand.depth() + 1).max().unwrap_or(0)
+    }
+
+    /// Whether this is a cast that changes nothing at these widths, and so stands for its operand.
+    pub fn is_idle_cast(&self, widths: &[u32]) -> bool {
+        use crate::ir::CastOp::*;
+        matches!(self.head, Head::Op(Op::Cast(Trunc | ZExt | SExt), _))
+            && widths[self.ty] == widths[self.operands[0].ty]
+    }
+}
+
+impl Rule {
+    pub fn asks_facts(&self) -> bool {
+        self.guard.iter().any(|condition| condition.by_facts)
+    }
+
+    /// The widths that stand for `types` when the rule is checked.
+    pub fn widths(&self, types: &[Type]) -> Widths {
+        let width = |ty: Type| match ty {
+            Type::Int(width) => width,
+            Type::Float(kind) => kind.bits(),
+            _ => 64,
+        };
+        let modelled = |(sort, ty): (&Sort, &Type)| match *sort {
+            // Above the index bits lie one more bit of address and one of provenance.
+            Sort::Pointer(index) => width(types[index]) + 2,
+            _ => width(*ty),
+        };
+        self.sorts.iter().zip(types).map(modelled).collect()
+    }
+
+    /// Whether both sides are well-formed at these widths.
+    pub fn allows(&self, widths: &[u32]) -> bool {
+        self.limits.iter().all(|limit| match *limit {
+            Limit::Narrower(a, b) => widths[a] < widths[b],
+            Limit::NoWider(a, b) => widths[a] <= widths[b],
+            Limit::WholeBytePairs(slot) => widths[slot].is_multiple_of(16),
+        })
+    }
+}
