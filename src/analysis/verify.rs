@@ -23,6 +23,12 @@ impl Fault {
     pub fn located(&self, func: &Function) -> Error {
         Error::at(&func.ctx.origin, &func.ctx.source, func[self.inst].offset as usize, &self.message)
     }
+
+    /// A fault that was not in the input.
+    pub fn after_pass(self, pass: &str, func: &Function) -> Error {
+        let message = format!("eggvn's pass `{pass}` broke `@{}`: {}", func.name(), self.message);
+        Fault { message, ..self }.located(func)
+    }
 }
 
 /// Reports the first fault in the order of the text.

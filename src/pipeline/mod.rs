@@ -16,6 +16,7 @@ use rayon::iter::{ParallelBridge, ParallelIterator};
 
 use crate::Error;
 use crate::analysis::dom::DomTree;
+use crate::analysis::verify::verify;
 use crate::gvn::{Algebra, Numbering};
 use crate::ir::{Attr, Function, Module};
 use crate::stats::Log;
@@ -123,6 +124,9 @@ impl Pipeline {
                 }
             }
             passes.push(PassReport { name: step.name, time: start.elapsed(), log });
+            if self.verify_each {
+                verify(func).map_err(|fault| fault.after_pass(step.name, func))?;
+            }
         }
         let after = func.operation_count();
         Ok(FunctionReport { name: func.name().into(), skipped_optnone, before, after, passes })
