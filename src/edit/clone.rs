@@ -114,6 +114,8 @@ pub struct Copied {
     pub block: Block,
     /// Those that repairing SSA inserted.
     pub phis: Vec<Inst>,
+    /// The blocks that repairing SSA visited.
+    pub effort: usize,
 }
 
 /// Gives `preds`, some of the predecessors of `block`, a copy of it for themselves, and repairs
@@ -157,7 +159,7 @@ pub fn copy_for_preds(func: &mut Function, block: Block, preds: &[Block], succes
     for index in 0..func.succs(copy).len() {
         add_copied_entries(func, func.succs(copy)[index], block, &copies);
     }
-    let mut phis = Vec::new();
+    let (mut phis, mut effort) = (Vec::new(), 0);
     for inst in insts {
         if is_read_elsewhere(func, inst) {
             let mut ssa = Ssa::new(func[inst].ty, func[inst].name);
@@ -165,7 +167,8 @@ pub fn copy_for_preds(func: &mut Function, block: Block, preds: &[Block], succes
             ssa.define(copy, copies.value(inst));
             ssa.rewrite_uses(func, inst);
             phis.append(&mut ssa.phis);
+            effort += ssa.effort;
         }
     }
-    Copied { block: copy, phis }
+    Copied { block: copy, phis, effort }
 }

@@ -1,5 +1,6 @@
 //! Removing, redirecting and splitting edges.
 
+use cranelift_entity::EntitySet;
 use smallvec::SmallVec;
 
 use crate::analysis::order::Order;
@@ -12,6 +13,37 @@ pub fn phis_of(func: &Function, block: Block) -> SmallVec<[Inst; 8]> {
 /// Where `block` goes, if it ends in an unconditional `br`.
 pub fn jump_target(func: &Function, block: Block) -> Option<Block> {
     (func[func.terminator(block)].op == Op::Jump).then(|| func.succs(block)[0])
+}
+
+/// Whether `block` holds nothing but phis, markers and its terminator.
+pub fn is_bare(func: &Function, block: Block) -> bool {
+    func.insts(block).all(|inst| func[inst].op == Op::Phi || func[inst].op.is_terminator() || func.is_marker(inst))
+}
+
+/// Whether `block` only stands for an edge: it has one way in and one way out, and does nothing
+/// but for its markers. Decisions look through such a block, so that markers change none of them.
+pub fn is_passage(func: &Function, block: Block) -> bool {
+    only_pred(func, block).is_some() && jump_target(func, block).is_some() && is_bare(func, block)
+}
+
+/// The other block from which all edges to `block` come.
+pub fn only_pred(func: &Function, block: Block) -> Option<Block> {
+    let (&first, rest) = func.preds(block).split_first()?;
+    (first != block && rest.iter().all(|&pred| pred == first)).then_some(first)
+}
+
+/// Each of `blocks` once, in the order in which they were made.
+pub fn distinct(blocks: &[Block]) -> SmallVec<[Block; 4]> {
+    let mut blocks = SmallVec::from_slice(blocks);
+    blocks.sort_unstable();
+    blocks.dedup();
+    blocks
+}
+
+pub fn block_set(blocks: &[Block]) -> EntitySet<Block> {
+    let mut set = EntitySet::new();
+    set.extend(blocks.iter().copied());
+    set
 }
 
 /// Where the `br` or `switch` that ends `block` goes when its condition is `value`.
@@ -101,9 +133,7 @@ pub fn remove_unreachable_blocks(func: &mut Function, order: &Order) -> usize {
 /// Deletes blocks that no other block leads to, and counts them. One whose address is taken has
 /// to stay, so it is left with only an `unreachable`.
 pub fn remove_blocks(func: &mut Function, blocks: &[Block]) -> usize {
-    let mut succs: Vec<Block> = blocks.iter().flat_map(|&block| func.succs(block)).copied().collect();
-    succs.sort_unstable();
-    succs.dedup();
+    let succs = distinct(&blocks.iter().flat_map(|&block| func.succs(block)).copied().collect::<Vec<_>>());
     let mut removed = 0;
     for &block in blocks.iter().rev() {
         if func[block].address_taken {
@@ -162,9 +192,8 @@ pub fn split_edge(func: &mut Function, from: Block, to: Block) -> Block {
 
 /// Undoes [`split_edge`] if nothing but debug records was put in `middle`, and says whether it did.
 pub fn join_edge(func: &mut Function, middle: Block) -> bool {
-    let (Some(to), Some(&from)) = (jump_target(func, middle), func.preds(middle).first()) else { return false };
-    let is_bare = func.insts(middle).nth(1).is_none() && func.preds(middle).iter().all(|&pred| pred == from);
-    if !is_bare || func.succs(from).contains(&to) {
+    let (Some(to), Some(from)) = (jump_target(func, middle), only_pred(func, middle)) else { return false };
+    if func.insts(middle).nth(1).is_some() || func.succs(from).contains(&to) {
         return false;
     }
     rename_pred(func, to, middle, from);
@@ -189,6 +218,7 @@ pub fn merge_into_pred(func: &mut Function, pred: Block, block: Block) {
         func.replace_uses(phi, func.operand(phi, 0));
         func.remove(phi);
     }
+    hand_over_loop_metadata(func, pred, block);
     func.remove(func.terminator(pred));
     loop {
         let Some(inst) = func.insts_with_debug(block).next() else { break };
@@ -199,4 +229,12 @@ pub fn merge_into_pred(func: &mut Function, pred: Block, block: Block) {
         rename_pred(func, func.succs(pred)[index], block, pred);
     }
     func.remove_block(block);
+}
+
+/// Before the jump that ends `from` goes, its `!llvm.loop` moves to the terminator of `to`.
+pub fn hand_over_loop_metadata(func: &mut Function, from: Block, to: Block) {
+    let (node, heir) = (func[func.terminator(from)].attachment(MdKind::LOOP), func.terminator(to));
+    if node.is_some() && func[heir].attachment(MdKind::LOOP).is_none() && !func.succs(to).is_empty() {
+        func[heir].set_attachment(MdKind::LOOP, node);
+    }
 }

@@ -2,10 +2,14 @@
 
 mod clone;
 mod edges;
+mod fold;
+mod region;
 mod ssa;
 mod values;
 
 pub use clone::*;
 pub use edges::*;
+pub use fold::*;
+pub use region::*;
 pub use ssa::*;
 pub use values::*;

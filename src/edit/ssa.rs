@@ -26,12 +26,14 @@ pub struct Ssa {
     at_starts: FxHashMap<Block, Holds>,
     /// The phis inserted so far.
     pub phis: Vec<Inst>,
+    /// The blocks visited so far, other than for debug records.
+    pub effort: usize,
 }
 
 impl Ssa {
     /// Phis are named after `name`. Where no definition reaches, the variable is `undef`.
     pub fn new(ty: Type, name: Name) -> Ssa {
-        Ssa { ty, name, at_ends: FxHashMap::default(), at_starts: FxHashMap::default(), phis: Vec::new() }
+        Ssa { ty, name, at_ends: FxHashMap::default(), at_starts: FxHashMap::default(), phis: Vec::new(), effort: 0 }
     }
 
     /// The variable holds `value` at the end of `block`.
@@ -45,6 +47,7 @@ impl Ssa {
 
     pub fn at_start(&mut self, func: &mut Function, block: Block) -> Value {
         let joins = self.solve(func, block);
+        self.effort = self.at_starts.len();
         let first_new = self.phis.len();
         for &join in &joins {
             let mut data = ValueData::new(Op::Phi, self.ty);
@@ -162,4 +165,9 @@ impl Ssa {
 /// Whether anything outside its own block reads `inst`, a debug record included.
 pub fn is_read_elsewhere(func: &Function, inst: Inst) -> bool {
     func.uses(inst).chain(func.debug_uses(inst)).any(|used| func.block_of_use(used) != func.block_of(inst))
+}
+
+/// Whether code outside its own block uses `inst`. A phi uses it at the end of its incoming block.
+pub fn is_used_elsewhere(func: &Function, inst: Inst) -> bool {
+    func.uses(inst).any(|used| func.block_of_use(used) != func.block_of(inst))
 }

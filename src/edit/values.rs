@@ -1,8 +1,21 @@
-//! Deleting instructions, and phis that choose nothing.
+//! Adding and deleting instructions, and phis that choose nothing.
 
 use smallvec::{SmallVec, smallvec};
 
 use crate::ir::*;
+
+/// A new instruction before `anchor`, at the same source location.
+pub fn insert(func: &mut Function, anchor: Inst, mut data: ValueData, operands: &[Value]) -> Inst {
+    data.set_attachment(MdKind::DBG, func[anchor].attachment(MdKind::DBG));
+    let inst = func.create(data, operands, &[]);
+    func.insert_before(anchor, inst);
+    inst
+}
+
+/// The first instruction of `block` before which others may go. A `catchswitch` leaves no room.
+pub fn first_insertion_point(func: &Function, block: Block) -> Option<Inst> {
+    func.insts(block).find(|&inst| func[inst].op != Op::Phi && !func[inst].op.is_pad())
+}
 
 /// Whether `value` is an instruction that can go.
 pub fn is_dead(func: &Function, value: Value) -> bool {

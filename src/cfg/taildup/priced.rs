@@ -1,0 +1,100 @@
+//! Copies a tail because the copy folds, whatever its size: the path through it is outlined and
+//! optimized, and compared with its two halves optimized apart.
+
+use smallvec::{SmallVec, smallvec};
+
+use super::{check_copy, duplicate};
+use crate::analysis::order::Order;
+use crate::cfg::budget::Budget;
+use crate::cfg::price::{Optimize, cost_within, optimized_cost};
+use crate::edit;
+use crate::ir::*;
+use crate::stats::Log;
+
+/// Larger sources and tails are not tried.
+const MAX_SIZE: usize = 32;
+/// Nor are joins of more edges.
+const MAX_PREDS: usize = 16;
+/// How many operations the code may grow by for each that the path saves.
+const GROWTH_PER_SAVING: usize = 3;
+
+/// Returns the blocks that changed.
+pub fn run(func: &mut Function, optimize: Optimize, log: &mut Log) -> Vec<Block> {
+    let order = Order::new(func);
+    let is_join = |&block: &Block| {
+        let preds = func.preds(block);
+        (2..=MAX_PREDS).contains(&preds.len()) && preds.iter().all(|&pred| !order.is_back_edge(pred, block))
+    };
+    let tails: Vec<Block> = order.blocks().iter().copied().filter(is_join).collect();
+    let size = if tails.is_empty() { 0 } else { func.operation_count() };
+    let mut trials = Budget::new("pricing", 128 + size / 4);
+    let mut repair = Budget::for_repair(func);
+    let mut changed = Vec::new();
+    for tail in tails {
+        for pred in edit::distinct(func.preds(tail)) {
+            let Some(tail_size) = cost_within(func, tail, MAX_SIZE) else { break };
+            let lead: SmallVec<[Block; 3]> =
+                if edit::is_passage(func, pred) { smallvec![func.preds(pred)[0], pred] } else { smallvec![pred] };
+            let Some(lead_size) = cost_within(func, lead[0], MAX_SIZE) else { continue };
+            let is_candidate = edit::only_pred(func, tail).is_none()
+                && edit::can_split_edge(func, pred, tail)
+                && hopes(func, &lead, tail) * (1 + GROWTH_PER_SAVING) * 2 >= tail_size.max(1)
+                && check_copy(func, tail).is_ok();
+            if !is_candidate || !trials.take(lead_size + tail_size, log) || !repair.take(1, log) {
+                continue;
+            }
+            log.count("priced");
+            if pays(func, &lead, tail, lead_size + tail_size, optimize, log) {
+                let (copy, effort) = duplicate(func, pred, tail, log);
+                repair.charge(effort);
+                changed.extend(lead.into_iter().chain([copy, tail]));
+            } else {
+                log.count("no-gain");
+            }
+        }
+    }
+    changed
+}
+
+/// A cheap guess at how many operations of `tail` would go after `lead`: those on constants, and
+/// those that `lead` has just done.
+fn hopes(func: &Function, lead: &[Block], tail: Block) -> usize {
+    let input = |value: Value| match func[value].op == Op::Phi && func.block_of(value) == Some(tail) {
+        true => func.incoming_from(value, lead[lead.len() - 1]).unwrap_or(value),
+        false => value,
+    };
+    let mut hoped: SmallVec<[Inst; 8]> = SmallVec::new();
+    for inst in func.insts(tail).filter(|&inst| func[inst].op.is_pure() || func[inst].op == Op::Load) {
+        let inputs = || func.operands(inst).iter().map(|&operand| input(operand));
+        let is_known = |value: Value| func[value].op == Op::Const || hoped.contains(&value);
+        let is_twin = |other: Inst| match (func[inst].op, func[other].op) {
+            (Op::Load, Op::Store) => inputs().eq([func.operand(other, 1)]),
+            (op, other_op) => op == other_op && inputs().eq(func.operands(other).iter().copied()),
+        };
+        // Zero and one absorb or vanish in most arithmetic.
+        let is_special = |&operand: &Value| {
+            input(operand) != operand && func.as_int(input(operand)).is_some_and(|int| int.is_zero() || int.is_one())
+        };
+        let folds = match func[inst].op {
+            Op::Load => false,
+            Op::Binary(_) | Op::Select if func.operands(inst).iter().any(is_special) => true,
+            _ => inputs().all(is_known),
+        };
+        if folds || func.insts(lead[0]).any(is_twin) {
+            hoped.push(inst);
+        }
+    }
+    hoped.len()
+}
+
+fn pays(func: &Function, lead: &[Block], tail: Block, size: usize, optimize: Optimize, log: &mut Log) -> bool {
+    let together = optimized_cost(func, &[lead, &[tail]].concat(), optimize);
+    if together >= size {
+        return false;
+    }
+    let lead_alone = optimized_cost(func, lead, optimize);
+    let saving = (lead_alone + optimized_cost(func, &[tail], optimize)).saturating_sub(together);
+    let growth = together.saturating_sub(lead_alone);
+    log.remark(format_args!("a copy of {} would save {saving} and add {growth}", func.show_block(tail)));
+    saving > 0 && growth <= saving * GROWTH_PER_SAVING
+}

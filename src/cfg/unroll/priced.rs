@@ -1,0 +1,111 @@
+//! How far to unroll, judged by trying it on a copy.
+
+use super::plan::Plan;
+use super::{Refusal, copy};
+use crate::analysis::loops::{Loop, Loops};
+use crate::analysis::order::Order;
+use crate::analysis::trips::Counter;
+use crate::cfg::budget::Budget;
+use crate::cfg::price::{self, Optimize};
+use crate::cfg::shrink;
+use crate::edit::{self, Region};
+use crate::ir::Function;
+use crate::stats::Log;
+
+/// Copies of up to this many times the limit are tried, in the hope that they fold.
+const HOPE: usize = 4;
+/// Unrolling pays if it saves at least one operation in this many.
+const WORTHWHILE: usize = 6;
+/// The step, the compare and the branch, which every copy is rid of.
+const OVERHEAD: usize = 3;
+/// The trips in one round of a partly unrolled loop.
+const COPIES: u64 = 4;
+
+pub struct Pricer<'a> {
+    limit: usize,
+    optimize: Optimize<'a>,
+    growth: Budget,
+    trials: Budget,
+}
+
+impl<'a> Pricer<'a> {
+    pub fn new(func: &Function, limit: usize, optimize: Optimize<'a>) -> Self {
+        let size = func.operation_count();
+        let growth = Budget::new("growth", limit.saturating_mul(2).saturating_add(size / 2));
+        Pricer {
+            limit,
+            optimize,
+            growth,
+            trials: Budget::new("pricing", limit.saturating_mul(4 * HOPE).saturating_add(size)),
+        }
+    }
+
+    pub fn choose(
+        &mut self,
+        func: &Function,
+        loops: &Loops,
+        id: Loop,
+        counter: &Counter,
+        log: &mut Log,
+    ) -> Result<Plan, Refusal> {
+        let (blocks, trips) = (loops.blocks(id), counter.trips);
+        let size = price::cost(func, blocks.iter().copied());
+        let copied = usize::try_from(trips).unwrap_or(usize::MAX).saturating_mul(size);
+        let mut refusal = "too-large";
+        if copied <= self.limit.saturating_mul(HOPE) {
+            if !self.trials.take(copied, log) {
+                return Err("over-budget");
+            }
+            match self.price_full(func, loops, id, counter, log) {
+                Some(growth) => return self.spend(Plan::Full, growth, log),
+                None => refusal = "no-gain",
+            }
+        }
+        // Little folds where the counter is not known, so only the overhead is saved.
+        let (rounds, peeled) = (trips / COPIES, trips % COPIES);
+        let growth = (COPIES + peeled) as usize * size;
+        let saved = OVERHEAD * (COPIES as usize - 2);
+        if rounds < 3 || growth > self.limit || saved * WORTHWHILE < size * COPIES as usize {
+            return Err(refusal);
+        }
+        self.spend(Plan::Partial { copies: COPIES, rounds, peeled }, growth, log)
+    }
+
+    fn spend(&mut self, plan: Plan, growth: usize, log: &mut Log) -> Result<Plan, Refusal> {
+        self.growth.take(growth, log).then_some(plan).ok_or("over-budget")
+    }
+
+    /// By how much a full unrolling would grow the code, if it pays.
+    fn price_full(&self, func: &Function, loops: &Loops, id: Loop, counter: &Counter, log: &mut Log) -> Option<usize> {
+        let blocks = loops.blocks(id);
+        let outlined = edit::outline(func, &Region { blocks: blocks.to_vec() });
+        let mut trial = outlined.func;
+        let trial_loops = Loops::new(&trial, &Order::new(&trial));
+        let trial_loop = trial_loops.iter().next()?;
+        let mut phis = trial.phis(trial_loops[trial_loop].header);
+        let phi = phis.find(|&phi| outlined.original[phi].expand() == Some(counter.phi))?;
+        drop(phis);
+        let trial_counter = Counter::of(&trial, &trial_loops, trial_loop, phi).ok()?;
+        let unrolled = copy::unroll(&mut trial, trial_loops.blocks(trial_loop), &trial_counter, Plan::Full);
+        shrink::tidy(&mut trial, unrolled.blocks);
+
+        // The last trip runs only as far as the test.
+        let last_trip = blocks.iter().position(|&block| block == counter.test.block).map_or(0, |at| at + 1);
+        let last_trip = price::cost(func, blocks[..last_trip].iter().copied());
+        let pays = |before: usize, after: usize| {
+            let executed = before * counter.trips as usize + last_trip.min(before);
+            let growth = after.saturating_sub(before);
+            (growth == 0 || (growth <= self.limit && executed.saturating_sub(after) * WORTHWHILE >= executed))
+                .then_some(growth)
+        };
+        let (mut before, mut after) = (price::cost(func, blocks.iter().copied()), price::cost(&trial, trial.blocks()));
+        // Saturating is dear, and needless where plain folding already pays.
+        if pays(before, after).is_none() {
+            (self.optimize)(&mut trial);
+            (before, after) = (price::optimized_cost(func, blocks, self.optimize), price::cost(&trial, trial.blocks()));
+            log.count("priced");
+        }
+        log.remark(format_args!("a loop of {before} operations unrolls to {after}"));
+        pays(before, after)
+    }
+}

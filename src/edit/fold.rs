@@ -1,0 +1,74 @@
+//! The little folding that a copied block needs at once: constants, constructors and phis. All
+//! algebra is left to the e-graph.
+
+use smallvec::SmallVec;
+
+use super::{is_dead, single_input};
+use crate::ir::*;
+use crate::semantics;
+
+/// How many `insertvalue`s are searched for a field.
+const MAX_INSERTIONS: usize = 32;
+
+/// Folds or deletes what it can in `work`, and goes on to whatever that affects. `touch` hears of
+/// each block that changed, or whose phis or terminator did. Counts the instructions that went.
+pub fn fold(func: &mut Function, work: &mut Vec<Inst>, mut touch: impl FnMut(Block)) -> usize {
+    let mut removed = 0;
+    while let Some(inst) = work.pop() {
+        let Some(block) = func.block_of(inst) else { continue };
+        if !is_dead(func, inst) {
+            let Some(value) = folded(func, inst).filter(|&value| value != inst) else {
+                if func[inst].op == Op::Phi || func[inst].op.is_terminator() {
+                    touch(block);
+                }
+                continue;
+            };
+            work.extend(func.users(inst));
+            func.replace_uses(inst, value);
+        }
+        work.extend_from_slice(func.operands(inst));
+        func.remove(inst);
+        touch(block);
+        removed += 1;
+    }
+    removed
+}
+
+fn folded(func: &mut Function, inst: Inst) -> Option<Value> {
+    let data = &func[inst];
+    let mut operands = func.operands(inst);
+    let base;
+    match (data.op, &data.detail) {
+        (Op::Phi, _) => return single_input(func, inst),
+        (Op::Select, _) => return func.as_int(operands[0]).map(|choice| operands[1 + usize::from(choice.is_zero())]),
+        (Op::ExtractValue, Detail::Path(path)) => match inserted(func, operands[0], path) {
+            Ok(field) => return Some(field),
+            Err(aggregate) => {
+                base = [aggregate];
+                operands = &base;
+            }
+        },
+        (op, _) if !op.is_pure() => return None,
+        _ => {}
+    }
+    let constants = operands.iter().map(|&operand| Some((func[operand].ty, func.as_constant(operand)?)));
+    let constants: SmallVec<[_; 3]> = constants.collect::<Option<_>>()?;
+    let (ty, constant) = (data.ty, semantics::fold(&func.ctx, data.op, data.ty, &data.detail, &constants)?);
+    drop(constants);
+    Some(func.constant(ty, constant))
+}
+
+/// The value that was inserted into `aggregate` at `path`, or else an aggregate beneath it that
+/// has the same there.
+pub fn inserted(func: &Function, mut aggregate: Value, path: &[u32]) -> Result<Value, Value> {
+    for _ in 0..MAX_INSERTIONS {
+        match (func[aggregate].op, &func[aggregate].detail) {
+            (Op::InsertValue, Detail::Path(at)) if **at == *path => return Ok(func.operand(aggregate, 1)),
+            (Op::InsertValue, Detail::Path(at)) if at.iter().zip(path).any(|(a, b)| a != b) => {
+                aggregate = func.operand(aggregate, 0);
+            }
+            _ => break,
+        }
+    }
+    Err(aggregate)
+}
