@@ -6,6 +6,7 @@ use std::io::{self, Read, Write};
 use std::path::Path;
 
 use crate::analysis::verify::verify_module;
+use crate::ir::Function;
 use crate::{Error, Module, text};
 
 fn is_standard(path: &Path) -> bool {
@@ -28,6 +29,13 @@ pub fn read_module(path: &Path) -> Result<Module, Error> {
     let origin = origin(path);
     let module = text::read(&origin, text::source_of(&origin, read_bytes(path)?)?)?;
     verify_module(&module).map(|()| module)
+}
+
+/// The definition that a user names, with or without its `@` and quotes.
+pub fn function<'m>(module: &'m Module, name: &str) -> Result<&'m Function, Error> {
+    let wanted = name.strip_prefix('@').unwrap_or(name).trim_matches('"');
+    let found = module.functions.iter().find(|func| func.name().trim_matches('"') == wanted);
+    found.ok_or_else(|| Error::new(format_args!("{} defines no function @{wanted}", module.ctx.origin)))
 }
 
 /// Replaces a file atomically, or leaves it untouched. A closed pipe is no error.

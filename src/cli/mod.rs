@@ -4,6 +4,7 @@ mod cc;
 mod classes;
 mod compare;
 mod diff;
+mod experiment;
 mod explain;
 mod files;
 mod fuzz;

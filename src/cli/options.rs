@@ -4,8 +4,8 @@ use std::num::NonZeroU16;
 
 use crate::{Error, Pipeline};
 
-/// How a pipeline runs, whatever its passes.
-#[derive(clap::Args)]
+/// How a pipeline runs, whatever its passes. A study records these flags.
+#[derive(clap::Args, serde::Serialize)]
 pub struct PipelineOptions {
     /// Check every function after every pass
     #[arg(long)]
@@ -15,6 +15,7 @@ pub struct PipelineOptions {
     ignore_optnone: bool,
     /// How many threads to use [default: one for each core]
     #[arg(long, value_name = "N")]
+    #[serde(skip)]
     threads: Option<NonZeroU16>,
 }
 

@@ -1,5 +1,11 @@
-//! Runs pipelines over a corpus, compares them and renders reports.
+//! Holds strategies against each other: what each finds ([`classes`]), what one misses ([`diff`]),
+//! and what they gain and cost over many modules ([`compare`]).
 
 pub mod classes;
 pub mod compare;
+mod contender;
 pub mod diff;
+mod llvm;
+
+pub use contender::{Contender, Method};
+pub use llvm::Opt;

@@ -1,9 +1,13 @@
 //! The classic strategies, made from their options.
 
+use cranelift_entity::EntitySet;
+
 use super::table::{Make, Row};
 use super::{Numbered, Strategy};
 use crate::gvn::classic::{awz, dvnt, newgvn, scc};
+use crate::gvn::{Algebra, Numbering};
 use crate::params::Params;
+use crate::stats::Log;
 
 pub(super) const PASSES: &[Row] = &[
     ("newgvn", Make::Strategy(newgvn)),
@@ -16,21 +20,27 @@ fn newgvn(params: &mut Params) -> Result<Strategy, String> {
     let options = newgvn::Options { original: params.switch("original", false) };
     Ok(Box::new(move |func, dom, _, log| {
         let (numbering, terms) = newgvn::number(func, dom, options, log);
-        Numbered { numbering, algebra: Some(Box::new(terms)) }
+        counted(numbering, Some(Box::new(terms)), log)
     }))
 }
 
 fn scc(_: &mut Params) -> Result<Strategy, String> {
     Ok(Box::new(|func, dom, _, log| {
         let (numbering, terms) = scc::number(func, dom, log);
-        Numbered { numbering, algebra: Some(Box::new(terms)) }
+        counted(numbering, Some(Box::new(terms)), log)
     }))
 }
 
 fn awz(_: &mut Params) -> Result<Strategy, String> {
-    Ok(Box::new(|func, dom, _, _| Numbered { numbering: awz::number(func, dom), algebra: None }))
+    Ok(Box::new(|func, dom, _, log| counted(awz::number(func, dom), None, log)))
 }
 
 fn dvnt(_: &mut Params) -> Result<Strategy, String> {
-    Ok(Box::new(|func, dom, _, _| Numbered { numbering: dvnt::number(func, dom), algebra: None }))
+    Ok(Box::new(|func, dom, _, log| counted(dvnt::number(func, dom), None, log)))
+}
+
+fn counted(numbering: Numbering, algebra: Option<Box<dyn Algebra>>, log: &mut Log) -> Numbered<'static> {
+    let mut seen = EntitySet::new();
+    log.add("classes", numbering.classes.values().filter_map(|it| it.expand()).filter(|&it| seen.insert(it)).count());
+    Numbered { numbering, algebra }
 }

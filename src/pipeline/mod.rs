@@ -95,6 +95,10 @@ impl Pipeline {
         self.run_steps(&self.steps, func)
     }
 
+    pub(crate) fn ends_in_strategy(&self) -> bool {
+        matches!(self.steps.last(), Some(Step { action: Action::Strategy(_), .. }))
+    }
+
     /// Runs all passes but the last, and asks the last, which must be a strategy, what is equal.
     pub(crate) fn number(&self, func: &mut Function) -> Result<(Numbering, Log), Error> {
         let Some((Step { action: Action::Strategy(strategy), .. }, before)) = self.steps.split_last() else {

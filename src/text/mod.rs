@@ -12,5 +12,6 @@ mod spacing;
 mod write;
 
 pub use load::source_of;
+pub use quoting::unescape;
 pub use read::read;
-pub use write::{type_name, write, write_function};
+pub use write::{constant_text, type_name, write, write_function};

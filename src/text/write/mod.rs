@@ -73,6 +73,13 @@ pub fn type_name(ctx: &Context, ty: Type) -> String {
     writer.out
 }
 
+/// Without its type.
+pub fn constant_text(ctx: &Context, ty: Type, constant: &Constant) -> String {
+    let mut writer = Writer::new(ctx);
+    writer.constant(ty, constant);
+    writer.out
+}
+
 /// Whether no blank line goes between two items.
 fn belong_together(ctx: &Context, first: Item, second: Item) -> bool {
     let kind = |item| match item {

@@ -15,6 +15,7 @@ impl Solver<'_> {
     pub(super) fn evaluate_phis(&mut self, block: Block, log: &mut Log) {
         let is_header = self.schedule.is_header(block);
         let gives_up = is_header && (self.rounds[block] >= MAX_ROUNDS || self.schedule.is_out_of_budget());
+        log.add("rounds", is_header.into());
         let (mut plain_joins, mut sharp_joins) = (Joins::default(), Joins::default());
         let mut found = SmallVec::<[_; 8]>::new();
         for phi in self.func.phis(block) {

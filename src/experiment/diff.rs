@@ -1,1 +1,0 @@
-//! What one strategy proves and another misses.

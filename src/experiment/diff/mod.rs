@@ -1,0 +1,84 @@
+//! The differential test: what does the right side find that the left misses?
+//!
+//! Two strategies are asked what they prove ([`equalities`]). LLVM, or a longer pipeline, shows
+//! only its output, so then what remains is compared ([`remains`]). Either way the interpreter
+//! holds both outputs against the input ([`behaviour`]).
+
+mod behaviour;
+mod equalities;
+mod remains;
+
+use rayon::prelude::*;
+
+use super::contender::Outcome;
+use super::{Contender, Method};
+use crate::ir::{Function, Module};
+use crate::{Error, Pipeline};
+
+pub struct Diff {
+    /// Left, right.
+    pub sides: [Contender; 2],
+    pub clean_up: Pipeline,
+    /// How many sets of arguments each function is run on.
+    pub runs: u32,
+}
+
+/// What one function shows.
+pub struct Findings {
+    pub function: String,
+    /// For each side, a sentence on each thing that only it finds.
+    pub only: [Vec<String>; 2],
+    /// The budgets that the left side spent, which may explain a miss.
+    pub spent: Vec<String>,
+    /// Whether the interpreter could run it.
+    pub was_run: bool,
+    /// For each side, how its output departs from the input.
+    pub wrong: [Option<String>; 2],
+}
+
+impl Diff {
+    /// The two pipelines, if each ends in a strategy that gets to see the same function.
+    fn strategies(&self) -> Option<[&Pipeline; 2]> {
+        let [Method::Own(left), Method::Own(right)] = self.sides.each_ref().map(|side| &side.method) else {
+            return None;
+        };
+        let [a, b] = self.sides.each_ref().map(|side| side.name.rsplit_once(',').map(|(before, _)| before));
+        (a == b && left.ends_in_strategy() && right.ends_in_strategy()).then_some([left, right])
+    }
+
+    /// Whether findings are equalities. If not, they are functions that end smaller.
+    pub fn compares_proofs(&self) -> bool {
+        self.strategies().is_some()
+    }
+
+    pub fn run(&self, input: &Module) -> Result<Vec<Findings>, Error> {
+        let named = (!self.compares_proofs()).then(|| remains::with_names(input)).transpose()?;
+        let source = named.as_ref().unwrap_or(input);
+        let outcomes = self.optimize(source)?;
+        let verdicts = behaviour::judge(self, source, &outcomes)?;
+        let functions = input.functions.par_iter().zip(&source.functions).zip(verdicts);
+        let findings = functions.map(|((func, named), verdict)| {
+            let only = match self.strategies() {
+                Some(strategies) => prove(strategies, func)?,
+                None => remains::compare(func, named, &outcomes),
+            };
+            let spent = outcomes[0].effort(func.name()).into_iter().flat_map(|effort| effort.spent_budgets());
+            let (function, spent) = (func.name().into(), spent.map(Into::into).collect());
+            Ok(Findings { function, only, spent, was_run: verdict.was_run, wrong: verdict.wrong })
+        });
+        findings.collect::<Vec<_>>().into_iter().collect()
+    }
+
+    fn optimize(&self, input: &Module) -> Result<[Outcome; 2], Error> {
+        let [left, right] = self.sides.each_ref().map(|side| {
+            side.run(input, &self.clean_up).map_err(|cause| Error::new(format_args!("{}: {cause}", side.name)))
+        });
+        Ok([left?, right?])
+    }
+}
+
+fn prove([left, right]: [&Pipeline; 2], func: &Function) -> Result<[Vec<String>; 2], Error> {
+    let (mut ours, mut theirs) = (func.clone(), func.clone());
+    let (left, right) = (left.number(&mut ours)?.0, right.number(&mut theirs)?.0);
+    Ok([equalities::missed(&ours, &left, &right), equalities::missed(&ours, &right, &left)])
+}
