@@ -11,11 +11,21 @@ const CONTEXT: usize = 80;
 #[derive(Clone, Debug)]
 pub struct Error {
     message: String,
+    is_finding: bool,
 }
 
 impl Error {
     pub(crate) fn new(message: impl fmt::Display) -> Error {
-        Error { message: message.to_string() }
+        Error { message: message.to_string(), is_finding: false }
+    }
+
+    pub(crate) fn finding(message: impl fmt::Display) -> Error {
+        Error { is_finding: true, ..Error::new(message) }
+    }
+
+    /// Whether the input was well-formed, and a check found it wrong: a false rule, for one.
+    pub fn is_finding(&self) -> bool {
+        self.is_finding
     }
 
     /// An error at byte `offset` of `source`, which messages call `origin`.

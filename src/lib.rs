@@ -25,4 +25,4 @@ mod toolchain;
 
 pub use error::Error;
 pub use ir::Module;
-pub use pipeline::{Pipeline, Report};
+pub use pipeline::{Pipeline, Report, Rules};

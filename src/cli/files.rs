@@ -24,6 +24,10 @@ pub fn read_bytes(path: &Path) -> Result<Vec<u8>, Error> {
     read.map_err(|cause| Error::new(format_args!("cannot read {}: {cause}", origin(path))))
 }
 
+pub fn read_text(path: &Path) -> Result<String, Error> {
+    Ok(String::from_utf8_lossy(&read_bytes(path)?).into_owned())
+}
+
 /// Reads text or bitcode, and verifies it.
 pub fn read_module(path: &Path) -> Result<Module, Error> {
     let origin = origin(path);

@@ -68,7 +68,7 @@ pub fn main() -> ExitCode {
         Command::Cc(args) => cc::run(args),
     };
     outcome.unwrap_or_else(|error| {
-        files::tell(error);
-        REFUSED.into()
+        files::tell(&error);
+        if error.is_finding() { FOUND } else { REFUSED }.into()
     })
 }

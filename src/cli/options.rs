@@ -1,12 +1,29 @@
 //! The flags that several subcommands share.
 
 use std::num::NonZeroU16;
+use std::path::PathBuf;
+use std::sync::OnceLock;
 
-use crate::{Error, Pipeline};
+use super::files;
+use crate::{Error, Pipeline, Rules};
 
 /// How a pipeline runs, whatever its passes. A study records these flags.
 #[derive(clap::Args, serde::Serialize)]
 pub struct PipelineOptions {
+    /// Add the rules of this file, if they pass the quick check
+    #[arg(long, value_name = "FILE")]
+    rules: Vec<PathBuf>,
+    /// Leave out the built-in rules
+    #[arg(long)]
+    no_builtin_rules: bool,
+    /// Do not check the files given by `--rules`; a false rule then miscompiles
+    #[arg(long)]
+    unchecked_rules: bool,
+    /// Switch off a rule or a whole topic, as `eggvn rules list` names them
+    #[arg(long, value_name = "NAME", value_delimiter = ',')]
+    disable_rule: Vec<String>,
+    #[arg(skip)]
+    loaded: OnceLock<Result<Rules, Error>>,
     /// Check every function after every pass
     #[arg(long)]
     verify_each: bool,
@@ -28,6 +45,16 @@ impl PipelineOptions {
     }
 
     pub fn pipeline(&self, passes: &str) -> Result<Pipeline, Error> {
-        Ok(Pipeline::parse(passes)?.verify_each(self.verify_each).ignore_optnone(self.ignore_optnone))
+        let pipeline = Pipeline::parse(passes)?.rules(self.loaded.get_or_init(|| self.load_rules()).clone()?);
+        Ok(pipeline.verify_each(self.verify_each).ignore_optnone(self.ignore_optnone))
+    }
+
+    fn load_rules(&self) -> Result<Rules, Error> {
+        let mut rules = if self.no_builtin_rules { Rules::none() } else { Rules::builtin() };
+        for path in &self.rules {
+            let add = if self.unchecked_rules { Rules::with_unchecked } else { Rules::with };
+            rules = add(rules, &files::origin(path), &files::read_text(path)?)?;
+        }
+        self.disable_rule.iter().try_fold(rules, |rules, name| rules.without(name))
     }
 }

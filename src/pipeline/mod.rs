@@ -7,9 +7,11 @@ mod control_flow;
 mod list;
 mod motion;
 mod report;
+mod rules;
 mod table;
 
 use std::cmp::Reverse;
+use std::sync::Arc;
 use std::time::Instant;
 
 use rayon::iter::{ParallelBridge, ParallelIterator};
@@ -19,9 +21,11 @@ use crate::analysis::dom::DomTree;
 use crate::analysis::verify::verify;
 use crate::gvn::{Algebra, Numbering};
 use crate::ir::{Attr, Function, Module};
+use crate::rules::RuleSet;
 use crate::stats::Log;
 
 pub use report::{FunctionReport, PassReport, Report};
+pub use rules::Rules;
 
 /// A list of passes with their options, and the rules that they use.
 pub struct Pipeline {
@@ -33,8 +37,15 @@ pub struct Pipeline {
 }
 
 /// What every pass of a pipeline is given.
-#[derive(Default)]
-pub(crate) struct Setup {}
+pub(crate) struct Setup {
+    pub rules: Arc<RuleSet>,
+}
+
+impl Default for Setup {
+    fn default() -> Self {
+        Setup { rules: Rules::builtin().0 }
+    }
+}
 
 struct Step {
     name: &'static str,
@@ -62,6 +73,12 @@ impl Pipeline {
     pub fn parse(list: &str) -> Result<Pipeline, Error> {
         let steps = list::parse(list).map_err(|cause| Error::new(format_args!("in the passes `{list}`: {cause}")))?;
         Ok(Pipeline { steps, setup: Setup::default(), verify_each: false, ignore_optnone: false, remarks: false })
+    }
+
+    /// Uses these rules in place of the built-in ones.
+    pub fn rules(mut self, rules: Rules) -> Self {
+        self.setup.rules = rules.0;
+        self
     }
 
     /// Checks each function after each pass.

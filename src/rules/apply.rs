@@ -2,11 +2,11 @@
 
 use smallvec::SmallVec;
 
+use super::meaning::integer_operation;
 use super::rule::{Head, Literal, Rule, Sort, Term, Widths};
 use super::{Builder, RuleId, Terms};
 use crate::facts::Facts;
 use crate::ir::{Constant, Flags, Int, Type};
-use crate::semantics;
 
 /// A rule that applies, with what its variables and types stand for.
 #[derive(Clone, Debug)]
@@ -87,7 +87,7 @@ impl<Id: Copy + Eq> Match<Id> {
                 for operand in &term.operands {
                     operands.push(self.value(operand)?);
                 }
-                semantics::total(*op, self.widths[term.ty], &operands)
+                integer_operation(*op, self.widths[term.ty], &operands)
             }
         }
     }
@@ -136,7 +136,7 @@ impl<Id: Copy + Eq> Match<Id> {
                 let parts: SmallVec<[_; 3]> = term.operands.iter().map(|operand| self.fold(operand, builder)).collect();
                 let constant = |part: &Built<_>| if let Built::Int(value) = part { Some(value.clone()) } else { None };
                 let values: Option<SmallVec<[Int; 3]>> = parts.iter().map(constant).collect();
-                if let Some(value) = values.and_then(|values| semantics::total(*op, ty.int_width()?, &values)) {
+                if let Some(value) = values.and_then(|values| integer_operation(*op, ty.int_width()?, &values)) {
                     return Built::Int(value);
                 }
                 let operands: SmallVec<[_; 3]> = parts.into_iter().map(|part| finish(part, builder)).collect();

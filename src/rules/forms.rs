@@ -47,17 +47,15 @@ fn fault<T>(offset: usize, message: impl Into<String>) -> Result<T, Fault> {
     Err(Fault { offset, message: message.into() })
 }
 
-/// The top-level lists of `source`, each with the offset of its end.
-pub fn split(source: &str) -> Result<Vec<(Form, usize)>, Fault> {
+/// The top-level lists of `source`, each with its text on one line.
+pub fn split(source: &str) -> Result<Vec<(Form, String)>, Fault> {
     let mut forms = Vec::new();
     let (mut clean, mut starts) = (String::new(), Vec::new());
     let (mut depth, mut in_comment, mut in_atom) = (0, false, false);
     for (offset, char) in source.char_indices() {
         in_comment = char == ';' || (in_comment && !matches!(char, '\n' | '\r'));
         if in_comment || char.is_whitespace() {
-            if std::mem::take(&mut in_atom) {
-                clean.push(' ');
-            }
+            in_atom = false;
             continue;
         }
         match char {
@@ -71,13 +69,15 @@ pub fn split(source: &str) -> Result<Vec<(Form, usize)>, Fault> {
         }
         if char == '(' || (char != ')' && !in_atom) {
             starts.push(offset);
+            if !clean.is_empty() && !clean.ends_with('(') {
+                clean.push(' ');
+            }
         }
         in_atom = !matches!(char, '(' | ')');
         clean.push(char);
         if depth == 0 {
             let sexp = parse_str(&clean).or_else(|error| fault(starts[0], error.to_string()))?;
-            forms.push((locate(sexp, &mut starts.drain(..)), offset + 1));
-            clean.clear();
+            forms.push((locate(sexp, &mut starts.drain(..)), std::mem::take(&mut clean)));
         }
     }
     starts.first().map_or(Ok(forms), |&start| fault(start, "missing `)`: this bracket is never closed"))

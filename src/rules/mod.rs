@@ -6,14 +6,21 @@
 mod apply;
 mod forms;
 mod infer;
+mod meaning;
 mod parse;
+pub mod quick;
 mod rule;
 mod tree;
 mod vocabulary;
+mod widths;
+
+use std::sync::{Arc, RwLock};
 
 use cranelift_entity::{PrimaryMap, entity_impl};
+use rustc_hash::FxHashMap;
 
 pub use self::apply::Match;
+pub use self::meaning::{Case, Counterexample, Finding};
 pub use self::rule::*;
 use self::tree::Tree;
 use crate::Error;
@@ -26,13 +33,17 @@ macro_rules! topics {
     };
 }
 
-const BUILTIN: &[(&str, &str)] = topics!("arithmetic");
+const BUILTIN: &[(&str, &str)] =
+    topics!("arithmetic", "bits", "shifts", "casts", "compares", "selects", "addresses", "intrinsics", "floats");
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct RuleId(u32);
 entity_impl!(RuleId, "rule");
 
 /// One way to compute a term. Operands past `arity` are padding.
+///
+/// A `Gep` has a pointer, an index and a size, the last two of the pointer's index width. A
+/// `with.overflow` of type `i1` is its overflow bit.
 #[derive(Clone, Copy)]
 pub struct Shape<Id> {
     pub op: Op,
@@ -74,17 +85,19 @@ impl Rule {
     pub fn is_in(&self, scope: Scope) -> bool {
         match scope {
             Scope::Classes => self.kind == Kind::Equal,
-            Scope::Instruction => self.kind == Kind::Refine || self.asks_facts(),
+            Scope::Instruction => self.kind == Kind::Refine || self.asks_facts() && self.asks_only_of_strict_operands(),
         }
     }
 }
 
 #[derive(Default)]
 pub struct RuleSet {
-    rules: PrimaryMap<RuleId, Rule>,
+    rules: PrimaryMap<RuleId, Arc<Rule>>,
     trees: [Tree; 2],
     depth: usize,
     has_builtin: bool,
+    /// The verdicts of the quick check at widths that were not checked ahead of time.
+    late_checks: RwLock<FxHashMap<(RuleId, Widths), bool>>,
 }
 
 impl RuleSet {
@@ -95,18 +108,42 @@ impl RuleSet {
     pub fn builtin() -> RuleSet {
         let mut set = RuleSet { has_builtin: true, ..RuleSet::empty() };
         for (origin, text) in BUILTIN {
-            set.add(origin, text).unwrap_or_else(|error| panic!("{error}"));
+            // The tests check these, so that no run has to.
+            let rules = parse::parse(origin, text).unwrap_or_else(|error| panic!("{error}"));
+            rules.into_iter().for_each(|rule| set.insert(rule.into()));
         }
         set
     }
 
-    /// Adds the rules of a file, which messages call `origin`.
-    pub fn add(&mut self, origin: &str, text: &str) -> Result<(), Error> {
-        parse::parse(origin, text)?.into_iter().for_each(|rule| self.insert(rule));
-        Ok(())
+    /// These rules and those of a file, which messages call `origin`. Unless `unchecked`, each
+    /// must pass the quick check.
+    pub fn with(&self, origin: &str, text: &str, unchecked: bool) -> Result<RuleSet, Error> {
+        let mut set = self.filtered(|_| true);
+        for rule in parse::parse(origin, text)? {
+            if !unchecked {
+                quick::check(&rule).map_err(Error::finding)?;
+            }
+            set.insert(Arc::new(Rule { unchecked, ..rule }));
+        }
+        Ok(set)
     }
 
-    fn insert(&mut self, rule: Rule) {
+    /// These rules, but for those of this name or topic.
+    pub fn without(&self, name: &str) -> Result<RuleSet, Error> {
+        let set = self.filtered(|rule| rule.name != name && rule.topic != name);
+        if set.len() == self.len() {
+            return Err(Error::new(format_args!("no rule or topic called `{name}` is on; see `eggvn rules list`")));
+        }
+        Ok(set)
+    }
+
+    fn filtered(&self, keep: impl Fn(&Rule) -> bool) -> RuleSet {
+        let mut set = RuleSet { has_builtin: self.has_builtin, ..RuleSet::empty() };
+        self.rules.values().filter(|rule| keep(rule)).for_each(|rule| set.insert(rule.clone()));
+        set
+    }
+
+    fn insert(&mut self, rule: Arc<Rule>) {
         for scope in [Scope::Classes, Scope::Instruction] {
             if rule.is_in(scope) {
                 self.trees[scope as usize].insert(self.rules.next_key(), &rule);
@@ -114,17 +151,6 @@ impl RuleSet {
         }
         self.depth = self.depth.max(rule.left.depth());
         self.rules.push(rule);
-    }
-
-    /// Takes out the rules of this name or topic. The others get new ids.
-    pub fn disable(&mut self, name: &str) -> Result<(), Error> {
-        let is_named = |rule: &Rule| rule.name == name || rule.topic == name;
-        if !self.rules.values().any(is_named) {
-            return Err(Error::new(format_args!("no rule or topic is called `{name}`; see `eggvn rules list`")));
-        }
-        let old = std::mem::replace(self, RuleSet { has_builtin: self.has_builtin, ..RuleSet::empty() });
-        old.rules.into_iter().filter(|(_, rule)| !is_named(rule)).for_each(|(_, rule)| self.insert(rule));
-        Ok(())
     }
 
     pub fn has_builtin(&self) -> bool {
@@ -140,7 +166,7 @@ impl RuleSet {
     }
 
     pub fn iter(&self) -> impl Iterator<Item = (RuleId, &Rule)> {
-        self.rules.iter()
+        self.rules.iter().map(|(id, rule)| (id, &**rule))
     }
 
     /// The number of operators on the longest path of any left side.
@@ -169,7 +195,21 @@ impl RuleSet {
     /// `ids` has what stands for each term beneath the root of the left side, in the order of
     /// [`Term::walk`]. The caller has compared only operators and flags.
     pub fn judge<T: Terms>(&self, rule: RuleId, terms: &T, ty: Type, ids: &[T::Id]) -> Option<Match<T::Id>> {
-        Match::new(rule, &self.rules[rule], terms, ty, ids)
+        Match::new(rule, &self.rules[rule], terms, ty, ids).filter(|found| self.may_fire(rule, &found.widths))
+    }
+
+    fn may_fire(&self, id: RuleId, widths: &Widths) -> bool {
+        let rule = &self.rules[id];
+        if rule.unchecked || rule.is_checked_ahead(widths) {
+            return true;
+        }
+        let key = (id, widths.clone());
+        let known = self.late_checks.read().expect("nothing panics under this lock").get(&key).copied();
+        known.unwrap_or_else(|| {
+            let passes = rule.widest(widths) <= vocabulary::MAX_WIDTH && quick::passes_at(rule, widths.clone());
+            self.late_checks.write().expect("nothing panics under this lock").insert(key, passes);
+            passes
+        })
     }
 
     /// Makes the right side. Operations on integer constants are folded on the way.

@@ -13,6 +13,8 @@ use crate::ir::{BinOp, CastOp, Flags, FloatPred, IntPred, Intrinsic, Op, Type};
 /// Each commutative operator on the left doubles the number of patterns.
 pub const MAX_LEFT_TERMS: usize = 24;
 const MAX_TERMS: usize = 256;
+/// The combinations of widths to check grow exponentially with this.
+const MAX_FREE_TYPES: usize = 4;
 const MAX_ALTERNATIVES: usize = 32;
 const BOOL: Sort = Sort::Exactly(Type::BOOL);
 
@@ -26,17 +28,22 @@ fn read_rules(origin: &str, source: &str) -> Result<Vec<Rule>, Fault> {
     let origin: Arc<str> = origin.into();
     let mut rules = Vec::new();
     let (mut line, mut column, mut counted) = (1, 1, 0);
-    for (form, end) in forms::split(source)? {
+    for (form, text) in forms::split(source)? {
+        match form.list() {
+            Some([word, version]) if word.atom() == Some("version") && version.atom() == Some("1") => continue,
+            Some([word, version]) if word.atom() == Some("version") => return version.fault("only version 1 is known"),
+            _ => {}
+        }
         for char in source[counted..form.offset].chars() {
             (line, column) = if char == '\n' { (line + 1, 1) } else { (line, column + 1) };
         }
         counted = form.offset;
         let parts = Parts::of(&form)?;
-        let text: Arc<str> = source[form.offset..end].into();
+        let text: Arc<str> = text.into();
         for alternative in 0..count_alternatives(&form, 1)? {
             let mut reader = Reader { kind: Some(parts.kind), alternative, ..Reader::default() };
             let (left, right, guard, sorts) = reader.read(&parts)?;
-            rules.push(Rule {
+            let rule = Rule {
                 name: parts.name.into(),
                 topic: topic.as_ref().into(),
                 kind: parts.kind,
@@ -51,7 +58,16 @@ fn read_rules(origin: &str, source: &str) -> Result<Vec<Rule>, Fault> {
                 variables: reader.variables,
                 sorts,
                 limits: reader.limits,
-            });
+                unchecked: false,
+            };
+            if rule.free_slots().count() > MAX_FREE_TYPES {
+                return form.fault(format!("the rule leaves more than {MAX_FREE_TYPES} types open"));
+            }
+            if rule.kind == Kind::Refine && !rule.asks_only_of_strict_operands() {
+                return form
+                    .fault("in a `refine` rule, `known` cannot ask about what stands only in an arm of `select`");
+            }
+            rules.push(rule);
         }
     }
     Ok(rules)
@@ -106,6 +122,7 @@ struct Reader<'a> {
     type_names: Vec<(&'a str, Slot)>,
     /// A rule speaks of one type of pointer. This is its slot, and that of its index type.
     pointer: Option<(Slot, Slot)>,
+    has_gep: bool,
     variables: Vec<Variable>,
     limits: Vec<Limit>,
     /// The types that the left side has to settle, and where each is needed.
@@ -289,8 +306,14 @@ impl<'a> Reader<'a> {
             "known" | "constant" => return head.fault(format!("`{word}` must be a whole guard, or part of its `and`")),
             _ => vocabulary::operator(word).map_or_else(|| head.fault(format!("unknown operator `{word}`")), Ok)?,
         };
-        if !vocabulary::flags_of(op).contains(flags) {
+        if !Flags::allowed_on(op).contains(flags) || op == Op::Gep && !flags.is_empty() {
             return head.fault(format!("`{word}` cannot carry this flag"));
+        }
+        if op == Op::Gep {
+            self.has_gep |= self.kind.is_some();
+            if !self.has_gep {
+                return head.fault("only a `getelementptr` on the left side settles the type of an index");
+            }
         }
         let arity = vocabulary::arity(op);
         if rest.len() != arity {

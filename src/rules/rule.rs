@@ -37,6 +37,7 @@ pub struct Rule {
     pub origin: Arc<str>,
     pub line: usize,
     pub column: usize,
+    /// The form on one line, without comments.
     pub text: Arc<str>,
     /// Which of the form's alternatives this is.
     pub alternative: usize,
@@ -48,6 +49,8 @@ pub struct Rule {
     /// What each of the rule's types may be.
     pub sorts: Vec<Sort>,
     pub limits: Vec<Limit>,
+    /// Whether the user asked that it never be checked.
+    pub unchecked: bool,
 }
 
 /// One of a rule's types, as an index into [`Rule::sorts`].
@@ -132,6 +135,12 @@ impl Sort {
         }
     }
 
+    /// The type that stands for this sort, at this width, when a rule is checked.
+    pub fn model(self, width: u32) -> Type {
+        let format = FLOATS.into_iter().find(|kind| self.is_float() && kind.bits() == width);
+        format.map_or(Type::Int(width), Type::Float)
+    }
+
     pub fn is_float(self) -> bool {
         matches!(self, Sort::Float | Sort::Exactly(Type::Float(_)))
     }
@@ -176,6 +185,12 @@ impl Term {
         self.operands.iter().map(|operand| operand.depth() + 1).max().unwrap_or(0)
     }
 
+    /// Whether this term is poison whenever the variable is.
+    fn is_strict_in(&self, variable: usize) -> bool {
+        let Head::Op(op, _) = self.head else { return self.head == Head::Variable(variable) };
+        self.operands.iter().enumerate().any(|(at, operand)| op.passes_poison(at) && operand.is_strict_in(variable))
+    }
+
     /// Whether this is a cast that changes nothing at these widths, and so stands for its operand.
     pub fn is_idle_cast(&self, widths: &[u32]) -> bool {
         use crate::ir::CastOp::*;
@@ -187,6 +202,23 @@ impl Term {
 impl Rule {
     pub fn asks_facts(&self) -> bool {
         self.guard.iter().any(|condition| condition.by_facts)
+    }
+
+    /// The facts at an instruction say nothing of a poison operand, which a `select` may ignore.
+    pub fn asks_only_of_strict_operands(&self) -> bool {
+        let mut strict = true;
+        for condition in self.guard.iter().filter(|condition| condition.by_facts) {
+            condition.term.walk(&mut |term| {
+                if let Head::Variable(index) = term.head {
+                    strict &= self.variables[index].constant || self.left.is_strict_in(index);
+                }
+            });
+        }
+        strict
+    }
+
+    pub fn place(&self) -> String {
+        format!("{}:{}:{}", self.origin, self.line, self.column)
     }
 
     /// The widths that stand for `types` when the rule is checked.

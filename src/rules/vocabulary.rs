@@ -34,31 +34,10 @@ pub fn arity(op: Op) -> usize {
     }
 }
 
+/// Rules speak of the flags of integer operations alone.
 pub fn flag(word: &str) -> Option<Flags> {
-    match word {
-        "nuw" => Some(Flags::NUW),
-        "nsw" => Some(Flags::NSW),
-        "exact" => Some(Flags::EXACT),
-        "disjoint" => Some(Flags::DISJOINT),
-        "nneg" => Some(Flags::NNEG),
-        "samesign" => Some(Flags::SAMESIGN),
-        "edge-poison" => Some(Flags::EDGE_POISON),
-        _ => None,
-    }
-}
-
-/// The flags that a rule may ask of `op`.
-pub fn flags_of(op: Op) -> Flags {
-    use BinOp::*;
-    match op {
-        Op::Binary(Add | Sub | Mul | Shl) | Op::Cast(CastOp::Trunc) => Flags::NUW | Flags::NSW,
-        Op::Binary(UDiv | SDiv | LShr | AShr) => Flags::EXACT,
-        Op::Binary(Or) => Flags::DISJOINT,
-        Op::Cast(CastOp::ZExt) => Flags::NNEG,
-        Op::ICmp(_) => Flags::SAMESIGN,
-        Op::Intrinsic(intrinsic) if intrinsic.has_edge_poison_argument() => Flags::EDGE_POISON,
-        _ => Flags::empty(),
-    }
+    let flag = if word == "edge-poison" { Flags::EDGE_POISON } else { Flags::from_spelling(word)? };
+    (!flag.intersects(Flags::FAST | Flags::NUSW)).then_some(flag)
 }
 
 pub fn literal(word: &str) -> Option<(Literal, Sort)> {

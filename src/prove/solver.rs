@@ -1,0 +1,88 @@
+//! A conversation with z3, which runs as a child process.
+
+use std::fmt::Display;
+use std::io::{BufRead, BufReader, Write};
+use std::path::Path;
+use std::process::{Child, ChildStdin, ChildStdout, Command, Stdio};
+
+use num_bigint::BigUint;
+use symbolic_expressions::parser::parse_str;
+
+use crate::Error;
+
+/// z3's own choice of tactic takes several times as long to set up as most of these proofs take.
+const TACTIC: &str = "(then simplify propagate-values solve-eqs fpa2bv simplify bit-blast sat)";
+/// The resource limit ends every query long before this. Should it not, z3 exits, which is an error.
+const LIFETIME: &str = "-T:86400";
+
+pub struct Solver {
+    child: Child,
+    input: ChildStdin,
+    output: BufReader<ChildStdout>,
+    rlimit: u32,
+}
+
+pub enum Answer {
+    Unsatisfiable,
+    /// The values of the inputs that were asked for.
+    Satisfied(Vec<BigUint>),
+    Unknown,
+}
+
+fn failure(cause: impl Display) -> Error {
+    Error::new(format_args!("z3 failed: {cause}"))
+}
+
+impl Solver {
+    /// `rlimit` bounds each query in z3's own steps, so that no answer depends on the machine's load.
+    pub fn start(program: &Path, rlimit: u32) -> Result<Solver, Error> {
+        let mut command = Command::new(program);
+        command.args(["-in", "-smt2", LIFETIME]).stdin(Stdio::piped()).stdout(Stdio::piped());
+        let mut child = command.spawn().map_err(failure)?;
+        let (input, output) = child.stdin.take().zip(child.stdout.take()).expect("both are piped");
+        Ok(Solver { child, input, output: BufReader::new(output), rlimit })
+    }
+
+    pub fn solve(&mut self, formula: &str, inputs: &[String]) -> Result<Answer, Error> {
+        let limited =
+            format!("(set-option :rlimit {})\n(check-sat-using {TACTIC})\n(set-option :rlimit 0)", self.rlimit);
+        let answer = match self.ask(&format!("(push)\n{formula}{limited}"))?.as_str() {
+            "unsat" => Answer::Unsatisfiable,
+            "unknown" => Answer::Unknown,
+            "sat" => Answer::Satisfied(inputs.iter().map(|name| self.value_of(name)).collect::<Result<_, _>>()?),
+            other => return Err(failure(format_args!("it answered {other:?}"))),
+        };
+        self.input.write_all(b"(pop)\n").map_err(failure)?;
+        Ok(answer)
+    }
+
+    fn value_of(&mut self, name: &str) -> Result<BigUint, Error> {
+        let reply = self.ask(&format!("(get-value ({name}))"))?;
+        let read = || {
+            let pairs = parse_str(&reply).ok()?;
+            let literal = pairs.list().ok()?.first()?.list().ok()?.get(1)?.string().ok()?;
+            let (prefix, digits) = literal.split_at_checked(2)?;
+            BigUint::parse_bytes(digits.as_bytes(), if prefix == "#x" { 16 } else { 2 })
+        };
+        read().ok_or_else(|| failure(format_args!("it answered {reply:?}")))
+    }
+
+    /// Sends commands of which one has a reply, and reads that.
+    fn ask(&mut self, commands: &str) -> Result<String, Error> {
+        self.input.write_all(format!("{commands}\n").as_bytes()).map_err(failure)?;
+        let mut reply = String::new();
+        while reply.is_empty() || reply.starts_with("((") && !reply.trim_end().ends_with("))") {
+            if self.output.read_line(&mut reply).map_err(failure)? == 0 {
+                return Err(failure("it ended without an answer"));
+            }
+        }
+        Ok(reply.split_whitespace().collect::<Vec<_>>().join(" "))
+    }
+}
+
+impl Drop for Solver {
+    fn drop(&mut self) {
+        _ = self.child.kill();
+        _ = self.child.wait();
+    }
+}
