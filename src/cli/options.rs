@@ -23,6 +23,7 @@ pub struct PipelineOptions {
     #[arg(long, value_name = "NAME", value_delimiter = ',')]
     disable_rule: Vec<String>,
     #[arg(skip)]
+    #[serde(skip)]
     loaded: OnceLock<Result<Rules, Error>>,
     /// Check every function after every pass
     #[arg(long)]
