@@ -1,9 +1,10 @@
-//! How often a loop with a constant counter runs.
+//! The counters of a loop, and how often it runs if one goes from a constant to a constant.
 
 use num_bigint::BigInt;
 use num_traits::{Signed, ToPrimitive, Zero};
 use rustc_hash::FxHashSet;
 
+use super::alias::gep_offset;
 use super::loops::{Loop, Loops};
 use crate::ir::*;
 use crate::semantics;
@@ -39,68 +40,93 @@ impl NotCounted {
     }
 }
 
-/// A header phi that moves by a constant step from a constant start to a constant bound.
+/// A header phi that moves by a constant step, and is tested against an invariant on every trip.
 #[derive(Clone, Debug)]
-pub struct Counter {
+pub struct Induction {
     pub phi: Inst,
-    pub start: Int,
+    /// In bytes, for a pointer.
     pub step: Int,
     pub test: Test,
-    /// How often the test chooses to stay. The header runs once more, unless another exit is taken.
-    pub trips: u64,
 }
 
-/// The branch that ends `block` goes to `stay` while `counter + offset` is `pred` to `bound`.
+/// The branch that ends `block` goes to `stay` while `phi + offset` is `pred` to `bound`.
 #[derive(Clone, Debug)]
 pub struct Test {
     pub block: Block,
     pub stay: Block,
     pub exit: Block,
-    offset: Int,
-    pred: IntPred,
+    pub offset: Int,
+    pub pred: IntPred,
+    pub bound: Value,
+}
+
+/// An induction whose start and bound are constants.
+#[derive(Clone, Debug)]
+pub struct Counter {
+    pub induction: Induction,
+    pub start: Int,
     pub bound: Int,
+    /// How often the test chooses to stay. The header runs once more, unless another exit is taken.
+    pub trips: u64,
+}
+
+impl Induction {
+    /// Tries a header phi of an innermost, reducible loop, against the bounds that `is_bound` admits.
+    pub fn of(
+        func: &Function,
+        loops: &Loops,
+        id: Loop,
+        phi: Inst,
+        is_bound: impl Fn(Value) -> bool,
+    ) -> Result<Induction, NotCounted> {
+        let next = shared_input(func, phi, |pred| loops.contains(id, pred)).ok_or(NotCounted::VariantTransfer)?;
+        if func[next].op.is_terminator() {
+            return Err(NotCounted::UnsupportedTransfer);
+        }
+        let offset = |value| offset_from(func, loops, id, phi, value);
+        let step = offset(next).ok_or(NotCounted::UncomputableStep)?;
+        let test = loops.blocks(id).iter().find_map(|&block| Test::at(func, loops, id, block, offset, &is_bound));
+        let test = test.ok_or(NotCounted::VariableBound)?;
+        if !runs_on_every_trip(func, loops, id, test.block) {
+            return Err(NotCounted::BoundNotDominating);
+        }
+        Ok(Induction { phi, step, test })
+    }
+
+    /// How far the phi moves in `trips` trips.
+    pub fn stride(&self, trips: u64) -> Int {
+        self.step.mul(&Int::new(64, trips).zext_or_trunc(self.step.width()))
+    }
 }
 
 impl Counter {
     /// Tries `phi` as the counter of an innermost, reducible loop.
     pub fn of(func: &Function, loops: &Loops, id: Loop, phi: Inst) -> Result<Counter, NotCounted> {
-        let inputs = |back| func.incoming(phi).filter(move |&(pred, _)| loops.contains(id, pred) == back);
-        let shared = |back| {
-            let (_, first) = inputs(back).next()?;
-            inputs(back).all(|(_, input)| input == first).then_some(first)
-        };
-        let start = shared(false).and_then(|value| func.as_int(value)).ok_or(NotCounted::VariableEntry)?;
-        let next = shared(true).ok_or(NotCounted::VariantTransfer)?;
-        if func[next].op.is_terminator() {
-            return Err(NotCounted::UnsupportedTransfer);
-        }
-        let offset = |value| Offsets { func, loops, id, phi, fuel: MAX_STEP_INSTS }.of(value);
-        let step = offset(next).ok_or(NotCounted::UncomputableStep)?;
-        let test = loops.blocks(id).iter().find_map(|&block| Test::at(func, loops, id, block, offset));
-        let test = test.ok_or(NotCounted::VariableBound)?;
-        if !runs_on_every_trip(func, loops, id, test.block) {
-            return Err(NotCounted::BoundNotDominating);
-        }
-        let trips = trip_count(&start.add(&test.offset), &step, test.pred, &test.bound)?;
-        Ok(Counter { phi, start: start.clone(), step, test, trips })
+        let start = shared_input(func, phi, |pred| !loops.contains(id, pred)).and_then(|value| func.as_int(value));
+        let start = start.ok_or(NotCounted::VariableEntry)?.clone();
+        let induction = Induction::of(func, loops, id, phi, |bound| func.as_int(bound).is_some())?;
+        let Induction { step, test, .. } = &induction;
+        let bound = func.as_int(test.bound).ok_or(NotCounted::VariableBound)?.clone();
+        let trips = trip_count(&start.add(&test.offset), step, test.pred, &bound)?;
+        Ok(Counter { induction, start, bound, trips })
     }
 
-    /// How far the counter moves in `trips` trips.
-    pub fn stride(&self, trips: u64) -> Int {
-        self.step.mul(&Int::new(64, trips).zext_or_trunc(self.step.width()))
+    /// The counter after `trips` trips.
+    pub fn after(&self, trips: u64) -> Int {
+        self.start.add(&self.induction.stride(trips))
     }
 
-    /// The flags that hold of adding a [stride](Self::stride) to one of the counter's values, if
+    /// The flags that hold of adding a [stride](Induction::stride) to one of the counter's values, if
     /// the sum is another.
     pub fn stride_flags(&self, trips: u64) -> Flags {
-        let (step, end) = (self.step.to_signed(), self.start.add(&self.stride(self.trips)));
+        let (step, end) = (self.induction.step.to_signed(), self.after(self.trips));
         let exact = self.start.to_signed() + &step * self.trips == end.to_signed();
-        if exact && step * trips == self.stride(trips).to_signed() { Flags::NSW } else { Flags::empty() }
+        if exact && step * trips == self.induction.stride(trips).to_signed() { Flags::NSW } else { Flags::empty() }
     }
 
     /// A value of the counter, signed exactly if the test is.
     pub fn read(&self, value: &Int) -> BigInt {
-        number(value, self.test.pred.is_signed())
+        number(value, self.induction.test.pred.is_signed())
     }
 }
 
@@ -111,6 +137,7 @@ impl Test {
         id: Loop,
         block: Block,
         offset: impl Fn(Value) -> Option<Int>,
+        is_bound: impl Fn(Value) -> bool,
     ) -> Option<Test> {
         let branch = func.terminator(block);
         let (Op::Branch, &[yes, no]) = (func[branch].op, func.targets(branch)) else { return None };
@@ -121,15 +148,22 @@ impl Test {
             (false, true) => (pred.negated(), no, yes),
             _ => return None,
         };
-        let (pred, tested, bound) = match func.as_int(right) {
-            Some(bound) => (pred, left, bound),
-            None => (pred.swapped(), right, func.as_int(left)?),
-        };
-        Some(Test { block, stay, exit, offset: offset(tested)?, pred, bound: bound.clone() })
+        let (pred, tested, bound) = if is_bound(right) { (pred, left, right) } else { (pred.swapped(), right, left) };
+        Some(Test { block, stay, exit, offset: is_bound(bound).then(|| offset(tested))??, pred, bound })
     }
 }
 
-/// Finds the constant by which a value exceeds `phi` within one trip.
+/// What `phi` gets from all the blocks that `from` picks.
+fn shared_input(func: &Function, phi: Inst, from: impl Fn(Block) -> bool) -> Option<Value> {
+    let mut inputs = func.incoming(phi).filter(|&(pred, _)| from(pred)).map(|(_, input)| input);
+    inputs.next().filter(|&first| inputs.all(|input| input == first))
+}
+
+/// The constant by which `value` exceeds a header phi of an innermost loop, within one trip.
+pub fn offset_from(func: &Function, loops: &Loops, id: Loop, phi: Inst, value: Value) -> Option<Int> {
+    Offsets { func, loops, id, phi, fuel: MAX_STEP_INSTS }.of(value)
+}
+
 struct Offsets<'a> {
     func: &'a Function,
     loops: &'a Loops,
@@ -142,12 +176,17 @@ impl Offsets<'_> {
     fn of(&mut self, value: Value) -> Option<Int> {
         let func = self.func;
         if value == self.phi {
-            return Some(Int::zero(func[value].ty.int_width()?));
+            let ty = func[value].ty;
+            return if ty.is_ptr() { func.ctx.index_width(ty) } else { ty.int_width() }.map(Int::zero);
         }
         self.fuel = self.fuel.checked_sub(1)?;
         let block = func.block_of(value).filter(|&block| self.loops.contains(self.id, block))?;
         let (op, operands) = match (func[value].op, &func[value].detail, func.operands(value)) {
             (Op::Binary(op), _, operands) => (op, operands),
+            (Op::Gep, _, &[base, ..]) => {
+                let (bytes, offset) = (constant_offset(func, value)?, self.of(base)?);
+                return Some(offset.add(&Int::signed(offset.width(), bytes)));
+            }
             (Op::ExtractValue, Detail::Path(path), &[pair]) if **path == [0] => match func[pair].op {
                 Op::Intrinsic(intrinsic) => (intrinsic.checked_op()?.0, func.operands(pair)),
                 _ => return None,
@@ -166,6 +205,14 @@ impl Offsets<'_> {
             _ => None,
         }
     }
+}
+
+/// The bytes that a `getelementptr` adds to its one pointer, if all its indices are constants.
+pub fn constant_offset(func: &Function, gep: Inst) -> Option<i64> {
+    let Detail::Gep(source) = func[gep].detail else { return None };
+    let mut is_known = func[gep].ty.is_ptr();
+    let indices = func.operands(gep)[1..].iter().map(|&index| func.as_int(index));
+    gep_offset(&func.ctx, source, indices, |_, _| is_known = false).filter(|_| is_known)
 }
 
 /// Whether no path leads round an innermost loop without passing `block`.

@@ -19,6 +19,11 @@ impl Budget {
         Budget::new("ssa-repair", 100_000 + 100 * func.block_capacity())
     }
 
+    /// For unrolling: two loops' worth of `limit`, and half the function.
+    pub fn for_growth(func: &Function, limit: usize) -> Budget {
+        Budget::new("growth", limit.saturating_mul(2).saturating_add(func.operation_count() / 2))
+    }
+
     /// Spends `amount` if that much is left.
     pub fn take(&mut self, amount: usize, log: &mut Log) -> bool {
         let covered = amount <= self.left;

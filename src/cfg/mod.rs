@@ -5,9 +5,11 @@
 
 mod budget;
 pub mod dce;
+pub mod indvars;
 pub mod mem2reg;
 mod price;
 pub mod shrink;
+pub mod sink;
 pub mod taildup;
 pub mod unroll;
 

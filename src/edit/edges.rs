@@ -3,6 +3,7 @@
 use cranelift_entity::EntitySet;
 use smallvec::SmallVec;
 
+use crate::analysis::loops::{Loop, Loops};
 use crate::analysis::order::Order;
 use crate::ir::*;
 
@@ -188,6 +189,33 @@ pub fn split_edge(func: &mut Function, from: Block, to: Block) -> Block {
     }
     rename_pred(func, to, from, middle);
     middle
+}
+
+/// The blocks from which a loop's header is entered.
+pub fn entries(func: &Function, loops: &Loops, id: Loop) -> SmallVec<[Block; 4]> {
+    distinct(func.preds(loops[id].header)).into_iter().filter(|&pred| !loops.contains(id, pred)).collect()
+}
+
+/// A block that only `entries` lead to and that jumps to `header` for them all. See [`can_split_edge`].
+pub fn preheader(func: &mut Function, header: Block, entries: &[Block]) -> Block {
+    if let &[only] = entries {
+        return if jump_target(func, only).is_some() { only } else { split_edge(func, only, header) };
+    }
+    let block = jump_block(func, entries[entries.len() - 1], header);
+    entries.iter().for_each(|&entry| _ = retarget(func, entry, header, block));
+    for phi in phis_of(func, header) {
+        let merged = func.create(func[phi].copy(), &[], &[]);
+        func.prepend(block, merged);
+        for index in (0..func.targets(phi).len()).rev() {
+            if entries.contains(&func.targets(phi)[index]) {
+                func.add_incoming(merged, func.targets(phi)[index], func.operand(phi, index));
+                func.remove_incoming(phi, index);
+            }
+        }
+        let value = super::fold_new(func, merged);
+        func.add_incoming(phi, block, value);
+    }
+    block
 }
 
 /// Undoes [`split_edge`] if nothing but debug records was put in `middle`, and says whether it did.

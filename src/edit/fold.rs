@@ -34,7 +34,28 @@ pub fn fold(func: &mut Function, work: &mut Vec<Inst>, mut touch: impl FnMut(Blo
     removed
 }
 
+/// What an instruction that nothing uses yet folds to, or else itself.
+pub fn fold_new(func: &mut Function, inst: Inst) -> Value {
+    folded(func, inst).inspect(|_| func.remove(inst)).unwrap_or(inst)
+}
+
+/// The other operand, if one changes nothing: `x + 0`, `x * 1`, or no step from a pointer.
+fn beside_neutral(func: &Function, inst: Inst) -> Option<Value> {
+    let &[a, b] = func.operands(inst) else { return None };
+    let is = |value, test: fn(&Int) -> bool| func.as_int(value).is_some_and(test);
+    let either = |test| is(b, test).then_some(a).or(is(a, test).then_some(b));
+    match func[inst].op {
+        Op::Binary(BinOp::Add) => either(Int::is_zero),
+        Op::Binary(BinOp::Mul) => either(Int::is_one),
+        Op::Gep => is(b, Int::is_zero).then_some(a),
+        _ => None,
+    }
+}
+
 fn folded(func: &mut Function, inst: Inst) -> Option<Value> {
+    if let Some(value) = beside_neutral(func, inst) {
+        return Some(value);
+    }
     let data = &func[inst];
     let mut operands = func.operands(inst);
     let base;

@@ -12,6 +12,24 @@ pub fn insert(func: &mut Function, anchor: Inst, mut data: ValueData, operands: 
     inst
 }
 
+/// Adds a number to an integer, or a number of bytes to a pointer.
+pub fn advance(ty: Type) -> ValueData {
+    match ty {
+        Type::Ptr(_) => ValueData::new(Op::Gep, ty).with_detail(Detail::Gep(Type::BYTE)),
+        _ => ValueData::new(Op::Binary(BinOp::Add), ty),
+    }
+}
+
+/// `value`, or where that may be undef or poison, a `freeze` of it before `anchor`.
+pub fn frozen(func: &mut Function, anchor: Inst, value: Value) -> Value {
+    let extends = matches!(func[value].op, Op::Cast(CastOp::SExt | CastOp::ZExt)) && func[value].flags.is_empty();
+    let source = if extends { func.operand(value, 0) } else { value };
+    let is_defined = func.as_int(source).is_some()
+        || func[source].op == Op::Freeze
+        || func.arg_attrs(source).is_some_and(|attrs| attrs.has(Attr::NOUNDEF));
+    if is_defined { value } else { insert(func, anchor, ValueData::new(Op::Freeze, func[value].ty), &[value]) }
+}
+
 /// The first instruction of `block` before which others may go. A `catchswitch` leaves no room.
 pub fn first_insertion_point(func: &Function, block: Block) -> Option<Inst> {
     func.insts(block).find(|&inst| func[inst].op != Op::Phi && !func[inst].op.is_pad())

@@ -100,8 +100,8 @@ fn written(func: &mut Function, write: Inst, ty: Type, offset: u64) -> Value {
             let align = func.call_arg_attrs(write, 1).find_map(|attrs| attrs.argument("align")?.parse::<u64>().ok());
             let align_log2 = Some((align.unwrap_or(1) | offset).trailing_zeros() as u8);
             if offset > 0 {
-                let (step, offset) = (ValueData::new(Op::Gep, func[address].ty), func.int(Int::new(64, offset)));
-                address = edit::insert(func, write, step.with_detail(Detail::Gep(Type::BYTE)), &[address, offset]);
+                let offset = func.int(Int::new(64, offset));
+                address = edit::insert(func, write, edit::advance(func[address].ty), &[address, offset]);
             }
             let access = Detail::Access(Access { align_log2, ..Access::default() });
             edit::insert(func, write, ValueData::new(Op::Load, ty).with_detail(access), &[address])

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use crate::analysis::alias::gep_offset;
+use crate::analysis::trips::constant_offset;
 use crate::ir::*;
 
 /// A `memset` or `memcpy` becomes one write for each cell, so it may cover only so many.
@@ -85,13 +85,6 @@ pub fn set_to(func: &Function, memset: Inst, ty: Type) -> Option<Constant> {
         Type::Int(_) | Type::Float(_) | Type::PTR => byte.is_zero().then(|| Constant::zero(ty)),
         _ => None,
     }
-}
-
-fn constant_offset(func: &Function, gep: Inst) -> Option<i64> {
-    let Detail::Gep(source) = func[gep].detail else { return None };
-    let mut is_known = func[gep].ty.is_ptr();
-    let indices = func.operands(gep)[1..].iter().map(|&index| func.as_int(index));
-    gep_offset(&func.ctx, source, indices, |_, _| is_known = false).filter(|_| is_known)
 }
 
 fn filled_bytes(func: &Function, fill: Inst) -> Option<u64> {

@@ -39,7 +39,7 @@ pub fn run(func: &mut Function, limit: usize, log: &mut Log) -> Vec<Block> {
         repair.charge(copied.effort);
         changed.extend(entries.into_iter().chain(latches).chain([copied.block, header]));
     }
-    changed
+    crate::cfg::shrink::tidy(func, changed)
 }
 
 /// The header's successor in the loop, if the loop tests at its top and not at its bottom.

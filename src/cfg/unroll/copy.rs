@@ -1,11 +1,12 @@
 //! Carries out a plan. Each trip on which the test stays becomes a copy of the loop without that
-//! test. The original blocks come last, as the trip that leaves.
+//! test. The original blocks come last: as the trip that leaves, or as the loop for what is left.
 
 use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 
 use super::plan::Plan;
-use crate::analysis::trips::Counter;
+use super::runtime::Guard;
+use crate::analysis::trips::{Counter, Induction};
 use crate::cfg::price;
 use crate::edit::{self, Copies, Ssa};
 use crate::ir::*;
@@ -33,7 +34,7 @@ struct Unroller<'a> {
     func: &'a mut Function,
     /// The header first.
     blocks: &'a [Block],
-    counter: &'a Counter,
+    induction: &'a Induction,
     phis: SmallVec<[Inst; 8]>,
     /// The back edges that exist in the original.
     latches: Vec<Edge>,
@@ -44,86 +45,123 @@ struct Unroller<'a> {
     /// Copies of the counter, and what they are known to be.
     known: Vec<(Inst, Value)>,
     made: Vec<Block>,
+    /// The loop's values that are read after it.
+    escaping: Vec<Inst>,
+    hints: Option<Md>,
 }
 
 pub fn unroll(func: &mut Function, blocks: &[Block], counter: &Counter, plan: Plan) -> Unrolled {
-    let (header, members) = (blocks[0], blocks.iter().copied().collect::<FxHashSet<_>>());
-    edit::forget_declared_scopes(func, blocks);
-    let mut hints = None;
-    for &block in blocks {
-        let end = func.terminator(block);
-        hints = hints.or(func[end].attachment(MdKind::LOOP));
-        func[end].set_attachment(MdKind::LOOP, None);
-    }
-    let phis = edit::phis_of(func, header);
-    let values = |from| phis.iter().filter_map(|&phi| func.incoming_from(phi, from)).collect();
-    let edges =
-        edit::distinct(func.preds(header)).into_iter().map(|from| Edge { from, to: header, values: values(from) });
-    let (latches, open): (Vec<_>, Vec<_>) = edges.partition(|edge| members.contains(&edge.from));
-    let is_outside = |used: Use| func.block_of_use(used).is_some_and(|block| !members.contains(&block));
-    let insts = blocks.iter().flat_map(|&block| func.insts(block));
-    let escaping: Vec<Inst> =
-        insts.filter(|&inst| func.uses(inst).chain(func.debug_uses(inst)).any(is_outside)).collect();
-    let size = price::cost(func, blocks.iter().copied());
-
-    let (anchor, made) = (open[0].from, blocks.to_vec());
-    let mut unroller =
-        Unroller { func, blocks, counter, phis, latches, open, anchor, trips: Vec::new(), known: Vec::new(), made };
+    let mut unroller = Unroller::new(func, blocks, &counter.induction);
     match plan {
-        Plan::Full => unroller.peel(counter.trips),
+        Plan::Full => unroller.peel(counter, counter.trips),
         Plan::Partial { copies, rounds, peeled } => {
-            unroller.peel(peeled);
-            unroller.repeat(copies, rounds, hints);
+            unroller.peel(counter, peeled);
+            unroller.repeat_counted(counter, copies, rounds);
         }
     }
-    unroller.finish();
-    let effort = escaping.into_iter().map(|inst| unroller.repair(inst)).sum();
-    for (phi, value) in unroller.known {
-        unroller.func.replace_uses(phi, value);
-    }
-    Unrolled { operations: size * unroller.trips.len(), blocks: unroller.made, effort }
+    unroller.leave(counter);
+    unroller.finish()
 }
 
-impl Unroller<'_> {
-    fn peel(&mut self, trips: u64) {
+/// Puts a loop of several trips before the original, to run for as long as `guard` allows.
+pub fn unroll_guarded(func: &mut Function, blocks: &[Block], guard: &Guard) -> Unrolled {
+    let mut unroller = Unroller::new(func, blocks, &guard.induction);
+    unroller.repeat_guarded(guard);
+    unroller.finish()
+}
+
+impl<'a> Unroller<'a> {
+    fn new(func: &'a mut Function, blocks: &'a [Block], induction: &'a Induction) -> Self {
+        let (header, members) = (blocks[0], blocks.iter().copied().collect::<FxHashSet<_>>());
+        edit::forget_declared_scopes(func, blocks);
+        let mut hints = None;
+        for &block in blocks.iter().filter(|&&block| func.succs(block).contains(&header)).collect::<Vec<_>>() {
+            let end = func.terminator(block);
+            hints = hints.or(func[end].attachment(MdKind::LOOP));
+            func[end].set_attachment(MdKind::LOOP, None);
+        }
+        let phis = edit::phis_of(func, header);
+        let values = |from| phis.iter().filter_map(|&phi| func.incoming_from(phi, from)).collect();
+        let edge = |from| Edge { from, to: header, values: values(from) };
+        let edges = edit::distinct(func.preds(header)).into_iter().map(edge);
+        let (latches, open): (Vec<_>, Vec<_>) = edges.partition(|edge| members.contains(&edge.from));
+        let is_outside = |used: Use| func.block_of_use(used).is_some_and(|block| !members.contains(&block));
+        let insts = blocks.iter().flat_map(|&block| func.insts(block));
+        let escaping = insts.filter(|&inst| func.uses(inst).chain(func.debug_uses(inst)).any(is_outside)).collect();
+        let (anchor, made, trips, known) = (open[0].from, blocks.to_vec(), Vec::new(), Vec::new());
+        Unroller { func, blocks, induction, phis, latches, open, anchor, trips, known, made, escaping, hints }
+    }
+
+    fn peel(&mut self, counter: &Counter, trips: u64) {
         for trip in 0..trips {
-            let (_, counter) = self.add_trip();
-            self.know_constant(counter, trip);
+            let (_, phi) = self.add_trip();
+            self.known.push((phi, self.func.int(counter.after(trip))));
         }
     }
 
     /// A loop of `copies` trips, which a counter of its own runs `rounds` times.
-    fn repeat(&mut self, copies: u64, rounds: u64, hints: Option<Md>) {
-        let (top, phis) = self.add_join();
-        let position = self.phis.iter().position(|&phi| phi == self.counter.phi).expect("the counter is a header phi");
-        let base = phis[position];
-        let round = self.func.create(ValueData::new(Op::Phi, Type::Int(ROUND_BITS)), &[], &[]);
+    fn repeat_counted(&mut self, counter: &Counter, copies: u64, rounds: u64) {
+        let ty = Type::Int(ROUND_BITS);
+        let (top, bottom, _) = self.repeat(copies, |trips| counter.stride_flags(trips));
+        let round = self.func.create(ValueData::new(Op::Phi, ty), &[], &[]);
         self.func.prepend(top, round);
-        let zero = self.func.int(Int::zero(ROUND_BITS));
-        for index in 0..self.func.preds(top).len() {
-            self.func.add_incoming(round, self.func.preds(top)[index], zero);
-        }
-        for trip in 0..copies {
-            let (header, counter) = self.add_trip();
-            let value = if trip == 0 { base } else { self.advance(header, base, trip) };
-            self.known.push((counter, value));
-        }
-        let (bottom, mut next) = self.add_join();
-        next[position] = self.advance(bottom, base, copies);
-        let (one, last) = (self.func.int(Int::new(ROUND_BITS, 1)), self.func.int(Int::new(ROUND_BITS, rounds)));
-        let end = self.func.terminator(bottom);
-        let next_round = self.insert(end, Op::Binary(BinOp::Add), Type::Int(ROUND_BITS), [round, one]);
-        let again = self.insert(end, Op::ICmp(IntPred::Ne), Type::BOOL, [next_round, last]);
-        let branch = edit::set_terminator(self.func, bottom, Op::Branch, &[again], &[top, self.blocks[0]]);
-        self.func[branch].set_attachment(MdKind::LOOP, hints);
-        for (phi, value) in phis.into_iter().zip(next).chain([(round, next_round)]) {
-            self.func.add_incoming(phi, bottom, value);
+        let [zero, one, last] = [0, 1, rounds].map(|count| self.func.int(Int::new(ROUND_BITS, count)));
+        let next = edit::insert(self.func, self.func.terminator(bottom), edit::advance(ty), &[round, one]);
+        self.branch(bottom, IntPred::Ne, [next, last], top);
+        for pred in self.func.preds(top).to_vec() {
+            self.func.add_incoming(round, pred, if pred == bottom { next } else { zero });
         }
     }
 
+    fn repeat_guarded(&mut self, guard: &Guard) {
+        let (header, position) = (self.blocks[0], self.position());
+        let (entry, starts) = self.add_join();
+        let end = self.func.terminator(entry);
+        let start = guard.steady(self.func, end, starts[position]);
+        let limit = guard.limit(self.func, end);
+        self.open[0].values[position] = start;
+        let (top, bottom, next) = self.repeat(guard.copies, |_| Flags::empty());
+        self.branch(bottom, guard.pred, [next, limit], top);
+        let hints = self.hints.take();
+        self.branch(entry, guard.pred, [start, limit], top);
+        self.open.push(Edge { from: entry, to: header, values: starts });
+        let hints = super::hints::without_unrolling(self.func, hints);
+        for latch in &self.latches {
+            let end = self.func.terminator(latch.from);
+            self.func[end].set_attachment(MdKind::LOOP, Some(hints));
+        }
+        self.open.append(&mut self.latches);
+        self.connect(header, &self.phis.clone());
+    }
+
+    /// Adds a loop of `copies` trips. Returns its top, its bottom, whose back edge the phis expect
+    /// but which has yet to [branch](Self::branch), and the counter there.
+    fn repeat(&mut self, copies: u64, flags: impl Fn(u64) -> Flags) -> (Block, Block, Value) {
+        let (top, phis) = self.add_join();
+        let (position, base) = (self.position(), phis[self.position()]);
+        for trip in 0..copies {
+            let (header, counter) = self.add_trip();
+            let value = if trip == 0 { base } else { self.advance(header, base, trip, flags(trip)) };
+            self.known.push((counter, value));
+        }
+        let (bottom, _) = self.add_join();
+        let next = self.advance(bottom, base, copies, flags(copies));
+        self.open[0].values[position] = next;
+        phis.iter().zip(&self.open[0].values).for_each(|(&phi, &value)| self.func.add_incoming(phi, bottom, value));
+        (top, bottom, next)
+    }
+
+    /// Has `block` go to `top` if the comparison holds, and otherwise on to the original.
+    fn branch(&mut self, block: Block, pred: IntPred, operands: [Value; 2], top: Block) {
+        let compare = ValueData::new(Op::ICmp(pred), Type::BOOL);
+        let compare = edit::insert(self.func, self.func.terminator(block), compare, &operands);
+        let branch = edit::set_terminator(self.func, block, Op::Branch, &[compare], &[top, self.blocks[0]]);
+        self.func[branch].set_attachment(MdKind::LOOP, self.hints);
+    }
+
     /// Makes the original the last trip.
-    fn finish(&mut self) {
-        let (test, header) = (&self.counter.test, self.blocks[0]);
+    fn leave(&mut self, counter: &Counter) {
+        let (test, header) = (&self.induction.test, self.blocks[0]);
         // No back edge can run once the test leaves, so those that are left may lead anywhere.
         let nowhere = edit::jump_block(self.func, self.anchor, header);
         edit::set_terminator(self.func, nowhere, Op::Unreachable, &[], &[]);
@@ -132,14 +170,28 @@ impl Unroller<'_> {
         }
         edit::fold_terminator(self.func, test.block, test.exit);
         self.connect(header, &self.phis.clone());
-        self.know_constant(self.counter.phi, self.counter.trips);
+        self.known.push((self.induction.phi, self.func.int(counter.after(counter.trips))));
         self.made.push(nowhere);
+    }
+
+    fn finish(mut self) -> Unrolled {
+        let effort = std::mem::take(&mut self.escaping).into_iter().map(|inst| self.repair(inst)).sum();
+        for (phi, value) in self.known {
+            self.func.replace_uses(phi, value);
+        }
+        let operations = price::cost(self.func, self.blocks.iter().copied()) * self.trips.len();
+        Unrolled { operations, blocks: self.made, effort }
+    }
+
+    /// Which of the header's phis the counter is.
+    fn position(&self) -> usize {
+        self.phis.iter().position(|&phi| phi == self.induction.phi).expect("the counter is a header phi")
     }
 
     /// Adds a copy on which the test stays. Returns its header and its counter.
     fn add_trip(&mut self) -> (Block, Inst) {
         let copies = edit::clone_blocks(self.func, self.blocks, self.anchor);
-        let (header, test) = (copies.block(self.blocks[0]), &self.counter.test);
+        let (header, test) = (copies.block(self.blocks[0]), &self.induction.test);
         edit::fold_terminator(self.func, copies.block(test.block), copies.block(test.stay));
         let phis: SmallVec<[Inst; 8]> = self.phis.iter().map(|&phi| copies.value(phi)).collect();
         self.connect(header, &phis);
@@ -149,7 +201,7 @@ impl Unroller<'_> {
         }));
         self.made.extend(self.blocks.iter().map(|&block| copies.block(block)));
         self.anchor = copies.block(self.blocks[self.blocks.len() - 1]);
-        let counter = copies.value(self.counter.phi);
+        let counter = copies.value(self.induction.phi);
         self.trips.push(copies);
         (header, counter)
     }
@@ -182,29 +234,13 @@ impl Unroller<'_> {
         }
     }
 
-    fn know_constant(&mut self, counter: Inst, trip: u64) {
-        let value = self.func.int(self.counter.start.add(&self.counter.stride(trip)));
-        self.known.push((counter, value));
-    }
-
     /// `base`, some `trips` later, computed at the start of `block`.
-    fn advance(&mut self, block: Block, base: Value, trips: u64) -> Value {
-        let stride = self.func.int(self.counter.stride(trips));
+    fn advance(&mut self, block: Block, base: Value, trips: u64, flags: Flags) -> Value {
+        let stride = self.func.int(self.induction.stride(trips));
         let first = self.func.insts_with_debug(block).find(|&inst| self.func[inst].op != Op::Phi);
-        let sum = self.insert(
-            first.expect("a block has a terminator"),
-            Op::Binary(BinOp::Add),
-            self.func[base].ty,
-            [base, stride],
-        );
-        self.func[sum].flags = self.counter.stride_flags(trips);
-        sum
-    }
-
-    fn insert(&mut self, before: Inst, op: Op, ty: Type, operands: [Value; 2]) -> Inst {
-        let inst = self.func.create(ValueData::new(op, ty), &operands, &[]);
-        self.func.insert_before(before, inst);
-        inst
+        let mut sum = edit::advance(self.func[base].ty);
+        sum.flags = flags;
+        edit::insert(self.func, first.expect("a block has a terminator"), sum, &[base, stride])
     }
 
     /// Lets what reads `inst` after the loop see the copy of whichever trip left it.

@@ -1,8 +1,10 @@
 //! Unrolls innermost loops whose trip count is a constant, after MLton's `LoopUnroll`.
 
 mod copy;
+mod hints;
 mod plan;
 mod priced;
+pub mod runtime;
 
 use self::plan::Plan;
 use self::priced::Pricer;
@@ -10,7 +12,7 @@ use super::Optimize;
 use super::budget::Budget;
 use crate::analysis::loops::{Loop, Loops};
 use crate::analysis::order::Order;
-use crate::analysis::trips::{Counter, NotCounted};
+use crate::analysis::trips::{Counter, Induction, NotCounted};
 use crate::edit;
 use crate::ir::*;
 use crate::stats::Log;
@@ -97,19 +99,10 @@ fn unroll_innermost(
 
 /// The first header phi that counts the trips. Otherwise, the refusal of the one that got furthest.
 fn find_counter(func: &Function, loops: &Loops, id: Loop, log: &mut Log) -> Result<Counter, Refusal> {
-    let (header, blocks) = (loops[id].header, loops.blocks(id));
+    let header = loops[id].header;
     let entries = func.preds(header).iter().filter(|&&pred| !loops.contains(id, pred)).count();
     log.remark(format_args!("the loop at {} has {entries} entries", func.show_block(header)));
-    if !loops[id].reducible {
-        return Err("multiple-headers");
-    }
-    if blocks.iter().any(|&block| forbids_unrolling(func, block)) {
-        return Err("disabled");
-    }
-    let edges_move = func.preds(header).iter().all(|&pred| edit::can_split_edge(func, pred, header));
-    if !edges_move || !edit::may_copy(func, blocks, |block| loops.contains(id, block)) {
-        return Err("not-duplicable");
-    }
+    check_loop(func, loops, id)?;
     let mut furthest = NotCounted::VariableEntry;
     for phi in func.phis(header) {
         match Counter::of(func, loops, id, phi) {
@@ -128,18 +121,25 @@ fn find_counter(func: &Function, loops: &Loops, id: Loop, log: &mut Log) -> Resu
     Err(furthest.name())
 }
 
-fn describe(func: &Function, counter: &Counter, log: &mut Log) {
-    let Counter { phi, start, step, test, trips } = counter;
-    let (name, start, bound) = (func.show(*phi), counter.read(start), counter.read(&test.bound));
-    let (step, block) = (step.to_signed(), func.show_block(test.block));
-    log.remark(format_args!("{name} goes from {start} by {step} to {bound} in {trips} trips, tested in {block}"));
+/// The refusals that hold whatever the counter.
+fn check_loop(func: &Function, loops: &Loops, id: Loop) -> Result<(), Refusal> {
+    let (header, blocks) = (loops[id].header, loops.blocks(id));
+    if !loops[id].reducible {
+        return Err("multiple-headers");
+    }
+    if hints::has_any(func, blocks, &[hints::DISABLE, "llvm.loop.disable_nonforced"]) {
+        return Err("disabled");
+    }
+    let edges_move = func.preds(header).iter().all(|&pred| edit::can_split_edge(func, pred, header));
+    if !edges_move || !edit::may_copy(func, blocks, |block| loops.contains(id, block)) {
+        return Err("not-duplicable");
+    }
+    Ok(())
 }
 
-fn forbids_unrolling(func: &Function, block: Block) -> bool {
-    let hints = func[func.terminator(block)].attachment(MdKind::LOOP).and_then(|node| func.node(node));
-    hints.unwrap_or_default().iter().any(|hint| {
-        let MdOperand::Node(hint) = *hint else { return false };
-        let Some([MdOperand::String(name), ..]) = func.node(hint) else { return false };
-        matches!(name.as_str(), "llvm.loop.unroll.disable" | "llvm.loop.disable_nonforced")
-    })
+fn describe(func: &Function, counter: &Counter, log: &mut Log) {
+    let Counter { induction: Induction { phi, step, test }, start, bound, trips } = counter;
+    let (name, start, bound) = (func.show(*phi), counter.read(start), counter.read(bound));
+    let (step, block) = (step.to_signed(), func.show_block(test.block));
+    log.remark(format_args!("{name} goes from {start} by {step} to {bound} in {trips} trips, tested in {block}"));
 }

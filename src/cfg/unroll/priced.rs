@@ -31,7 +31,7 @@ pub struct Pricer<'a> {
 impl<'a> Pricer<'a> {
     pub fn new(func: &Function, limit: usize, optimize: Optimize<'a>) -> Self {
         let size = func.operation_count();
-        let growth = Budget::new("growth", limit.saturating_mul(2).saturating_add(size / 2));
+        let growth = Budget::for_growth(func, limit);
         Pricer {
             limit,
             optimize,
@@ -83,14 +83,14 @@ impl<'a> Pricer<'a> {
         let trial_loops = Loops::new(&trial, &Order::new(&trial));
         let trial_loop = trial_loops.iter().next()?;
         let mut phis = trial.phis(trial_loops[trial_loop].header);
-        let phi = phis.find(|&phi| outlined.original[phi].expand() == Some(counter.phi))?;
+        let phi = phis.find(|&phi| outlined.original[phi].expand() == Some(counter.induction.phi))?;
         drop(phis);
         let trial_counter = Counter::of(&trial, &trial_loops, trial_loop, phi).ok()?;
         let unrolled = copy::unroll(&mut trial, trial_loops.blocks(trial_loop), &trial_counter, Plan::Full);
         shrink::tidy(&mut trial, unrolled.blocks);
 
         // The last trip runs only as far as the test.
-        let last_trip = blocks.iter().position(|&block| block == counter.test.block).map_or(0, |at| at + 1);
+        let last_trip = blocks.iter().position(|&block| block == counter.induction.test.block).map_or(0, |at| at + 1);
         let last_trip = price::cost(func, blocks[..last_trip].iter().copied());
         let pays = |before: usize, after: usize| {
             let executed = before * counter.trips as usize + last_trip.min(before);

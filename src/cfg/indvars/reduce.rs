@@ -1,0 +1,173 @@
+//! Strength reduction: `base + (i * n + j) * 8` becomes a pointer that moves by `n * 8`.
+//!
+//! The start and the stride are worked out without flags, in wrapping arithmetic, so they are right
+//! on every trip, whichever trips computed the original.
+
+use rustc_hash::FxHashMap;
+
+use super::Body;
+use crate::analysis::alias::gep_offset;
+use crate::analysis::trips;
+use crate::edit;
+use crate::ir::*;
+
+/// Each new phi may take a register.
+const MAX_NEW_PHIS: usize = 10;
+
+/// A value on the first trip, and what each trip adds, unless it is invariant.
+#[derive(Clone, Copy)]
+struct Line {
+    start: Value,
+    stride: Option<Value>,
+}
+
+impl Body<'_> {
+    /// Counts the new phis.
+    pub(super) fn reduce(&mut self) -> usize {
+        let header = self.loops[self.id].header;
+        let mut lines = FxHashMap::default();
+        let mut counters = edit::phis_of(self.func, header);
+        counters.retain(|&mut phi| self.basic_line(phi).map(|line| lines.insert(phi, line)).is_some());
+        let Some((_, step)) = counters.first().and_then(|&phi| self.start_and_next(phi)) else { return 0 };
+        let family = self.family(&counters, |inst, family| self.is_linear(inst, family));
+        let chosen = self.choose(&family, counters.len());
+        let chosen: Vec<_> = chosen.into_iter().map(|inst| (inst, self.line(inst, &family, &mut lines))).collect();
+        let latch = self.func.terminator(self.func.block_of(step).expect("the step is in the loop"));
+        let anchor = if self.func[step].op == Op::Phi { latch } else { step };
+        for &(inst, Line { start, stride }) in &chosen {
+            let ty = self.func[inst].ty;
+            let phi = self.func.create(ValueData::new(Op::Phi, ty), &[], &[]);
+            self.func[phi].name = self.func[inst].name.for_copy();
+            self.func.prepend(header, phi);
+            let next = edit::insert(self.func, anchor, edit::advance(ty), &[phi, stride.expect("a member moves")]);
+            self.close(phi, start, next);
+            self.func.replace_uses(inst, phi);
+        }
+        let unused = lines.into_values().flat_map(|line| [Some(line.start), line.stride]).flatten();
+        for value in chosen.iter().map(|&(inst, _)| inst).chain(unused) {
+            edit::delete_if_dead(self.func, value);
+        }
+        chosen.len()
+    }
+
+    fn basic_line(&mut self, phi: Inst) -> Option<Line> {
+        let (start, next) = self.start_and_next(phi)?;
+        let stride = match (self.func[next].op, self.func.operands(next)) {
+            (Op::Binary(BinOp::Add), &[a, b]) if a == phi && !self.contains(b) => b,
+            (Op::Binary(BinOp::Add), &[a, b]) if b == phi && !self.contains(a) => a,
+            _ => {
+                let step = trips::offset_from(self.func, self.loops, self.id, phi, next)?;
+                self.func.int(step)
+            }
+        };
+        Some(Line { start, stride: Some(stride) })
+    }
+
+    fn is_linear(&self, inst: Inst, family: &[Inst]) -> bool {
+        let (func, operands) = (&*self.func, self.func.operands(inst));
+        let is_linear = match func[inst].op {
+            Op::Binary(BinOp::Add | BinOp::Sub) | Op::Cast(CastOp::Trunc) => true,
+            Op::Binary(BinOp::Or) => func[inst].flags.contains(Flags::DISJOINT),
+            Op::Binary(BinOp::Mul) => !operands.iter().all(|it| family.contains(it)),
+            Op::Binary(BinOp::Shl) => func.as_int(operands[1]).is_some(),
+            Op::Gep => {
+                let is_full_width = |&index: &Value| func[index].ty.int_width() == func.ctx.index_width(func[inst].ty);
+                func[inst].ty.is_ptr()
+                    && operands[1..].iter().filter(|it| family.contains(it)).all(is_full_width)
+                    && scales(func, inst).is_some()
+            }
+            _ => false,
+        };
+        is_linear && operands.iter().all(|it| family.contains(it) || self.is_invariant(*it))
+    }
+
+    /// The members whose one step on each trip would free at least two operations.
+    fn choose(&self, family: &[Inst], counters: usize) -> Vec<Inst> {
+        let func = &*self.func;
+        let latches = || func.preds(self.loops[self.id].header).iter().filter(|&&pred| pred != self.preheader);
+        let is_step = |inst| func.users(inst).any(|user| family[..counters].contains(&user));
+        let (mut chosen, mut freed) = (Vec::new(), Vec::new());
+        for (at, &inst) in family.iter().enumerate().skip(counters).rev() {
+            let block = func.block_of(inst).expect("a member is in the loop");
+            if freed.contains(&inst) || is_step(inst) || !latches().all(|&latch| self.dom.dominates(block, latch)) {
+                continue;
+            }
+            let before = freed.len();
+            freed.push(inst);
+            for &member in family[counters..at].iter().rev() {
+                if !freed.contains(&member) && func.users(member).all(|user| freed.contains(&user)) {
+                    freed.push(member);
+                }
+            }
+            if freed.len() - before >= 2 && chosen.len() < MAX_NEW_PHIS {
+                chosen.push(inst);
+            } else {
+                freed.truncate(before);
+            }
+        }
+        chosen
+    }
+
+    /// The size of the family bounds the recursion.
+    fn line(&mut self, value: Value, family: &[Inst], lines: &mut FxHashMap<Value, Line>) -> Line {
+        if !family.contains(&value) {
+            return Line { start: self.hoist(value), stride: None };
+        }
+        if let Some(&line) = lines.get(&value) {
+            return line;
+        }
+        let operands = self.func.operands(value).to_vec();
+        let mut parts: Vec<Line> = operands.into_iter().map(|operand| self.line(operand, family, lines)).collect();
+        let mut data = self.func[value].copy();
+        data.flags = Flags::empty();
+        let stride = match (data.op, &mut parts[..]) {
+            (Op::Cast(_), [part]) => part.stride.map(|stride| self.prepare(data.copy(), &[stride])),
+            (Op::Binary(BinOp::Add | BinOp::Or), [a, b]) => {
+                data.op = Op::Binary(BinOp::Add);
+                self.sum(a.stride, b.stride)
+            }
+            (Op::Binary(BinOp::Sub), [a, b]) => {
+                let negated = b.stride.map(|stride| self.scaled(stride, -1));
+                self.sum(a.stride, negated)
+            }
+            (Op::Binary(_), [a, b]) => {
+                let (moving, factor) = if a.stride.is_some() { (a, b) } else { (b, a) };
+                // Every trip has to see the same factor, even if it is undef.
+                factor.start = edit::frozen(self.func, self.func.terminator(self.preheader), factor.start);
+                moving.stride.map(|stride| match self.func.as_int(stride) {
+                    Some(int) if int.is_one() && data.op == Op::Binary(BinOp::Mul) => factor.start,
+                    _ => self.prepare(data.copy(), &[stride, factor.start]),
+                })
+            }
+            _ => {
+                let scales = scales(self.func, value).expect("the address is linear");
+                scales.into_iter().fold(parts[0].stride, |sum, (index, scale)| {
+                    let bytes = parts[1 + index].stride.map(|stride| self.scaled(stride, scale));
+                    self.sum(sum, bytes)
+                })
+            }
+        };
+        let starts: Vec<Value> = parts.iter().map(|part| part.start).collect();
+        let line = Line { start: self.prepare(data, &starts), stride };
+        lines.insert(value, line);
+        line
+    }
+
+    fn sum(&mut self, a: Option<Value>, b: Option<Value>) -> Option<Value> {
+        let (Some(a), Some(b)) = (a, b) else { return a.or(b) };
+        Some(self.prepare(ValueData::new(Op::Binary(BinOp::Add), self.func[a].ty), &[a, b]))
+    }
+
+    fn scaled(&mut self, stride: Value, scale: i64) -> Value {
+        let ty = self.func[stride].ty;
+        let scale = self.func.int(Int::signed(ty.int_width().expect("a stride is an integer"), scale));
+        self.prepare(ValueData::new(Op::Binary(BinOp::Mul), ty), &[stride, scale])
+    }
+}
+
+/// The position and the scale of each variable index.
+fn scales(func: &Function, gep: Inst) -> Option<Vec<(usize, i64)>> {
+    let Detail::Gep(source) = func[gep].detail else { return None };
+    let (indices, mut scales) = (func.operands(gep)[1..].iter().map(|&index| func.as_int(index)), Vec::new());
+    gep_offset(&func.ctx, source, indices, |index, scale| scales.push((index, scale))).map(|_| scales)
+}
