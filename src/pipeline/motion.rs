@@ -1,5 +1,46 @@
 //! The passes that move code, made from their options.
 
-use super::table::Row;
+use super::table::{Make, Row};
+use super::{Pass, list};
+use crate::analysis::dom::DomTree;
+use crate::params::Params;
+use crate::pre::{self, Doubts, Options, SplitEdges};
 
-pub(super) const PASSES: &[Row] = &[];
+pub(super) const PASSES: &[Row] = &[("pre", Make::Pass(pre)), ("hoist", Make::Pass(hoist))];
+
+fn pre(params: &mut Params) -> Result<Pass, String> {
+    let hoist = params.switch("hoist", false);
+    motion(params, true, hoist)
+}
+
+fn hoist(params: &mut Params) -> Result<Pass, String> {
+    motion(params, false, true)
+}
+
+/// Elimination and all the motion that is asked for share one numbering.
+fn motion(params: &mut Params, insert: bool, hoist: bool) -> Result<Pass, String> {
+    let strategy = list::strategy(params.text("numbering").unwrap_or("newgvn"))?;
+    let options = Options {
+        insert,
+        hoist,
+        speculate: params.switch("speculate", false),
+        loads: params.switch("loads", true),
+        divmods: params.switch("divmods", true),
+        hoist_high: params.switch("hoist-high", true),
+        common_dom: params.switch("common-dom", true),
+        cheap: params.switch("cheap", false),
+        copies: params.number("copies", 8)?,
+        rounds: params.number("rounds", 3)?,
+    };
+    Ok(Box::new(move |func, setup, log| {
+        let edges = SplitEdges::new(func);
+        let dom = DomTree::new(func);
+        let mut numbered = strategy(func, &dom, setup, log);
+        let doubts = Doubts::new(func, &numbered.numbering);
+        let edits = crate::gvn::eliminate(func, &dom, &mut numbered.numbering, log);
+        log.add("fully-redundant", edits.replaced.len());
+        let algebra = numbered.algebra.as_deref_mut().map(|algebra| algebra as _);
+        pre::run(func, &dom, (&numbered.numbering, doubts), algebra, options, log);
+        log.add("edges-split", edges.join(func));
+    }))
+}

@@ -114,14 +114,14 @@ impl Aliases<'_> {
     }
 
     fn known_form(&self, pointer: Value) -> Option<Form> {
-        let number = self.form_numbers.borrow()[pointer].checked_sub(1)?;
-        Some(self.forms.borrow()[number as usize])
+        let number = self.found.form_numbers.borrow()[pointer].checked_sub(1)?;
+        Some(self.found.forms.borrow()[number as usize])
     }
 
     fn remember(&self, pointer: Value, form: Form) -> Form {
-        let mut forms = self.forms.borrow_mut();
+        let mut forms = self.found.forms.borrow_mut();
         forms.push(form);
-        self.form_numbers.borrow_mut()[pointer] = forms.len() as u32;
+        self.found.form_numbers.borrow_mut()[pointer] = forms.len() as u32;
         form
     }
 
@@ -186,7 +186,10 @@ impl Aliases<'_> {
             self.func.as_int(index).and_then(Int::to_i64).is_some_and(|index| (0..1 << 24).contains(&index))
         };
         for _ in 0..MAX_DEPTH {
-            if pointer == base || !self.func.operands(pointer)[1..].iter().all(is_small) {
+            if pointer == base
+                || self.func[pointer].op != Op::Gep
+                || !self.func.operands(pointer)[1..].iter().all(is_small)
+            {
                 break;
             }
             pointer = self.func.operand(pointer, 0);

@@ -79,6 +79,13 @@ impl Place {
 /// [`MemorySsa`](super::memory::MemorySsa) takes care of those that a back edge parts.
 pub struct Aliases<'a> {
     func: &'a Function,
+    found: Findings,
+}
+
+/// What [`Aliases`] has worked out. It stays true while values are added, moved up, or replaced by
+/// equal ones, as long as none is deleted.
+#[derive(Default)]
+pub struct Findings {
     /// One more than a pointer's position in `forms`, or 0.
     form_numbers: RefCell<SecondaryMap<Value, u32>>,
     forms: RefCell<Vec<Form>>,
@@ -89,14 +96,16 @@ pub struct Aliases<'a> {
 
 impl<'a> Aliases<'a> {
     pub fn new(func: &'a Function) -> Self {
-        Self {
-            func,
-            form_numbers: RefCell::default(),
-            forms: RefCell::default(),
-            escapes: RefCell::default(),
-            types_overlap: RefCell::default(),
-            scopes_exclude: RefCell::default(),
-        }
+        Self::resume(func, Findings::default())
+    }
+
+    pub fn resume(func: &'a Function, found: Findings) -> Self {
+        Self { func, found }
+    }
+
+    /// Lets go of the function, so that it can be changed.
+    pub fn suspend(self) -> Findings {
+        self.found
     }
 
     pub fn alias(&self, a: &Location, b: &Location) -> Alias {
@@ -116,12 +125,14 @@ impl<'a> Aliases<'a> {
         self.form(pointer).address
     }
 
-    /// Whether `size` bytes at `pointer` can be read anywhere in the function. Their alignment is
-    /// another question.
-    pub fn is_dereferenceable(&self, pointer: Value, size: u64) -> bool {
+    /// Whether the bytes of a load or store can be read, with its alignment, anywhere in the function.
+    pub fn is_safe_to_load(&self, access: Inst) -> bool {
+        let Location { pointer, size, .. } = Location::of(self.func, access);
         let Address { base, offset } = self.address(pointer);
-        let end = u64::try_from(offset).ok().and_then(|offset| offset.checked_add(size));
+        let end = u64::try_from(offset).ok().zip(size).and_then(|(offset, size)| offset.checked_add(size));
+        let needed = self.func[access].access().and_then(|access| access.align_log2).map(u32::from);
         end.zip(self.readable_bytes(base)).is_some_and(|(end, readable)| end <= readable)
+            && needed.is_some_and(|needed| needed <= self.align_log2(base).min(offset.trailing_zeros()))
             && self.only_steps_forward(pointer, base)
     }
 

@@ -87,7 +87,7 @@ impl Aliases<'_> {
     /// since after `setjmp` code may run out of order.
     pub(super) fn is_hidden(&self, object: Object) -> bool {
         let Object::Local(local) = object else { return false };
-        !*self.escapes.borrow_mut()[local].get_or_insert_with(|| self.may_escape(local))
+        !*self.found.escapes.borrow_mut()[local].get_or_insert_with(|| self.may_escape(local))
     }
 
     fn may_escape(&self, local: Value) -> bool {
@@ -143,6 +143,22 @@ impl Aliases<'_> {
             }
             _ => None,
         }
+    }
+
+    /// How many low bits of `base` are sure to be zero.
+    pub(super) fn align_log2(&self, base: Value) -> u32 {
+        let func = self.func;
+        let known = || match &func[base].detail {
+            Detail::Alloca(alloca) => alloca.align_log2.map(u32::from),
+            _ if func[base].op == Op::Arg => {
+                func.arg_attrs(base)?.argument("align")?.parse().ok().map(u64::trailing_zeros)
+            }
+            _ => {
+                let (id, offset) = global_and_offset(&func.ctx, func.as_constant(base)?)?;
+                Some((func.ctx.globals[id].variable()?.align? | offset as u64).trailing_zeros())
+            }
+        };
+        known().unwrap_or(0)
     }
 
     /// How many bytes from `base` on are there for the whole run of the function.

@@ -36,7 +36,7 @@ impl Tags {
         self.invariant
     }
 
-    pub(super) fn without_scopes(self) -> Tags {
+    pub fn without_scopes(self) -> Tags {
         Tags { scopes: None, noalias: None, ..self }
     }
 }
@@ -44,11 +44,11 @@ impl Tags {
 impl Aliases<'_> {
     pub(super) fn tags_exclude(&self, a: Tags, b: Tags) -> bool {
         let types_differ = |pair @ (a, b)| {
-            let mut answers = self.types_overlap.borrow_mut();
+            let mut answers = self.found.types_overlap.borrow_mut();
             a != b && !*answers.entry(pair).or_insert_with(|| types_overlap(self.func, a, b).unwrap_or(true))
         };
         let is_excluded = |pair @ (scopes, noalias)| {
-            let mut answers = self.scopes_exclude.borrow_mut();
+            let mut answers = self.found.scopes_exclude.borrow_mut();
             *answers.entry(pair).or_insert_with(|| covers_a_domain(self.func, noalias, scopes))
         };
         a.tbaa.zip(b.tbaa).is_some_and(types_differ)

@@ -1,0 +1,52 @@
+//! Gives each critical edge a block that code can be put in, and takes the empty ones back.
+
+use crate::analysis::order::Order;
+use crate::edit;
+use crate::ir::{Block, Function, MdKind};
+
+/// The edges of a block with more than this many stay as they are.
+pub const MAX_EDGES: usize = 256;
+
+#[must_use]
+pub struct SplitEdges(Vec<Block>);
+
+impl SplitEdges {
+    /// Removes unreachable blocks too.
+    pub fn new(func: &mut Function) -> SplitEdges {
+        let order = Order::new(func);
+        edit::remove_unreachable_blocks(func, &order);
+        let mut middles = Vec::new();
+        for &from in order.blocks() {
+            if !(2..=MAX_EDGES).contains(&func.succs(from).len()) {
+                continue;
+            }
+            for to in edit::distinct(func.succs(from)) {
+                let is_join = func.preds(to).len() <= MAX_EDGES && edit::only_pred(func, to).is_none();
+                if is_join && edit::can_split_edge(func, from, to) {
+                    let middle = edit::split_edge(func, from, to);
+                    if order.is_back_edge(from, to) {
+                        edit::hand_over_loop_metadata(func, from, middle);
+                    }
+                    middles.push(middle);
+                }
+            }
+        }
+        SplitEdges(middles)
+    }
+
+    /// Counts the blocks that stay.
+    pub fn join(self, func: &mut Function) -> usize {
+        let mut kept = 0;
+        for middle in self.0 {
+            let from = func.terminator(func.preds(middle)[0]);
+            let heads_loop = func[func.terminator(middle)].attachment(MdKind::LOOP).is_some();
+            if !edit::join_edge(func, middle) {
+                kept += 1;
+                if heads_loop {
+                    func[from].set_attachment(MdKind::LOOP, None);
+                }
+            }
+        }
+        kept
+    }
+}

@@ -1,0 +1,70 @@
+//! Moves invariant values out of loops, one level at a time.
+
+use super::flow::Point;
+use super::frequency::TRIPS;
+use super::values::Expr;
+use super::{Motion, Refusal};
+use crate::analysis::loops::Loop;
+use crate::ir::{Attr, Builtin, Inst, MdKind, Op};
+
+/// How many loops one instruction may leave.
+const MAX_LEVELS: usize = 8;
+
+impl Motion<'_> {
+    /// Says whether the instruction moved.
+    pub(super) fn leave_loops(&mut self, expr: &Expr, round: usize) -> bool {
+        for level in 0..MAX_LEVELS {
+            let Some(id) = self.flow.loops.innermost(self.block_of(expr.shape)) else { return level > 0 };
+            if !self.leave(expr, id, round) {
+                return level > 0;
+            }
+        }
+        true
+    }
+
+    fn leave(&mut self, expr: &Expr, id: Loop, round: usize) -> bool {
+        let (inst, header) = (expr.shape, self.flow.loops[id].header);
+        let before = self.flow.dom.idom(header).expect("the entry heads no loop");
+        let end = self.func[self.func.terminator(before)].op;
+        let is_invariant = matches!(end, Op::Jump | Op::Branch | Op::Switch)
+            && self.flow.loops[id].reducible
+            && self.flow.loops.depth(before) < self.flow.loops[id].depth
+            && expr.operands.iter().all(|&operand| self.flow.is_known_in(self.func, operand, before))
+            && self.is_unchanged(expr, self.memory.at_end(before), self.state_at(inst));
+        if !is_invariant {
+            return false;
+        }
+        if let Some(twins) = self.anticipation(expr, Point::end(before)) {
+            self.count_partial_redundancy(inst, round);
+            self.move_up(inst, before, &twins);
+            return true;
+        }
+        let Some(share) = self.shares.as_ref().map(|shares| shares.of(self.block_of(inst))) else { return false };
+        if !self.cannot_trap(inst) {
+            return false;
+        } else if share * TRIPS < 1.0 {
+            self.refuse(inst, Refusal::Rare);
+            return false;
+        }
+        // What it promised held only where it used to run.
+        self.func[inst].metadata.retain(|it| matches!(it.kind, MdKind::DBG | MdKind::FPMATH));
+        self.log.count("speculated");
+        self.move_up(inst, before, &[]);
+        true
+    }
+
+    fn cannot_trap(&mut self, inst: Inst) -> bool {
+        let func = &*self.func;
+        match func[inst].op {
+            Op::Load => self.with_aliases(|_, aliases| aliases.is_safe_to_load(inst)),
+            Op::Call => {
+                let promises = |index| func.call_arg_attrs(inst, index).any(|it| it.has(Attr::NOUNDEF));
+                func.builtin(inst) == Some(Builtin::OtherIntrinsic)
+                    && func.call_attrs(inst).contains(Attr::SPECULATABLE)
+                    && !func.result_attrs(inst).intersects(Attr::NOUNDEF | Attr::DEREFERENCEABLE)
+                    && !(0..func.call_args(inst).len()).any(promises)
+            }
+            _ => func.is_speculatable(inst),
+        }
+    }
+}
