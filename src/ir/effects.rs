@@ -141,6 +141,15 @@ impl Function {
             && !self.signature().attrs.has(Attr::PRESPLITCOROUTINE)
     }
 
+    /// Whether an argument or a stack slot is sure not to be null, unless it is poison. It reads no
+    /// promise that a pass may drop.
+    pub fn is_never_null(&self, value: Value) -> bool {
+        let has = |attr| self.arg_attrs(value).is_some_and(|attrs| attrs.has(attr));
+        let is_object = || self[value].op == Op::Alloca || has(Attr::DEREFERENCEABLE);
+        self[value].ty == Type::PTR
+            && (has(Attr::NONNULL) || is_object() && !self.signature().attrs.has(Attr::NULL_POINTER_IS_VALID))
+    }
+
     /// Such a call stays directly before its `ret`, which returns its result.
     pub fn is_must_tail(&self, inst: Inst) -> bool {
         self[inst].call().is_some_and(|call| call.tail == Tail::Must)

@@ -177,6 +177,10 @@ impl Global {
         }
     }
 
+    pub fn is_never_null(&self) -> bool {
+        !self.may_be_null && self.address_space == 0 && !matches!(self.kind, GlobalKind::Alias(_))
+    }
+
     /// What every load from this global sees, in every run.
     pub fn fixed_contents(&self) -> Option<(Type, &Constant)> {
         let variable = self.variable().filter(|it| it.constant && !it.externally_initialized)?;

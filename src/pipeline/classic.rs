@@ -4,7 +4,7 @@ use cranelift_entity::EntitySet;
 
 use super::table::{Make, Row};
 use super::{Numbered, Strategy};
-use crate::gvn::classic::{awz, dvnt, newgvn, scc};
+use crate::gvn::classic::{awz, dvnt, newgvn, phi_of_ops, scc};
 use crate::gvn::{Algebra, Numbering};
 use crate::params::Params;
 use crate::stats::Log;
@@ -20,7 +20,8 @@ fn newgvn(params: &mut Params) -> Result<Strategy, String> {
     let options = newgvn::Options { original: params.switch("original", false) };
     Ok(Box::new(move |func, dom, _, log| {
         let (numbering, terms) = newgvn::number(func, dom, options, log);
-        counted(numbering, Some(Box::new(terms)), log)
+        let follow_up = (!options.original).then_some(phi_of_ops::run as _);
+        Numbered { follow_up, ..counted(numbering, Some(Box::new(terms)), log) }
     }))
 }
 
@@ -42,5 +43,5 @@ fn dvnt(_: &mut Params) -> Result<Strategy, String> {
 fn counted(numbering: Numbering, algebra: Option<Box<dyn Algebra>>, log: &mut Log) -> Numbered<'static> {
     let mut seen = EntitySet::new();
     log.add("classes", numbering.classes.values().filter_map(|it| it.expand()).filter(|&it| seen.insert(it)).count());
-    Numbered { numbering, algebra }
+    Numbered { numbering, algebra, follow_up: None }
 }

@@ -65,6 +65,8 @@ type Strategy = Box<dyn for<'s> Fn(&Function, &DomTree, &'s Setup, &mut Log) -> 
 struct Numbered<'s> {
     numbering: Numbering,
     algebra: Option<Box<dyn Algebra + 's>>,
+    /// What it does as a pass once the eliminator is done.
+    follow_up: Option<fn(&mut Function, &DomTree, &mut Log)>,
 }
 
 impl Pipeline {
@@ -140,8 +142,11 @@ impl Pipeline {
                 Action::Pass(pass) => pass(func, &self.setup, &mut log),
                 Action::Strategy(strategy) => {
                     let dom = DomTree::new(func);
-                    let mut numbering = strategy(func, &dom, &self.setup, &mut log).numbering;
+                    let Numbered { mut numbering, follow_up, .. } = strategy(func, &dom, &self.setup, &mut log);
                     crate::gvn::eliminate(func, &dom, &mut numbering, &mut log);
+                    if let Some(follow_up) = follow_up {
+                        follow_up(func, &dom, &mut log);
+                    }
                 }
             }
             passes.push(PassReport { name: step.name, time: start.elapsed(), log });

@@ -90,10 +90,10 @@ impl Walk<'_> {
         }
         let is_missed = |&class: &Class| !other.classes_of(value).any(|theirs| self.met.contains(&(class, theirs)));
         let partner = finder.classes_of(value).filter(is_missed).find_map(|class| {
-            let mut earlier = self.members.get(&class)?.iter().copied().rev().take(MAX_EARLIER);
+            let earlier = self.members.get(&class)?.iter().copied().rev().take(MAX_EARLIER);
             // A sharper class holds only where the value stands, so only what is at hand there counts.
             let anywhere = earlier.clone().next().filter(|_| finder.class(value) == Some(class));
-            earlier.find(|&member| self.dominates(member, value)).or(anywhere)
+            earlier.filter(|&member| self.dominates(member, value)).last().or(anywhere)
         });
         partner.filter(|&partner| other.constant(partner).is_none()).map(|partner| name(func, partner))
     }

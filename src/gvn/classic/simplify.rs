@@ -1,15 +1,18 @@
-//! Constant folding and the textbook identities. Each gives a constant or a part of the expression,
-//! and holds without any flag.
+//! Constant folding and the textbook identities, with a glance at known bits. Each gives a
+//! constant or a part of the expression, and holds without any flag.
 
 use smallvec::{SmallVec, smallvec};
 
 use super::terms::{Operator, Terms};
+use crate::facts::Facts;
 use crate::gvn::Class;
-use crate::ir::{BinOp, CastOp, Constant, Detail, Int, IntPred, Intrinsic, Op, Type};
+use crate::ir::{BinOp, CastOp, Constant, Detail, Flags, Int, IntPred, Intrinsic, Op, Type};
 use crate::semantics;
 
 /// How many `insertvalue`s an `extractvalue` looks past.
 const MAX_INSERTIONS: usize = 16;
+/// How far beneath a class its known bits are looked for.
+const FACTS_DEPTH: u32 = 3;
 
 impl Terms {
     /// If the operator commutes, a constant operand is the second.
@@ -28,6 +31,9 @@ impl Terms {
             (Op::ICmp(pred), &[x, y]) if ty == Type::BOOL => self.compare(pred, x, y),
             (Op::Cast(CastOp::Bitcast), &[x]) if self.ty(x) == ty => Some(x),
             (Op::Cast(CastOp::Trunc), &[x]) => self.unextended(x).filter(|&narrow| self.ty(narrow) == ty),
+            (Op::Cast(CastOp::IntToPtr), &[x]) if ty == Type::PTR && self.int(x)?.is_zero() => {
+                Some(self.of_constant(ty, Constant::Zero))
+            }
             (Op::Select, &[condition, yes, no]) => match self.int(condition) {
                 Some(known) => Some(if known.is_zero() { no } else { yes }),
                 None if yes == no => Some(yes),
@@ -55,7 +61,7 @@ impl Terms {
             Mul | And if constant.is_zero() => Some(y),
             Mul | UDiv | SDiv if constant.is_one() => Some(x),
             URem | SRem if constant.is_one() => Some(self.of_int(Int::zero(constant.width()))),
-            And if constant.is_ones() => Some(x),
+            And if constant.is_ones() || self.facts(x, FACTS_DEPTH).known_zeros().or(constant).is_ones() => Some(x),
             Or if constant.is_ones() => Some(y),
             _ => None,
         }
@@ -86,12 +92,47 @@ impl Terms {
         if x == y {
             return Some(self.of_int(Int::bool(matches!(pred, Eq | Ule | Uge | Sle | Sge))));
         }
-        let constant = self.int(y)?;
-        match pred {
-            Ult | Uge if constant.is_zero() => Some(self.of_int(Int::bool(pred == Uge))),
-            Ugt | Ule if constant.is_ones() => Some(self.of_int(Int::bool(pred == Ule))),
-            Ne if constant.is_zero() => Some(self.unextended(x).unwrap_or(x)).filter(|&it| self.ty(it) == Type::BOOL),
-            Eq if constant.is_ones() && constant.width() == 1 => Some(x),
+        if self.constant(y) == Some(&Constant::Zero) && self.is_never_null(x) && pred.is_equality() {
+            return Some(self.of_int(Int::bool(pred == Ne)));
+        }
+        let bound = self.int(y)?;
+        if let Some(answer) = Facts::compare(pred, self.facts(x, FACTS_DEPTH), Facts::constant(bound)) {
+            return Some(self.of_int(Int::bool(answer)));
+        }
+        let (condition, yes, no) = self.as_choice(x, FACTS_DEPTH)?;
+        match [yes, no].map(|choice| semantics::compare(pred, &choice, bound)) {
+            [true, false] => Some(condition),
+            [false, true] => None,
+            [answer, _] => Some(self.of_int(Int::bool(answer))),
+        }
+    }
+
+    fn facts(&self, class: Class, depth: u32) -> Facts {
+        let width = self.ty(class).int_width().unwrap_or(0);
+        match (self.int(class), self.as_application(class)) {
+            (Some(int), _) => Facts::constant(int),
+            (_, Some((operator, operands))) if depth > 0 && width > 0 && operator.op.is_pure() => {
+                let operands: SmallVec<[_; 3]> = operands.iter().map(|&it| self.facts(it, depth - 1)).collect();
+                Facts::transfer(operator.op, Flags::empty(), width, &operands)
+            }
+            _ => Facts::unknown(width),
+        }
+    }
+
+    /// A condition, and the constants that `class` is when it is true and when it is false.
+    fn as_choice(&self, class: Class, depth: u32) -> Option<(Class, Int, Int)> {
+        let width = self.ty(class).int_width()?;
+        if width == 1 {
+            return Some((class, Int::bool(true), Int::bool(false)));
+        }
+        let (operator, operands) = self.as_application(class)?;
+        match (operator.op, operands) {
+            (Op::Select, &[condition, yes, no]) => Some((condition, self.int(yes)?.clone(), self.int(no)?.clone())),
+            (Op::Cast(_), &[from]) => {
+                let (condition, yes, no) = self.as_choice(from, depth.checked_sub(1)?)?;
+                let cast = |int: Int| semantics::total(operator.op, width, &[int]);
+                Some((condition, cast(yes)?, cast(no)?))
+            }
             _ => None,
         }
     }
@@ -129,4 +170,19 @@ impl Terms {
         let (operator, operands) = self.as_application(class)?;
         matches!(operator.op, Op::Cast(CastOp::ZExt | CastOp::SExt)).then(|| operands[0])
     }
+}
+
+/// The answer to `asked`, for two operands of which `known` holds.
+pub fn implied(known: IntPred, asked: IntPred) -> Option<bool> {
+    use IntPred::*;
+    let implies = |asked| match known {
+        _ if known == asked => true,
+        Eq => matches!(asked, Ule | Uge | Sle | Sge),
+        Ult => matches!(asked, Ule | Ne),
+        Ugt => matches!(asked, Uge | Ne),
+        Slt => matches!(asked, Sle | Ne),
+        Sgt => matches!(asked, Sge | Ne),
+        _ => false,
+    };
+    if implies(asked) { Some(true) } else { implies(asked.negated()).then_some(false) }
 }

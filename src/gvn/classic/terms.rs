@@ -48,6 +48,8 @@ pub struct Terms {
     terms: PrimaryMap<Class, Term>,
     table: FxHashMap<Term, Class>,
     leaves: Classes,
+    /// The leaves that are never a null pointer.
+    non_null: EntitySet<Class>,
     /// Those with `undef` or poison in them too.
     constants: IndexSet<(Type, Constant), FxBuildHasher>,
     details: IndexSet<Detail, FxBuildHasher>,
@@ -67,16 +69,17 @@ pub fn is_expression(func: &Function, inst: Inst) -> bool {
 
 /// Making terms.
 impl Terms {
+    pub fn empty(func: &Function) -> Terms {
+        let (terms, table, leaves, non_null, constants) = Default::default();
+        let details = [Detail::None].into_iter().collect();
+        Terms { ctx: func.ctx.clone(), terms, table, leaves, non_null, constants, details }
+    }
+
     /// The arguments, and the constants that reachable code reads, are given their classes.
     pub fn new(func: &Function, dom: &DomTree) -> (Terms, Classes) {
-        let mut terms = Terms {
-            ctx: func.ctx.clone(),
-            terms: PrimaryMap::with_capacity(func.value_capacity()),
-            table: FxHashMap::with_capacity_and_hasher(func.value_capacity() / 2, FxBuildHasher),
-            leaves: Classes::with_capacity(func.value_capacity()),
-            constants: IndexSet::default(),
-            details: [Detail::None].into_iter().collect(),
-        };
+        let mut terms = Terms::empty(func);
+        terms.terms.reserve(func.value_capacity());
+        terms.table.reserve(func.value_capacity() / 2);
         let mut classes = Classes::with_capacity(func.value_capacity());
         for &arg in &func.args {
             classes[arg] = terms.leaf(func, arg).into();
@@ -93,8 +96,14 @@ impl Terms {
 
     /// The class that `value` has if nothing is known of it.
     pub fn leaf(&mut self, func: &Function, value: Value) -> Class {
-        let class = self.leaves[value].expand().unwrap_or_else(|| self.terms.push(Term::Leaf(value, func[value].ty)));
+        if let Some(class) = self.leaves[value].expand() {
+            return class;
+        }
+        let class = self.terms.push(Term::Leaf(value, func[value].ty));
         self.leaves[value] = class.into();
+        if func.is_never_null(value) {
+            self.non_null.insert(class);
+        }
         class
     }
 
@@ -195,6 +204,11 @@ impl Terms {
             Term::Constant(index) => Some(&self.constants[index].1),
             _ => None,
         }
+    }
+
+    pub fn is_never_null(&self, class: Class) -> bool {
+        self.non_null.contains(class)
+            || matches!(self.constant(class), Some(&Constant::Global(id)) if self.ctx.globals[id].is_never_null())
     }
 
     pub fn as_leaf(&self, class: Class) -> Option<Value> {

@@ -13,6 +13,7 @@ use smallvec::{SmallVec, smallvec};
 use super::{Level, Solver};
 use crate::analysis::dom::DomTree;
 use crate::gvn::Class;
+use crate::gvn::classic::simplify::implied;
 use crate::ir::{BinOp, Block, Function, Inst, Int, IntPred, Op, Type, Value};
 
 /// How many parts of one condition are looked at.
@@ -234,19 +235,4 @@ impl Solver<'_> {
         let plain = Some(plain).filter(|_| plain != sharp).filter(is_open);
         Some(sharp).filter(is_open).into_iter().chain(plain)
     }
-}
-
-/// The answer to `asked`, for two operands of which `known` holds.
-fn implied(known: IntPred, asked: IntPred) -> Option<bool> {
-    use IntPred::*;
-    let implies = |asked| match known {
-        _ if known == asked => true,
-        Eq => matches!(asked, Ule | Uge | Sle | Sge),
-        Ult => matches!(asked, Ule | Ne),
-        Ugt => matches!(asked, Uge | Ne),
-        Slt => matches!(asked, Sle | Ne),
-        Sgt => matches!(asked, Sge | Ne),
-        _ => false,
-    };
-    if implies(asked) { Some(true) } else { implies(asked.negated()).then_some(false) }
 }

@@ -14,7 +14,7 @@ use crate::analysis::memory::{Def, MemorySsa, State};
 use crate::gvn::classic::joins::agreed;
 use crate::gvn::classic::terms::{Operator, Outcome};
 use crate::gvn::{Class, Numbering};
-use crate::ir::{Block, Constant, Function, Inst, Op, Type, Value};
+use crate::ir::{Block, Builtin, Constant, Function, Inst, Op, Type, Value};
 use crate::semantics::load_constant;
 
 /// How many states that follow others one read looks past.
@@ -91,15 +91,14 @@ impl Solver<'_> {
                 self.schedule.touch(store, func.block_of(store).expect("it was evaluated"));
             }
         }
-        let write = self.store_of(source);
-        if let Some(store) = write.filter(|&store| self.fills(store, ty, &location, address, level)) {
+        if let Some(store) = self.store_of(source).filter(|&store| self.fills(store, ty, &location, address, level)) {
             let class = self.memory.stored[&store][level as usize][0];
             if !self.terms.is_undefined(class) {
                 self.memory.origins[load] = func.operand(store, 0).into();
                 return Outcome { class, simplified: true };
             }
         }
-        if let Some(constant) = self.constant_bytes(write, location.pointer, address, ty) {
+        if let Some(constant) = self.constant_bytes(source, location.pointer, address, ty) {
             return Outcome { class: self.terms.of_constant(ty, constant), simplified: true };
         }
         let state = self.terms.of_state(source);
@@ -121,24 +120,42 @@ impl Solver<'_> {
                 || self.memory.aliases.alias(&Location::of(self.func, store), location) == Alias::Must)
     }
 
-    /// What a load finds in a constant global, or inside a constant that `write` stored.
-    fn constant_bytes(&self, write: Option<Inst>, pointer: Value, class: Class, ty: Type) -> Option<Constant> {
-        let (func, ctx) = (self.func, &self.func.ctx);
-        let address = self.memory.aliases.address(pointer);
+    /// What a load finds in a constant global, or among the constant bytes that made `source`.
+    fn constant_bytes(&self, source: State, pointer: Value, class: Class, ty: Type) -> Option<Constant> {
+        let (func, ctx, aliases) = (self.func, &self.func.ctx, &self.memory.aliases);
+        let address = aliases.address(pointer);
         let in_global = |base: Option<&Constant>, offset: i64| {
             let (global, start) = global_and_offset(ctx, base?)?;
             let (whole_ty, whole) = ctx.globals[global].fixed_contents()?;
             load_constant(ctx, whole_ty, whole, start.checked_add(offset)?.try_into().ok()?, ty)
         };
+        let offset_from = |start: Value| {
+            let start = aliases.address(start);
+            u64::try_from(address.offset.checked_sub(start.offset)?).ok().filter(|_| start.base == address.base)
+        };
         let in_store = || {
-            let start = self.memory.aliases.address(func.operand(write?, 1));
-            let offset = address.offset.checked_sub(start.offset).filter(|_| start.base == address.base)?;
-            let whole = self.memory.stored[&write?][Level::Plain as usize][0];
-            load_constant(ctx, self.terms.ty(whole), self.terms.constant(whole)?, offset.try_into().ok()?, ty)
+            let store = self.store_of(source)?;
+            let (offset, whole) = (offset_from(func.operand(store, 1))?, self.memory.stored[&store][0][0]);
+            load_constant(ctx, self.terms.ty(whole), self.terms.constant(whole)?, offset, ty)
+        };
+        let in_intrinsic = || {
+            let Def::Write(call) = self.memory.ssa.def(source) else { return None };
+            let (builtin, &[target, filling, length, volatile]) = (func.builtin(call)?, func.call_args(call)) else {
+                return None;
+            };
+            let (offset, size) = (offset_from(target)?, ctx.store_size(ty)?);
+            let is_inside = offset.checked_add(size)? <= func.as_int(length)?.to_u64()?;
+            match builtin {
+                _ if !is_inside || !func.as_int(volatile)?.is_zero() => None,
+                Builtin::Memset => func.as_int(filling)?.is_zero().then(|| Constant::zero(ty)),
+                Builtin::Memcpy | Builtin::Memmove => in_global(func.as_constant(filling), offset.try_into().ok()?),
+                _ => None,
+            }
         };
         in_global(func.as_constant(address.base), address.offset)
             .or_else(|| in_global(self.terms.constant(class), 0))
             .or_else(in_store)
+            .or_else(in_intrinsic)
     }
 
     pub(super) fn evaluate_store(&mut self, store: Inst) {
