@@ -4,6 +4,8 @@
 
 mod smt;
 mod solver;
+#[cfg(test)]
+mod tests;
 
 use std::path::PathBuf;
 
@@ -13,7 +15,7 @@ use crate::ir::Int;
 use crate::rules::{Case, Counterexample, Finding, Rule, Widths, quick};
 
 /// The steps that z3 may take for one rule at one width: about a tenth of a second.
-pub const DEFAULT_RLIMIT: u32 = 300_000;
+pub const DEFAULT_RLIMIT: u32 = 1_000_000;
 
 pub struct Z3 {
     pub program: PathBuf,

@@ -101,7 +101,7 @@ impl Formula<'_> {
     }
 }
 
-fn constant(int: &Int) -> String {
+pub fn constant(int: &Int) -> String {
     format!("(_ bv{} {})", int.to_unsigned(), int.width())
 }
 

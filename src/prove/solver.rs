@@ -10,8 +10,9 @@ use symbolic_expressions::parser::parse_str;
 
 use crate::Error;
 
-/// z3's own choice of tactic takes several times as long to set up as most of these proofs take.
-const TACTIC: &str = "(then simplify propagate-values solve-eqs fpa2bv simplify bit-blast sat)";
+/// Multiplies sums out, and then goes straight to SAT. This reaches wider than z3's own choice.
+const TACTIC: &str =
+    "(then (using-params simplify :som true) propagate-values solve-eqs fpa2bv simplify bit-blast sat)";
 /// The resource limit ends every query long before this. Should it not, z3 exits, which is an error.
 const LIFETIME: &str = "-T:86400";
 

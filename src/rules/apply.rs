@@ -6,7 +6,7 @@ use super::meaning::integer_operation;
 use super::rule::{Head, Literal, Rule, Sort, Term, Widths};
 use super::{Builder, RuleId, Terms};
 use crate::facts::Facts;
-use crate::ir::{Constant, Flags, Int, Type};
+use crate::ir::{Constant, Context, Flags, Int, Type};
 
 /// A rule that applies, with what its variables and types stand for.
 #[derive(Clone, Debug)]
@@ -43,7 +43,7 @@ impl<Id: Copy + Eq> Match<Id> {
                 }
             });
         }
-        if !fits {
+        if !fits || !found.has_plain_pointers(rule, terms.context()) {
             return None;
         }
         found.widths = rule.widths(&found.types);
@@ -58,6 +58,15 @@ impl<Id: Copy + Eq> Match<Id> {
                 value.is_some_and(|value| value.is_one())
             });
         holds.then_some(found)
+    }
+
+    /// Whether the rule's index type is as wide as its pointer's addresses, and as their offsets.
+    fn has_plain_pointers(&self, rule: &Rule, context: &Context) -> bool {
+        rule.sorts.iter().zip(&self.types).all(|pair| {
+            let (&Sort::Pointer(index), &Type::Ptr(space)) = pair else { return true };
+            let layout = context.layout.pointer(space);
+            layout.bits == layout.index_bits && self.types[index] == Type::Int(layout.bits)
+        })
     }
 
     fn bind_type(&mut self, rule: &Rule, term: &Term, ty: Type) -> bool {

@@ -8,7 +8,7 @@ use std::fmt;
 
 use smallvec::SmallVec;
 
-use super::rule::{Head, Kind, Rule, Slot, Sort, Term, Widths};
+use super::rule::{Head, Kind, Literal, Rule, Slot, Sort, Term, Widths};
 use crate::ir::{CastOp, Flags, Int, Intrinsic, Op, Type};
 use crate::semantics::{self, Outcome};
 
@@ -120,12 +120,20 @@ impl<'a> Case<'a> {
         self.rule.sorts[slot].model(self.widths[slot])
     }
 
+    /// A number in the rule that does not fit its type, and what becomes of it.
+    fn wrapped_literal(&self) -> Option<(i64, Int)> {
+        self.rule.literals().into_iter().find_map(|(literal, slot)| {
+            let (&Literal::Small(value), bits) = (literal, literal.bits(slot, &self.widths)) else { return None };
+            (bits.to_i64() != Some(value) && bits.to_u64() != Some(value as u64)).then_some((value, bits))
+        })
+    }
+
     fn show(&self, slot: Slot, bits: &Int) -> String {
         match (self.rule.sorts[slot], self.ty(slot)) {
-            (Sort::Pointer(index), _) => {
+            (Sort::Pointer(_), _) => {
                 let address = bits.zext_or_trunc(bits.width() - 1).to_unsigned();
                 let object = if bits.is_negative() { "B" } else { "A" };
-                format!("ptr {address:#x} (into object {object}, indexed by i{})", self.widths[index])
+                format!("ptr {address:#x} (into object {object})")
             }
             (_, Type::Float(kind)) => format!("{} with the bits {:#x}", kind.name(), bits.to_unsigned()),
             _ => format!("{bits:?}"),
@@ -146,6 +154,12 @@ impl fmt::Display for Counterexample<'_> {
             writeln!(out, "  {} = {}", variable.name, case.show(variable.ty, bits))?;
         }
         writeln!(out, "  left  = {}", case.show(rule.left.ty, &self.left))?;
-        write!(out, "  right = {}", case.show(rule.left.ty, &self.right))
+        write!(out, "  right = {}", case.show(rule.left.ty, &self.right))?;
+        case.wrapped_literal().map_or(Ok(()), |(value, wrapped)| {
+            write!(
+                out,
+                "\n  note: {value} wraps to {wrapped:?} here; a guard on `(width ...)` can leave this width out"
+            )
+        })
     }
 }

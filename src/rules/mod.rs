@@ -10,6 +10,8 @@ mod meaning;
 mod parse;
 pub mod quick;
 mod rule;
+#[cfg(test)]
+mod tests;
 mod tree;
 mod vocabulary;
 mod widths;
@@ -25,7 +27,7 @@ pub use self::rule::*;
 use self::tree::Tree;
 use crate::Error;
 use crate::facts::Facts;
-use crate::ir::{Constant, Flags, Op, Type};
+use crate::ir::{Constant, Context, Flags, Op, Type};
 
 macro_rules! topics {
     ($($topic:literal),*) => {
@@ -62,6 +64,7 @@ pub trait Terms {
     fn ty(&self, id: Self::Id) -> Type;
     fn constant(&self, id: Self::Id) -> Option<&Constant>;
     fn facts(&self, id: Self::Id) -> Facts;
+    fn context(&self) -> &Context;
 }
 
 /// What right sides are made with.
@@ -155,6 +158,10 @@ impl RuleSet {
 
     pub fn has_builtin(&self) -> bool {
         self.has_builtin
+    }
+
+    pub fn is_builtin(&self, rule: &Rule) -> bool {
+        self.has_builtin && BUILTIN.iter().any(|(origin, _)| **origin == *rule.origin)
     }
 
     pub fn len(&self) -> usize {

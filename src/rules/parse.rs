@@ -103,12 +103,12 @@ fn count_alternatives(form: &Form, count: usize) -> Result<usize, Fault> {
     let Some(atom) = form.atom() else {
         return form.list().into_iter().flatten().try_fold(count, |count, item| count_alternatives(item, count));
     };
-    match atom.bytes().filter(|&byte| byte == b'|').count() + 1 {
+    atom.splitn(2, ':').try_fold(count, |count, word| match word.split('|').count() {
         1 => Ok(count),
         here if here > MAX_ALTERNATIVES => form.fault(format!("more than {MAX_ALTERNATIVES} alternatives")),
         here if count == 1 || here == count => Ok(here),
         here => form.fault(format!("{here} alternatives here, but {count} earlier in the rule")),
-    }
+    })
 }
 
 /// Reads one alternative of one rule.
@@ -122,7 +122,6 @@ struct Reader<'a> {
     type_names: Vec<(&'a str, Slot)>,
     /// A rule speaks of one type of pointer. This is its slot, and that of its index type.
     pointer: Option<(Slot, Slot)>,
-    has_gep: bool,
     variables: Vec<Variable>,
     limits: Vec<Limit>,
     /// The types that the left side has to settle, and where each is needed.
@@ -308,12 +307,6 @@ impl<'a> Reader<'a> {
         };
         if !Flags::allowed_on(op).contains(flags) || op == Op::Gep && !flags.is_empty() {
             return head.fault(format!("`{word}` cannot carry this flag"));
-        }
-        if op == Op::Gep {
-            self.has_gep |= self.kind.is_some();
-            if !self.has_gep {
-                return head.fault("only a `getelementptr` on the left side settles the type of an index");
-            }
         }
         let arity = vocabulary::arity(op);
         if rest.len() != arity {

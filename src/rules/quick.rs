@@ -4,7 +4,7 @@
 use quickcheck::{Arbitrary, Gen};
 
 use super::meaning::{Case, Counterexample, Finding};
-use super::rule::{Head, Literal, Rule, Slot, Widths};
+use super::rule::{Literal, Rule, Slot, Widths};
 use crate::ir::Int;
 
 /// The samples for one rule, which its widths share.
@@ -17,7 +17,9 @@ const EXHAUSTIVE: usize = 1 << 12;
 
 /// Checks `rule` at all of [`Rule::widths_to_check`], and counts the cases in which it claimed anything.
 pub fn check(rule: &Rule) -> Result<usize, Counterexample<'_>> {
-    let all = rule.widths_to_check();
+    let mut all = rule.widths_to_check();
+    // A counter-example in bytes is the easiest to read.
+    all.sort_by_key(|widths| rule.widest(widths) != 8);
     let samples = (SAMPLES / all.len().max(1)).max(LEAST_SAMPLES);
     all.into_iter().map(|widths| check_at(rule, widths, samples)).sum()
 }
@@ -62,14 +64,7 @@ struct Sampler<'a> {
 
 impl<'a> Sampler<'a> {
     fn new(rule: &'a Rule, widths: &'a [u32]) -> Self {
-        let mut literals = vec![Int::new(64, 0)];
-        for side in [&rule.left, &rule.right].into_iter().chain(rule.guard.iter().map(|condition| &condition.term)) {
-            side.walk(&mut |term| {
-                if let Head::Literal(literal) = &term.head {
-                    literals.push(literal.bits(term.ty, widths));
-                }
-            });
-        }
+        let literals = rule.literals().into_iter().map(|(literal, slot)| literal.bits(slot, widths)).collect();
         let seed = widths.iter().fold(0u64, |seed, &width| seed.wrapping_mul(131).wrapping_add(width.into()));
         Sampler { rule, widths, literals, random: Gen::from_size_and_seed(1, seed) }
     }
@@ -99,7 +94,7 @@ impl<'a> Sampler<'a> {
             2 => Int::new(width, self.below(3) as u64),
             3 => Int::signed_min(width),
             4 | 5 => one.shl_by(position),
-            6 => {
+            6 if !self.literals.is_empty() => {
                 let index = self.below(self.literals.len());
                 self.literals[index].zext_or_trunc(width)
             }

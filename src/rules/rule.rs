@@ -217,6 +217,18 @@ impl Rule {
         strict
     }
 
+    pub fn literals(&self) -> Vec<(&Literal, Slot)> {
+        let mut literals = Vec::new();
+        for side in [&self.left, &self.right].into_iter().chain(self.guard.iter().map(|condition| &condition.term)) {
+            side.walk(&mut |term| {
+                if let Head::Literal(literal) = &term.head {
+                    literals.push((literal, term.ty));
+                }
+            });
+        }
+        literals
+    }
+
     pub fn place(&self) -> String {
         format!("{}:{}:{}", self.origin, self.line, self.column)
     }
@@ -229,8 +241,8 @@ impl Rule {
             _ => 64,
         };
         let modelled = |(sort, ty): (&Sort, &Type)| match *sort {
-            // Above the index bits lie one more bit of address and one of provenance.
-            Sort::Pointer(index) => width(types[index]) + 2,
+            // Above the address lies one bit of provenance.
+            Sort::Pointer(index) => width(types[index]) + 1,
             _ => width(*ty),
         };
         self.sorts.iter().zip(types).map(modelled).collect()
