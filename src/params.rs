@@ -33,6 +33,11 @@ impl<'a> Params<'a> {
         text.parse().map_err(|_| format!("`{name}` takes a whole number, not `{text}`"))
     }
 
+    /// The options asked for so far, as a user would write them: `no-memory`, `limit=...`.
+    pub fn known(self) -> Vec<String> {
+        self.known
+    }
+
     pub fn finish(self) -> Result<(), String> {
         match self.given.first() {
             None => Ok(()),

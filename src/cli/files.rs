@@ -9,7 +9,7 @@ use crate::analysis::verify::verify_module;
 use crate::ir::Function;
 use crate::{Error, Module, text};
 
-fn is_standard(path: &Path) -> bool {
+pub fn is_standard(path: &Path) -> bool {
     path.as_os_str() == "-"
 }
 

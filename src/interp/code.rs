@@ -5,7 +5,7 @@ use cranelift_entity::SecondaryMap;
 use super::compute::Indexing;
 use super::promises::{Contract, Promises};
 use super::{Program, Stop, Val};
-use crate::ir::{Block, Builtin, Function, Inst, Op, Type, Value, ValueData};
+use crate::ir::{Attr, Block, Builtin, Constant, Function, Inst, Op, Type, Value, ValueData};
 
 pub(super) struct Code<'m> {
     pub func: &'m Function,
@@ -35,6 +35,8 @@ pub(super) enum Plan {
         promises: Promises,
     },
     Call(Box<Contract>),
+    /// Empty inline assembly, with which C hides a value from the optimizer.
+    Barrier,
     /// An `alloca` that waits for `llvm.lifetime.start`.
     Dormant,
     /// The run ends if it gets here.
@@ -66,14 +68,13 @@ impl<'m> Code<'m> {
     fn plan(&mut self, program: &Program, inst: Inst, from: Type) -> Result<Plan, Stop> {
         let (func, ctx) = (self.func, program.ctx);
         let (data, operands) = (&func[inst], func.operands(inst));
-        for &value in operands.iter().chain([&inst]) {
-            if matches!(func[value].ty, Type::Compound(_) | Type::Ptr(1..)) || func[value].op == Op::Alloca {
-                program.check_type(func[value].ty)?;
-            }
-            if let Some(constant) = func.as_constant(value) {
-                self.registers[value.as_u32() as usize] = program.constant(func[value].ty, constant)?;
-            }
+        if let Some(Constant::Opaque(callee)) = func.callee(inst).and_then(|callee| func.as_constant(callee))
+            && data.op == Op::Call
+            && is_barrier(callee, data.ty, operands.len() - 1)
+        {
+            return self.constants(program, inst, func.call_args(inst)).map(|()| Plan::Barrier);
         }
+        self.constants(program, inst, operands)?;
         Ok(match (data.op, data.access(), data.call()) {
             (Op::Gep, ..) => {
                 Plan::Indexing(Indexing::of(ctx, data, operands.len(), |at| func.as_constant(operands[at]).cloned())?)
@@ -81,6 +82,7 @@ impl<'m> Code<'m> {
             (Op::Alloca, ..) if func.users(inst).any(|user| func.builtin(user) == Some(Builtin::LifetimeStart)) => {
                 Plan::Dormant
             }
+            (Op::Jump, ..) if spins(func, inst) => Plan::Stop(Stop::Endless),
             (op, Some(access), _) => {
                 let ty = if op == Op::Load { data.ty } else { from };
                 let align = access.align_log2.map(|log| 1 << log).or(ctx.align_of(ty)).unwrap_or(1);
@@ -95,4 +97,33 @@ impl<'m> Code<'m> {
             _ => Plan::Plain,
         })
     }
+
+    /// Checks the types of an instruction, and puts its constant operands into the new frame.
+    fn constants(&mut self, program: &Program, inst: Inst, operands: &[Value]) -> Result<(), Stop> {
+        let func = self.func;
+        for &value in operands.iter().chain([&inst]) {
+            if matches!(func[value].ty, Type::Compound(_) | Type::Ptr(1..)) || func[value].op == Op::Alloca {
+                program.check_type(func[value].ty)?;
+            }
+            if let Some(constant) = func.as_constant(value) {
+                self.registers[value.as_u32() as usize] = program.constant(func[value].ty, constant)?;
+            }
+        }
+        Ok(())
+    }
+}
+
+/// Whether `callee` is assembly without instructions, whose result, if any, is its one argument.
+fn is_barrier(callee: &str, result: Type, arguments: usize) -> bool {
+    let ["asm " | "asm sideeffect ", "", _, constraints, ..] = callee.split('"').collect::<Vec<_>>()[..] else {
+        return false;
+    };
+    result == Type::Void || arguments == 1 && constraints.split(',').nth(1) == Some("0")
+}
+
+/// Whether `jump` is a whole loop, and nothing promises that the loop ends.
+fn spins(func: &Function, jump: Inst) -> bool {
+    let is_promised =
+        func.signature().attrs.has(Attr::MUSTPROGRESS | Attr::WILLRETURN) || !func[jump].metadata.is_empty();
+    func.insts(func.targets(jump)[0]).next() == Some(jump) && !is_promised
 }

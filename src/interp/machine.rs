@@ -95,6 +95,7 @@ impl<'p, 'o> Machine<'p, 'o> {
             self.spend(1)?;
             let result = match (step.data.op, &step.plan) {
                 (_, Plan::Stop(stop)) => return Err(stop.clone()),
+                (_, Plan::Barrier) => self.get(step.operands[0]).clone(),
                 (Op::Load | Op::Store, _) => self.access(step)?,
                 (Op::Call | Op::Invoke, _) => {
                     self.call(func, step)?;

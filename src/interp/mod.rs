@@ -78,6 +78,8 @@ pub enum Stop {
     Abort,
     Undefined(String),
     Unsupported(String),
+    /// In a block that only jumps to itself.
+    Endless,
     OutOfSteps,
     OutOfMemory,
 }
@@ -89,6 +91,7 @@ impl fmt::Display for Stop {
             Stop::Abort => write!(out, "aborts"),
             Stop::Undefined(cause) => write!(out, "has undefined behaviour: {cause}"),
             Stop::Unsupported(what) => write!(out, "needs {what}, which the interpreter does not have"),
+            Stop::Endless => write!(out, "loops for ever"),
             Stop::OutOfSteps => write!(out, "reaches the step limit"),
             Stop::OutOfMemory => write!(out, "reaches the memory limit"),
         }

@@ -52,9 +52,9 @@ pub fn compare(source: &Program, target: &Program, name: &str, args: &[Val], opt
 }
 
 impl Run {
-    /// Whether it ended in a way that the program defines.
+    /// Whether it ended, or settled for ever, in a way that the program defines.
     pub fn is_complete(&self) -> bool {
-        matches!(self.end, Ok(_) | Err(Stop::Exit(_) | Stop::Abort))
+        matches!(self.end, Ok(_) | Err(Stop::Exit(_) | Stop::Abort | Stop::Endless))
     }
 
     /// The first way in which this run fails to refine a complete run of `program`.
@@ -73,6 +73,7 @@ impl Run {
         }
         let same_end = match (&self.end, &source.end) {
             (Ok(new), Ok(old)) => new.refines(old),
+            (Err(Stop::OutOfSteps), Err(Stop::Endless)) => true,
             (new, old) => new == old,
         };
         if !same_end {

@@ -99,7 +99,7 @@ impl Val {
     }
 
     /// With every NaN made the same one, since arithmetic may give any.
-    pub(super) fn with_one_nan(&self, ctx: &Context, ty: Type) -> Val {
+    pub fn with_one_nan(&self, ctx: &Context, ty: Type) -> Val {
         match (self, ty) {
             (Val::Bits(bits), Type::Float(kind)) if is_nan(kind, bits) => Val::Bits(Int::signed_max(kind.bits())),
             (Val::Members(members), _) => {

@@ -26,6 +26,7 @@ use crate::stats::Log;
 
 pub use report::{FunctionReport, PassReport, Report};
 pub use rules::Rules;
+pub(crate) use table::{PassInfo, catalogue};
 
 /// A list of passes with their options, and the rules that they use.
 pub struct Pipeline {
@@ -112,6 +113,10 @@ impl Pipeline {
 
     pub(crate) fn run_on(&self, func: &mut Function) -> Result<FunctionReport, Error> {
         self.run_steps(&self.steps, func)
+    }
+
+    pub(crate) fn pass_names(&self) -> impl Iterator<Item = &'static str> {
+        self.steps.iter().map(|step| step.name)
     }
 
     pub(crate) fn ends_in_strategy(&self) -> bool {

@@ -29,3 +29,22 @@ pub(super) fn names() -> String {
 pub(super) fn strategy_names() -> String {
     rows().filter(|row| matches!(row.1, Make::Strategy(_))).map(|row| row.0).collect::<Vec<_>>().join(", ")
 }
+
+/// A pass as the fuzzer needs to know it.
+pub(crate) struct PassInfo {
+    pub name: &'static str,
+    pub is_strategy: bool,
+    pub options: Vec<String>,
+}
+
+pub(crate) fn catalogue() -> Vec<PassInfo> {
+    let describe = |(name, make): Row| {
+        let mut params = Params::default();
+        match make {
+            Make::Pass(make) => drop(make(&mut params)),
+            Make::Strategy(make) => drop(make(&mut params)),
+        }
+        PassInfo { name, is_strategy: matches!(make, Make::Strategy(_)), options: params.known() }
+    };
+    rows().map(describe).collect()
+}

@@ -1,0 +1,187 @@
+//! All that must hold of one pipeline on one module.
+
+use std::fmt;
+use std::ops::AddAssign;
+
+use super::{claims, panics};
+use crate::analysis::verify::verify_module;
+use crate::interp::{Options, Program, Random, Val, Verdict, compare, list, sample_arguments};
+use crate::ir::{Function, Module};
+use crate::{Error, Pipeline, text};
+
+/// How often each function is run.
+const RUNS: usize = 10;
+const STEPS: u64 = 20_000;
+/// The passes that may make some path longer, in order to make others shorter or the code smaller.
+const MAY_LENGTHEN: &[&str] = &["shrink", "unroll", "taildup"];
+
+pub struct Trial<'p> {
+    /// The list that `pipeline` was made from.
+    pub passes: &'p str,
+    pub pipeline: &'p Pipeline,
+    /// A strategy whose every equality the pipeline's last pass must prove too.
+    pub covers: Option<&'p Pipeline>,
+    /// It decides the arguments.
+    pub seed: u64,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    BadInput,
+    Panic,
+    BadOutput,
+    Miscompile,
+    LongerPath,
+    DebugRecords,
+    FalseClaim,
+    MissedEquality,
+}
+
+#[derive(Debug)]
+pub struct Failure {
+    pub kind: Kind,
+    pub detail: String,
+}
+
+impl Kind {
+    pub(super) fn because(self, detail: impl fmt::Display) -> Failure {
+        Failure { kind: self, detail: detail.to_string() }
+    }
+}
+
+impl fmt::Display for Failure {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let headline = match self.kind {
+            Kind::BadInput => "the input is not valid",
+            Kind::Panic => "eggvn crashes",
+            Kind::BadOutput => "there is no valid output",
+            Kind::Miscompile => "the output does not refine the input",
+            Kind::LongerPath => "a path gets longer",
+            Kind::DebugRecords => "debug records change the code",
+            Kind::FalseClaim => "the numbering is false",
+            Kind::MissedEquality => "an equality is missed",
+        };
+        write!(out, "{headline}: {}", self.detail)
+    }
+}
+
+/// How much was tested.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Tally {
+    pub runs: u64,
+    /// The runs in which the input was defined, so that the output could be held against it.
+    pub compared: u64,
+    pub operations_before: usize,
+    pub operations_after: usize,
+}
+
+impl AddAssign for Tally {
+    fn add_assign(&mut self, other: Tally) {
+        self.runs += other.runs;
+        self.compared += other.compared;
+        self.operations_before += other.operations_before;
+        self.operations_after += other.operations_after;
+    }
+}
+
+pub(super) fn read(origin: &str, source: &str) -> Result<Module, Error> {
+    let module = text::read(origin, source.into())?;
+    verify_module(&module).map(|()| module)
+}
+
+impl Trial<'_> {
+    pub fn check(&self, source: &str) -> Result<Tally, Failure> {
+        panics::catch(|| self.check_unguarded(source)).unwrap_or_else(|message| Err(Kind::Panic.because(message)))
+    }
+
+    fn check_unguarded(&self, source: &str) -> Result<Tally, Failure> {
+        let input = read("input", source).map_err(|error| Kind::BadInput.because(error))?;
+        let written = self.optimize(input.clone())?;
+        let output = read("output", &written).map_err(|error| Kind::BadOutput.because(error))?;
+        let (before, after) = (Program::new(&input), Program::new(&output));
+        let size = |module: &Module| module.functions.iter().map(Function::operation_count).sum();
+        let mut tally = Tally { operations_before: size(&input), operations_after: size(&output), ..Tally::default() };
+        for func in entry_points(&input) {
+            let mut random = Random(self.seed);
+            let mut defined = Vec::new();
+            for _ in 0..RUNS {
+                let args = sample_arguments(&before, func, &mut random);
+                let options = Options { steps: STEPS, choices: random.word(), ..Options::default() };
+                tally.runs += 1;
+                if self.compare(&before, &after, func.name(), &args, options)? {
+                    tally.compared += 1;
+                    defined.push((args, options));
+                }
+            }
+            if self.pipeline.ends_in_strategy() {
+                claims::check(self, &input, func.global, &defined)?;
+            }
+        }
+        self.check_without_debug_records(source, &written)?;
+        Ok(tally)
+    }
+
+    fn optimize(&self, mut module: Module) -> Result<String, Failure> {
+        self.pipeline.run(&mut module).map_err(|error| Kind::BadOutput.because(error))?;
+        Ok(text::write(&module))
+    }
+
+    /// Whether there was anything to compare. Hooks are events, so their order is part of this.
+    fn compare(
+        &self,
+        before: &Program,
+        after: &Program,
+        name: &str,
+        args: &[Val],
+        options: Options,
+    ) -> Result<bool, Failure> {
+        let call = || format!("@{name}({})", list(args));
+        let comparison = compare(before, after, name, args, options);
+        let comparison = comparison.ok_or_else(|| Kind::BadOutput.because(format_args!("@{name} is gone")))?;
+        match (comparison.verdict, comparison.source, comparison.target) {
+            (Verdict::Wrong(how), ..) => Err(Kind::Miscompile.because(format_args!("in {}, {how}", call()))),
+            // Work may move above a call that ends the run, and another choice may take another path.
+            (Verdict::Refines, old, Some(new))
+                if old.end.is_ok()
+                    && old.freedom == 0
+                    && new.operations() > old.operations()
+                    && !self.may_lengthen() =>
+            {
+                let (old, new) = (old.operations(), new.operations());
+                Err(Kind::LongerPath.because(format_args!("{} executes {new} operations, not {old}", call())))
+            }
+            (verdict, ..) => Ok(verdict == Verdict::Refines),
+        }
+    }
+
+    fn may_lengthen(&self) -> bool {
+        self.passes.contains("speculate") || self.pipeline.pass_names().any(|name| MAY_LENGTHEN.contains(&name))
+    }
+
+    fn check_without_debug_records(&self, source: &str, written: &str) -> Result<(), Failure> {
+        fn code(text: &str) -> Vec<&str> {
+            text.lines().filter(|line| !line.trim_start().starts_with("#dbg_")).collect()
+        }
+        if !source.contains("#dbg_") {
+            return Ok(());
+        }
+        let bare = read("input", &code(source).join("\n")).map_err(|error| Kind::BadInput.because(error))?;
+        let bare = self.optimize(bare)?;
+        match code(written).into_iter().zip(code(&bare)).find(|(with, without)| with != without) {
+            Some((with, without)) => {
+                Err(Kind::DebugRecords.because(format_args!("`{}` is `{}` without them", with.trim(), without.trim())))
+            }
+            None => Ok(()),
+        }
+    }
+}
+
+/// The functions that no other calls by name. The rest are run through them.
+fn entry_points(module: &Module) -> impl Iterator<Item = &Function> {
+    let callees = module.functions.iter().flat_map(|func| {
+        let callees = func.all_insts().filter_map(|inst| func.as_global(func.callee(inst)?));
+        callees.map(|callee| callee.name.as_str()).filter(|&name| name != func.name())
+    });
+    let callees: rustc_hash::FxHashSet<&str> = callees.collect();
+    module.functions.iter().filter(move |func| !callees.contains(func.name()))
+}

@@ -1,0 +1,270 @@
+//! Statements that only compute.
+
+use super::Generator;
+use super::values::{Id, Ty};
+use crate::ir::{FloatPred, Int, IntPred};
+
+const OPERATORS: &[&str] = &["add", "add", "add", "sub", "sub", "mul", "and", "or", "xor", "shl", "lshr", "ashr"];
+pub(super) const DIVISIONS: &[&str] = &["udiv", "sdiv", "urem", "srem"];
+
+impl Generator {
+    pub fn binary(&mut self, opcode: &'static str, a: Id, b: Id) -> Id {
+        self.emit(self[a].ty, opcode, "#0, $1", &[a, b])
+    }
+
+    pub fn with_number(&mut self, opcode: &'static str, a: Id, number: i64) -> Id {
+        let b = self.number(self[a].ty, number);
+        self.binary(opcode, a, b)
+    }
+
+    pub fn compare(&mut self, pred: IntPred, a: Id, b: Id) -> Id {
+        self.emit(Ty::BOOL, "icmp", &format!("{} #0, $1", pred.name()), &[a, b])
+    }
+
+    pub fn select(&mut self, condition: Id, yes: Id, no: Id) -> Id {
+        let id = self.emit(self[yes].ty, "select", "#0, #1, #2", &[condition, yes, no]);
+        self[id].place = self[yes].place.meet(self[no].place);
+        self.relate(id, yes);
+        id
+    }
+
+    pub fn cast(&mut self, opcode: &'static str, value: Id, to: Ty) -> Id {
+        self.emit(to, opcode, &format!("#0 to {to}"), &[value])
+    }
+
+    pub fn resize(&mut self, value: Id, to: Ty) -> Id {
+        let widen = self.random.pick(&["zext", "sext"]);
+        match self[value].ty.width() {
+            width if width == to.width() => value,
+            width => self.cast(if width < to.width() { widen } else { "trunc" }, value, to),
+        }
+    }
+
+    pub fn field(&mut self, pair: Id, index: usize) -> Id {
+        let Ty::Pair(first, second) = self[pair].ty else { unreachable!("only pairs have fields") };
+        self.emit(Ty::Int([first, second][index]), "extractvalue", &format!("#0, {index}"), &[pair])
+    }
+
+    /// A call of `llvm.name` on operands of one type, and then on `flag`.
+    pub fn builtin(&mut self, name: &str, result: Ty, operands: &[Id], flag: Option<bool>) -> Id {
+        let ty = self[operands[0]].ty;
+        let callee = format!("{result} @llvm.{name}.{}", if ty == Ty::Float { "f32".into() } else { ty.to_string() });
+        let types = operands.iter().map(|_| ty.to_string()).chain(flag.map(|_| "i1".into()));
+        self.need(&format!("declare {callee}({})", types.collect::<Vec<_>>().join(", ")));
+        let holes = (0..operands.len()).map(|at| format!("#{at}")).chain(flag.map(|flag| format!("i1 {flag}")));
+        let id = self.emit(result, "call", &format!("{callee}({})", holes.collect::<Vec<_>>().join(", ")), operands);
+        self[id].clean &= flag != Some(true);
+        id
+    }
+
+    /// Some operator on the two. A shift is mostly by a constant in range instead.
+    pub fn combine(&mut self, a: Id, mut b: Id) -> Id {
+        let (opcode, ty) = (self.random.pick(OPERATORS), self[a].ty);
+        if opcode.contains("sh") && ty != Ty::Vector && !self.random.one_in(5) {
+            let by = self.random.pick(&[1, 1, 2, 3, 4, 8, ty.width() - 1, ty.width() / 2]) % ty.width();
+            b = self.number(ty, by.into());
+        }
+        if self.random.one_in(6) && !opcode.contains("sh") {
+            self.binary(opcode, b, a)
+        } else {
+            self.binary(opcode, a, b)
+        }
+    }
+
+    pub fn arithmetic(&mut self) {
+        let ty = self.int_type();
+        let (a, b) = (self.pick(ty), self.operand(ty));
+        self.combine(a, b);
+    }
+
+    /// A small tree over two values, which is what rules look for.
+    pub fn formula(&mut self) {
+        let ty = if self.random.one_in(8) { Ty::BOOL } else { self.int_type() };
+        let mut parts = vec![self.pick(ty), self.pick(ty)];
+        for _ in 0..2 + self.random.below(3) {
+            let a = if self.random.one_in(3) { self.random.pick(&parts) } else { parts[parts.len() - 1] };
+            let b = if self.random.one_in(3) { self.constant(ty) } else { self.random.pick(&parts) };
+            parts.push(match self.random.below(10) {
+                0 => {
+                    let (pred, other) = (self.random.pick(IntPred::ALL), self.random.pick(&parts));
+                    let test = self.compare(pred, a, b);
+                    if self.random.one_in(3) { self.resize(test, ty) } else { self.select(test, other, b) }
+                }
+                _ => self.combine(a, b),
+            });
+        }
+    }
+
+    /// There, and often back again.
+    pub fn conversion(&mut self) {
+        let (from, to) = (self.int_type(), Ty::Int(self.random.pick(&self.style.widths)));
+        let value = self.pick(from);
+        let mut converted = self.resize(value, to);
+        if self.random.one_in(2) {
+            let other = self.operand(to);
+            converted = self.combine(converted, other);
+        }
+        if self.random.one_in(2) {
+            let back = self.resize(converted, from);
+            self.relate(value, back);
+        }
+    }
+
+    pub fn choice(&mut self) {
+        let ty = if self.random.one_in(4) { Ty::BOOL } else { self.int_type() };
+        let (condition, yes, no) = (self.condition(false), self.operand(ty), self.operand(ty));
+        self.select(condition, yes, no);
+    }
+
+    /// An old condition, a variant of one, or a new one. With `clean`, one that is seldom poison.
+    pub fn condition(&mut self, clean: bool) -> Id {
+        let clean = clean && !self.random.one_in(12);
+        let pick = |this: &mut Self, ty| if clean { this.pick_clean(ty) } else { this.pick(ty) };
+        let flag_odds = self.style.flag_odds;
+        self.style.flag_odds = if clean { usize::MAX } else { flag_odds };
+        let condition = match self.random.below(12) {
+            0..3 => pick(self, Ty::BOOL),
+            3..5 => {
+                let old = pick(self, Ty::BOOL);
+                self.vary(old).unwrap_or(old)
+            }
+            5 => {
+                let (a, b) = (self.condition(clean), pick(self, Ty::BOOL));
+                let (yes, no) = (self.number(Ty::BOOL, 1), self.number(Ty::BOOL, 0));
+                match self.random.pick(&["and", "or", "xor", "&&", "||"]) {
+                    "&&" => self.select(a, b, no),
+                    "||" => self.select(a, yes, b),
+                    opcode => self.binary(opcode, a, b),
+                }
+            }
+            _ => {
+                let (ty, any) = (self.int_type(), self.random.pick(IntPred::ALL));
+                let a = pick(self, ty);
+                let b = if self.random.one_in(2) { self.constant(ty) } else { pick(self, ty) };
+                let pred = self.random.pick(&[IntPred::Eq, IntPred::Ne, any, any, any]);
+                self.relate(a, b);
+                self.compare(pred, a, b)
+            }
+        };
+        self.style.flag_odds = flag_odds;
+        condition
+    }
+
+    pub fn intrinsic(&mut self) {
+        let ty = self.int_type();
+        let (a, b, flag) = (self.pick(ty), self.operand(ty), self.noise.one_in(2));
+        let mut one_of = |names: &[&'static str]| self.random.pick(names);
+        let unary = one_of(&["ctpop", "bitreverse", if ty.width().is_multiple_of(16) { "bswap" } else { "ctpop" }]);
+        let (counting, funnel) = (one_of(&["abs", "ctlz", "cttz"]), one_of(&["fshl", "fshr"]));
+        let binary = one_of(&["smin", "smax", "umin", "umax", "sadd.sat", "uadd.sat", "ssub.sat", "usub.sat"]);
+        let checked = one_of(&["sadd", "uadd", "ssub", "usub", "smul", "umul"]);
+        match self.random.below(7) {
+            0 => self.builtin(unary, ty, &[a], None),
+            1 => self.builtin(counting, ty, &[a], Some(flag)),
+            2 => {
+                let (low, by) = (self.random.pick(&[a, b]), self.operand(ty));
+                self.builtin(funnel, ty, &[a, low, by], None)
+            }
+            3 | 4 => self.builtin(binary, ty, &[a, b], None),
+            _ => {
+                let pair = self.builtin(&format!("{checked}.with.overflow"), Ty::Pair(ty.width(), 1), &[a, b], None);
+                self.binary(&checked[1..], a, b);
+                self.field(pair, 0);
+                self.field(pair, 1)
+            }
+        };
+    }
+
+    /// By a constant, or by a value that is odd and positive.
+    pub fn division(&mut self) {
+        let ty @ Ty::Int(4..) = self.int_type() else { return };
+        let (opcode, dividend) = (self.random.pick(DIVISIONS), self.pick(ty));
+        let divisor = if self.random.one_in(2) {
+            let int = Some(self.favourite(ty.width())).filter(|int| !int.is_zero() && !int.is_ones());
+            self.int(int.unwrap_or(Int::new(ty.width(), 2)))
+        } else {
+            let value = self.pick_clean(ty);
+            let small = self.with_number("and", value, 6);
+            self.with_number("xor", small, 1)
+        };
+        let quotient = self.binary(opcode, dividend, divisor);
+        if self.random.one_in(3) {
+            self.binary("mul", quotient, divisor);
+        }
+    }
+
+    /// Mostly of a few bits, so that every choice can be tried.
+    pub fn freeze(&mut self) {
+        let ty = self.int_type();
+        let mut value = self.find(|value| value.ty == ty && !value.clean).unwrap_or_else(|| self.pick(ty));
+        if ty.width() > 4 && !self.random.one_in(4) {
+            let width = self.random.pick(&[1, 2, 4]);
+            value = self.resize(value, Ty::Int(width));
+        }
+        let frozen = self.emit(self[value].ty, "freeze", "#0", &[value]);
+        self[frozen].clean = true;
+        self.relate(value, frozen);
+        self.resize(frozen, ty);
+    }
+
+    /// The bits of a computed NaN are not fixed, so they are never looked at.
+    pub fn floats(&mut self) {
+        let (a, b) = (self.pick(Ty::Float), self.operand(Ty::Float));
+        let int = self.pick(self.main_type());
+        let opcode = self.random.pick(&["fadd", "fsub", "fmul", "fdiv", "fneg", "fabs", "sitofp", "uitofp", "fptosi"]);
+        let result = match opcode {
+            "fneg" => self.emit(Ty::Float, opcode, "#0", &[a]),
+            "fabs" => self.builtin(opcode, Ty::Float, &[a], None),
+            "sitofp" | "uitofp" => self.cast(opcode, int, Ty::Float),
+            "fptosi" => {
+                let int = self.cast(opcode, a, self.main_type());
+                return self[int].clean = false;
+            }
+            _ => self.binary(opcode, a, b),
+        };
+        if self.random.one_in(2) {
+            let any = self.random.pick(FloatPred::ALL);
+            let pred = self.random.pick(&[FloatPred::Oeq, FloatPred::Une, any]);
+            let test = self.emit(Ty::BOOL, "fcmp", &format!("{} #0, $1", pred.name()), &[result, b]);
+            self.select(test, result, b);
+        }
+    }
+
+    pub fn vectors(&mut self) {
+        let (a, b, lane) = (self.pick(Ty::Vector), self.operand(Ty::Vector), self.random.below(2));
+        let result = match self.random.below(4) {
+            0 => {
+                let element = self.operand(Ty::Int(16));
+                self.emit(Ty::Vector, "insertelement", &format!("#0, #1, i32 {lane}"), &[a, element])
+            }
+            1 => {
+                let other = self.random.pick(&["0", "1", "2", "3", "poison"]);
+                self.emit(Ty::Vector, "shufflevector", &format!("#0, #1, <2 x i32> <i32 {lane}, i32 {other}>"), &[a, b])
+            }
+            _ => self.combine(a, b),
+        };
+        self[result].clean = false;
+        match self.random.below(4) {
+            lane @ 0..2 => _ = self.emit(Ty::Int(16), "extractelement", &format!("#0, i32 {lane}"), &[result]),
+            2 => _ = self.cast("bitcast", result, Ty::Int(32)),
+            _ => {}
+        }
+    }
+
+    /// Takes a pair apart, or builds one with a constant tag, as a constructor is.
+    pub fn pairs(&mut self) {
+        if let Some(pair) = self.find(|value| matches!(value.ty, Ty::Pair(..))).filter(|_| self.random.one_in(2)) {
+            let index = self.random.below(2);
+            self.field(pair, index);
+        } else {
+            self.constructor();
+        }
+    }
+
+    pub fn constructor(&mut self) -> Id {
+        let (ty, tag) = (Ty::Pair(8, self.style.widths[0]), self.noise.below(3));
+        let (empty, payload) = (self.literal(ty, "poison"), self.operand(self.main_type()));
+        let tagged = self.emit(ty, "insertvalue", &format!("#0, i8 {tag}, 0"), &[empty]);
+        self.emit(ty, "insertvalue", "#0, #1, 1", &[tagged, payload])
+    }
+}

@@ -1,0 +1,257 @@
+//! The generator's values: how they are written, and how operands are picked.
+//!
+//! In the template of an instruction, `$0` is its first operand and `#0` the same with its type.
+
+use std::fmt;
+use std::ops::{Index, IndexMut};
+
+use super::Generator;
+use super::memory::Place;
+use crate::ir::Int;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Ty {
+    Int(u32),
+    Float,
+    Vector,
+    Ptr,
+    /// A struct of two integers.
+    Pair(u32, u32),
+}
+
+impl Ty {
+    pub const BOOL: Ty = Ty::Int(1);
+
+    /// Of an integer, or of a vector's lane.
+    pub fn width(self) -> u32 {
+        if let Ty::Int(width) = self { width } else { 16 }
+    }
+}
+
+impl fmt::Display for Ty {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Ty::Int(width) => write!(out, "i{width}"),
+            Ty::Float => out.write_str("float"),
+            Ty::Vector => out.write_str("<2 x i16>"),
+            Ty::Ptr => out.write_str("ptr"),
+            Ty::Pair(first, second) => write!(out, "{{ i{first}, i{second} }}"),
+        }
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Id(pub usize);
+
+pub(super) struct Value {
+    pub text: String,
+    pub ty: Ty,
+    /// Unlikely to be poison or `undef`, and so fit for a branch or an address.
+    pub clean: bool,
+    pub used: bool,
+    pub int: Option<Int>,
+    /// How to compute it again, if that is safe wherever its operands are.
+    pub recipe: Option<Recipe>,
+    /// Values that are equal to it some of the time, such as the phis that it flows into.
+    pub kin: Vec<Id>,
+    pub place: Place,
+}
+
+#[derive(Clone)]
+pub(super) struct Recipe {
+    /// Flags go between this and the template.
+    pub opcode: &'static str,
+    pub template: String,
+    pub operands: Vec<Id>,
+}
+
+impl Index<Id> for Generator {
+    type Output = Value;
+    fn index(&self, id: Id) -> &Value {
+        &self.values[id.0]
+    }
+}
+
+impl IndexMut<Id> for Generator {
+    fn index_mut(&mut self, id: Id) -> &mut Value {
+        &mut self.values[id.0]
+    }
+}
+
+/// Writing.
+impl Generator {
+    pub fn literal(&mut self, ty: Ty, text: impl Into<String>) -> Id {
+        let (text, place) = (text.into(), Place::default());
+        self.values.push(Value { text, ty, clean: true, used: false, int: None, recipe: None, kin: Vec::new(), place });
+        Id(self.values.len() - 1)
+    }
+
+    /// A new name, in scope from here on.
+    pub fn define(&mut self, ty: Ty, clean: bool) -> Id {
+        let id = self.literal(ty, format!("%v{}", self.values.len()));
+        self[id].clean = clean;
+        self.scope.push(id);
+        id
+    }
+
+    pub fn fill(&mut self, template: &str, operands: &[Id]) -> String {
+        let (mut text, mut rest) = (String::new(), template);
+        while let Some(at) = rest.find(['$', '#']) {
+            let operand = &mut self[operands[usize::from(rest.as_bytes()[at + 1] - b'0')]];
+            operand.used = true;
+            text += &rest[..at];
+            if rest[at..].starts_with('#') {
+                text += &format!("{} ", operand.ty);
+            }
+            text += &operand.text;
+            rest = &rest[at + 2..];
+        }
+        text + rest
+    }
+
+    /// An instruction without a result.
+    pub fn act(&mut self, template: &str, operands: &[Id]) {
+        let text = self.fill(template, operands);
+        self.line(text);
+    }
+
+    /// An instruction with a result, and perhaps with promises that it may break.
+    pub fn emit(&mut self, ty: Ty, opcode: &'static str, template: &str, operands: &[Id]) -> Id {
+        let risky = self.noise.one_in(self.style.flag_odds);
+        let flags = if risky { self.flags(opcode, ty) } else { String::new() };
+        let mut text = format!("{opcode}{flags} {}", self.fill(template, operands));
+        let mut clean = flags.is_empty() && operands.iter().all(|&operand| self[operand].clean);
+        match opcode {
+            "load" => {
+                let promises = if risky { self.load_promises(ty) } else { String::new() };
+                clean &= self.memory_is_clean && promises.is_empty();
+                text += &(self.access_suffix(ty, operands[0]) + &promises);
+            }
+            "shl" | "lshr" | "ashr" => {
+                clean &= self[operands[1]].int.as_ref().is_some_and(|by| by.as_shift() < ty.width())
+            }
+            _ => {}
+        }
+        let id = self.define(ty, clean);
+        self.line(format_args!("%v{} = {text}", id.0));
+        self[id].recipe = Some(Recipe { opcode, template: template.into(), operands: operands.into() });
+        id
+    }
+
+    /// An instruction that is not to be repeated elsewhere.
+    pub fn emit_once(&mut self, ty: Ty, opcode: &'static str, template: &str, operands: &[Id]) -> Id {
+        let id = self.emit(ty, opcode, template, operands);
+        self[id].recipe = None;
+        id
+    }
+
+    fn flags(&mut self, opcode: &str, ty: Ty) -> String {
+        let choices: &[&str] = match (opcode, ty) {
+            ("add" | "sub" | "mul" | "shl" | "trunc", _) => &[" nsw", " nsw", " nuw", " nuw nsw"],
+            ("udiv" | "sdiv" | "lshr" | "ashr", _) => &[" exact"],
+            ("or", _) => &[" disjoint"],
+            ("zext" | "uitofp", _) => &[" nneg"],
+            ("icmp", _) => &[" samesign", "", ""],
+            ("getelementptr", _) => &[" inbounds", " inbounds", " nuw", " nusw", " inbounds nuw"],
+            ("fadd" | "fsub" | "fmul" | "fdiv" | "fneg" | "fcmp", _) | ("select", Ty::Float) => &[" nnan", " ninf"],
+            ("call", Ty::Int(4..)) => return format!(" range({ty} 0, {})", self.noise.pick(&[2, 4, 7])),
+            ("call", Ty::Ptr) => &[" nonnull"],
+            _ => &[""],
+        };
+        self.noise.pick(choices).into()
+    }
+}
+
+/// Picking.
+impl Generator {
+    pub fn main_type(&self) -> Ty {
+        Ty::Int(self.style.widths[0])
+    }
+
+    pub fn int_type(&mut self) -> Ty {
+        Ty::Int(self.style.widths[self.random.pick(&[0, 0, 0, 0, 0, 1, 1, 2])])
+    }
+
+    pub fn int(&mut self, int: Int) -> Id {
+        let id = self.literal(Ty::Int(int.width()), int.to_string());
+        self[id].int = Some(int);
+        id
+    }
+
+    pub fn number(&mut self, ty: Ty, number: i64) -> Id {
+        self.int(Int::signed(ty.width(), number))
+    }
+
+    pub fn constant(&mut self, ty: Ty) -> Id {
+        let text = match ty {
+            _ if self.style.undef && self.noise.one_in(6) => {
+                let text = self.noise.pick(&["undef", "undef", "poison"]);
+                let id = self.literal(ty, text);
+                self[id].clean = false;
+                return id;
+            }
+            Ty::Int(width) => {
+                let int = self.favourite(width);
+                return self.int(int);
+            }
+            Ty::Float => self.random.pick(&["0.0", "-0.0", "1.0", "-1.0", "2.0", "0x7FF0000000000000"]).into(),
+            Ty::Vector => format!("<i16 {}, i16 {}>", self.favourite(16), self.favourite(16)),
+            Ty::Ptr => "null".into(),
+            Ty::Pair(a, b) => format!("{{ i{a} {}, i{b} {} }}", self.favourite(a), self.favourite(b)),
+        };
+        self.literal(ty, text)
+    }
+
+    pub fn favourite(&mut self, width: u32) -> Int {
+        match self.random.below(8) {
+            0..4 => Int::signed(width, self.random.pick(&self.style.numbers) + self.random.pick(&[0, 0, 0, -1, 1])),
+            4 => Int::signed(width, self.random.pick(&[0, 1, -1])),
+            _ => self.random.int(width),
+        }
+    }
+
+    /// One of `among` that passes `test`, most often a late one.
+    pub fn recent(&mut self, among: &[Id], test: impl Fn(&Value) -> bool) -> Option<Id> {
+        let fitting: Vec<Id> = among.iter().rev().copied().filter(|&id| test(&self[id])).collect();
+        let reach = self.random.pick(&[1, 2, 4, usize::MAX]).min(fitting.len());
+        fitting.get(self.random.below(reach.max(1))).copied()
+    }
+
+    pub fn find(&mut self, test: impl Fn(&Value) -> bool) -> Option<Id> {
+        self.recent(&self.scope.clone(), test)
+    }
+
+    /// A value in scope, or a new one if none has this type.
+    pub fn pick(&mut self, ty: Ty) -> Id {
+        self.find(|value| value.ty == ty).unwrap_or_else(|| self.make(ty))
+    }
+
+    pub fn pick_clean(&mut self, ty: Ty) -> Id {
+        self.find(|value| value.ty == ty && value.clean).unwrap_or_else(|| self.number(ty, 1))
+    }
+
+    /// Now and then a constant.
+    pub fn operand(&mut self, ty: Ty) -> Id {
+        if self.random.below(5) < 2 { self.constant(ty) } else { self.pick(ty) }
+    }
+
+    fn make(&mut self, ty: Ty) -> Id {
+        match ty {
+            Ty::Int(_) => {
+                let value = self.pick(self.main_type());
+                self.resize(value, ty)
+            }
+            Ty::Float | Ty::Vector => {
+                let bits = self.pick(Ty::Int(32));
+                self.cast("bitcast", bits, ty)
+            }
+            Ty::Ptr | Ty::Pair(..) => self.constant(ty),
+        }
+    }
+
+    /// Makes the two likely to be tried in each other's place.
+    pub fn relate(&mut self, a: Id, b: Id) {
+        self[a].kin.push(b);
+        self[b].kin.push(a);
+    }
+}

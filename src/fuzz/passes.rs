@@ -1,0 +1,27 @@
+//! A random list of passes with random options, drawn from the pipeline's own table.
+
+use crate::Pipeline;
+use crate::interp::Random;
+use crate::pipeline::{PassInfo, catalogue};
+
+/// Small values matter most, since they make budgets run out.
+const NUMBERS: &[usize] = &[0, 1, 2, 3, 5, 8, 20, 60, 300];
+
+pub fn random_passes(seed: u64) -> Vec<String> {
+    let (passes, mut random) = (catalogue(), Random(!seed));
+    (0..random.pick(&[1, 1, 2, 2, 3, 4, 6])).map(|_| one_of(&passes, &mut random)).collect()
+}
+
+fn one_of(passes: &[PassInfo], random: &mut Random) -> String {
+    let pass = &passes[random.below(passes.len())];
+    let strategies: Vec<&str> = passes.iter().filter(|pass| pass.is_strategy).map(|pass| pass.name).collect();
+    let mut options = Vec::new();
+    for option in &pass.options {
+        if random.one_in(pass.options.len().max(3)) {
+            let values = [random.pick(NUMBERS).to_string(), random.pick(&strategies).into()];
+            let mut spellings = values.iter().map(|value| option.replace("...", value));
+            options.extend(spellings.find(|option| Pipeline::parse(&format!("{}<{option}>", pass.name)).is_ok()));
+        }
+    }
+    if options.is_empty() { pass.name.into() } else { format!("{}<{}>", pass.name, options.join(";")) }
+}
