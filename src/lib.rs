@@ -26,3 +26,10 @@ mod toolchain;
 pub use error::Error;
 pub use ir::Module;
 pub use pipeline::{Pipeline, Report, Rules};
+pub use text::write;
+
+/// Reads and verifies a module, which messages call `origin`. Bitcode needs `llvm-dis` on the `PATH`.
+pub fn read(origin: &str, contents: impl Into<Vec<u8>>) -> Result<Module, Error> {
+    let module = text::read(origin, text::source_of(origin, contents.into())?)?;
+    analysis::verify::verify_module(&module).map(|()| module)
+}

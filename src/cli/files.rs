@@ -5,9 +5,8 @@ use std::fs;
 use std::io::{self, Read, Write};
 use std::path::Path;
 
-use crate::analysis::verify::verify_module;
 use crate::ir::Function;
-use crate::{Error, Module, text};
+use crate::{Error, Module};
 
 pub fn is_standard(path: &Path) -> bool {
     path.as_os_str() == "-"
@@ -30,9 +29,7 @@ pub fn read_text(path: &Path) -> Result<String, Error> {
 
 /// Reads text or bitcode, and verifies it.
 pub fn read_module(path: &Path) -> Result<Module, Error> {
-    let origin = origin(path);
-    let module = text::read(&origin, text::source_of(&origin, read_bytes(path)?)?)?;
-    verify_module(&module).map(|()| module)
+    crate::read(&origin(path), read_bytes(path)?)
 }
 
 /// The definition that a user names, with or without its `@` and quotes.
@@ -42,13 +39,19 @@ pub fn function<'m>(module: &'m Module, name: &str) -> Result<&'m Function, Erro
     found.ok_or_else(|| Error::new(format_args!("{} defines no function @{wanted}", module.ctx.origin)))
 }
 
+type Output = dyn Write + Send;
+
 /// Replaces a file atomically, or leaves it untouched. A closed pipe is no error.
 pub fn write(path: &Path, contents: impl AsRef<[u8]>) -> Result<(), Error> {
-    let contents = contents.as_ref();
+    write_with(path, |out| out.write_all(contents.as_ref()))
+}
+
+/// Like [`write`], for contents that come in pieces.
+pub fn write_with(path: &Path, fill: impl FnOnce(&mut Output) -> io::Result<()>) -> Result<(), Error> {
     let written = if is_standard(path) {
-        io::stdout().write_all(contents).and_then(|()| io::stdout().flush())
+        fill(&mut io::stdout()).and_then(|()| io::stdout().flush())
     } else {
-        replace(path, contents)
+        replace(path, fill)
     };
     match written {
         Err(cause) if cause.kind() != io::ErrorKind::BrokenPipe => {
@@ -68,11 +71,11 @@ pub fn tell(message: impl Display) {
     _ = writeln!(io::stderr(), "{message}");
 }
 
-fn replace(path: &Path, contents: &[u8]) -> io::Result<()> {
+fn replace(path: &Path, fill: impl FnOnce(&mut Output) -> io::Result<()>) -> io::Result<()> {
     let old = fs::metadata(path).ok();
     if old.as_ref().is_some_and(|old| !old.is_file()) {
         // A device or a pipe is written to, and stays what it is.
-        return fs::write(path, contents);
+        return fill(&mut fs::File::create(path)?);
     }
     // A symbolic link stays, and the file behind it is replaced.
     let path = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
@@ -81,6 +84,6 @@ fn replace(path: &Path, contents: &[u8]) -> io::Result<()> {
     if let Some(old) = old {
         new.as_file().set_permissions(old.permissions())?;
     }
-    new.write_all(contents)?;
+    fill(new.as_file_mut())?;
     new.persist(&path).map(drop).map_err(|failure| failure.error)
 }

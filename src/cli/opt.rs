@@ -9,7 +9,7 @@ use serde_json::json;
 
 use super::files;
 use super::options::PipelineOptions;
-use crate::{Error, Report, text};
+use crate::{Error, Module, Report, text};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -46,11 +46,20 @@ pub struct Options {
 
 pub fn run(args: Args) -> Result<ExitCode, Error> {
     args.options.pipeline.start_threads()?;
-    args.options.optimize(&args.input, &args.output).map(|()| ExitCode::SUCCESS)
+    let (module, report) = args.options.optimize(&args.input, &args.output)?;
+    let skipped = report.functions.iter().filter(|func| func.skipped_optnone).count();
+    if skipped > 0 && args.options.passes != "none" {
+        let (count, them) =
+            if skipped == 1 { ("1 function".into(), "it") } else { (format!("{skipped} functions"), "them") };
+        files::tell(format_args!("warning: skipped {count} marked optnone; --ignore-optnone optimizes {them}"));
+    }
+    // Taking a large module apart costs time, and the process is about to end.
+    std::mem::forget((module, report));
+    Ok(ExitCode::SUCCESS)
 }
 
 impl Options {
-    pub fn optimize(&self, input: &Path, output: &Path) -> Result<(), Error> {
+    pub fn optimize(&self, input: &Path, output: &Path) -> Result<(Module, Report), Error> {
         let pipeline = self.pipeline.pipeline(&self.passes)?.remarks(self.remarks.is_some());
         let start = Instant::now();
         let mut module = files::read_module(input)?;
@@ -64,23 +73,15 @@ impl Options {
         }
         // The output comes last, so that any failure leaves it untouched.
         let start = Instant::now();
-        files::write(output, text::write(&module))?;
+        files::write_with(output, |out| text::write_to(&module, out))?;
 
-        let skipped = report.functions.iter().filter(|func| func.skipped_optnone).count();
-        if skipped > 0 && self.passes != "none" {
-            let (count, them) =
-                if skipped == 1 { ("1 function".into(), "it") } else { (format!("{skipped} functions"), "them") };
-            files::tell(format_args!("warning: skipped {count} marked optnone; --ignore-optnone optimizes {them}"));
-        }
         if self.stats {
             print_stats(&report);
         }
         if self.time_passes {
             print_times(&report, reading, start.elapsed());
         }
-        // Taking a large module apart costs time, and the process is about to end.
-        std::mem::forget(module);
-        Ok(())
+        Ok((module, report))
     }
 
     fn json(&self, report: &Report) -> serde_json::Value {

@@ -187,7 +187,7 @@ impl Function {
     /// A new instruction, not yet in any block.
     pub fn create(&mut self, data: ValueData, operands: &[Value], blocks: &[Block]) -> Inst {
         let inst = self.values.push(data);
-        self.set_operands(inst, operands);
+        self.init_operands(inst, operands);
         self[inst].blocks = EntityList::from_slice(blocks, &mut self.block_lists);
         inst
     }

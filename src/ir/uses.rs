@@ -28,6 +28,12 @@ pub(super) struct UseLists {
     debug: u32,
 }
 
+impl UseLists {
+    fn head(&mut self, is_debug: bool) -> &mut u32 {
+        if is_debug { &mut self.debug } else { &mut self.code }
+    }
+}
+
 impl Default for UseLists {
     fn default() -> Self {
         Self { code: END, debug: END }
@@ -97,6 +103,22 @@ impl Function {
         }
     }
 
+    /// Gives a new instruction its operands, at the end of the pool.
+    #[inline]
+    pub(super) fn init_operands(&mut self, inst: Inst, values: &[Value]) {
+        let (start, len) = (self.pool.values.len() as u32, values.len() as u32);
+        let is_debug = self[inst].op == Op::Debug;
+        self[inst].operands = OperandRange { start, len, capacity: len };
+        for (&value, slot) in values.iter().zip(start..) {
+            let next = std::mem::replace(self.values[value].uses.head(is_debug), slot);
+            if next != END {
+                self.pool.links[next as usize].prev = slot;
+            }
+            self.pool.values.push(value);
+            self.pool.links.push(Link { user: inst, prev: END, next });
+        }
+    }
+
     pub fn set_operands(&mut self, inst: Inst, values: &[Value]) {
         self.truncate_operands(inst, 0);
         self.reserve_operands(inst, values.len() as u32);
@@ -163,8 +185,7 @@ impl Function {
     /// The head of the chain that `slot` belongs in.
     fn head(&mut self, slot: u32) -> &mut u32 {
         let debug = self[self.pool.links[slot as usize].user].op == Op::Debug;
-        let lists = &mut self.values[self.pool.values[slot as usize]].uses;
-        if debug { &mut lists.debug } else { &mut lists.code }
+        self.values[self.pool.values[slot as usize]].uses.head(debug)
     }
 
     fn link_slot(&mut self, slot: u32, value: Value) {

@@ -122,7 +122,11 @@ impl<'a> Cursor<'a> {
             return fail(self.last_end, format_args!("expected {what}, but the text ends here"));
         }
         let found = { *self }.token();
-        fail(self.at, format_args!("expected {what}, found `{}`", &found[..found.floor_char_boundary(40)]))
+        match found.chars().next().filter(|first| !first.is_ascii_graphic()) {
+            // It may be invisible, or look like another.
+            Some(odd) => fail(self.at, format_args!("expected {what}, found the character U+{:04X}", u32::from(odd))),
+            None => fail(self.at, format_args!("expected {what}, found `{}`", &found[..found.floor_char_boundary(40)])),
+        }
     }
 
     #[inline]
@@ -215,6 +219,20 @@ impl<'a> Cursor<'a> {
         Ok(value)
     }
 
+    /// Consumes a token such as `%12`, if one of up to nine digits comes next.
+    #[inline]
+    pub fn small_number_after(&mut self, sigil: u8) -> Option<u32> {
+        let (start, mut end, mut value) = (self.at + 1, self.at + 1, 0u32);
+        while let digit @ b'0'..=b'9' = self.byte(end) {
+            value = value.wrapping_mul(10).wrapping_add(u32::from(digit - b'0'));
+            end += 1;
+        }
+        (self.peek() == sigil && (1..=9).contains(&(end - start)) && !is_word_byte(self.byte(end))).then(|| {
+            self.advance_to(end);
+            value
+        })
+    }
+
     /// `open` is at the opening quote.
     fn string_end(&self, open: usize) -> Parsed<usize> {
         match memchr::memchr(b'"', &self.text.as_bytes()[open + 1..]) {
@@ -261,10 +279,18 @@ impl<'a> Cursor<'a> {
 
     /// Skips from an opening bracket past its partner, as fast as bytes can be searched.
     pub fn skip_group(&mut self) -> Parsed<()> {
+        self.skip_group_with(b'"', |_| Ok(()))
+    }
+
+    /// The same, with a visit to each `mark` outside strings and comments.
+    #[inline]
+    pub fn skip_group_with(&mut self, mark: u8, visit: impl Fn(Self) -> Parsed<()>) -> Parsed<()> {
         let open = self.peek();
         // In ASCII, each closing bracket but `)` comes two after its opening one.
         let close = open + if open == b'(' { 1 } else { 2 };
-        let matters = |byte: u8| (byte == open) | (byte == close) | (byte == b'"') | (byte == b';') | (byte == b'/');
+        let matters = |byte: u8| {
+            (byte == open) | (byte == close) | (byte == b'"') | (byte == b';') | (byte == b'/') | (byte == mark)
+        };
         let (mut at, mut depth) = (self.at + 1, 1);
         while depth > 0 {
             let Some(distance) = find(&self.text.as_bytes()[at..], matters) else {
@@ -274,6 +300,7 @@ impl<'a> Cursor<'a> {
             at = match self.byte(at) {
                 b'"' => self.string_end(at)?,
                 b';' | b'/' => self.comment_end(at).unwrap_or(at + 1),
+                byte if byte == mark => visit(Cursor { at, ..*self }).map(|()| at + 1)?,
                 byte if byte == open && depth == MAX_NESTING => return too_deep(at),
                 byte => {
                     depth = if byte == open { depth + 1 } else { depth - 1 };

@@ -14,4 +14,4 @@ mod write;
 pub use load::source_of;
 pub use quoting::unescape;
 pub use read::read;
-pub use write::{constant_text, type_name, write, write_function};
+pub use write::{constant_text, type_name, write, write_function, write_to};

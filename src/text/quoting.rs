@@ -20,11 +20,12 @@ pub fn unescape(text: &str) -> Vec<u8> {
 }
 
 fn escape(bytes: &[u8], out: &mut String) {
+    let hex_digit = |value: u8| char::from(b"0123456789ABCDEF"[usize::from(value)]);
     for &byte in bytes {
         match byte {
             b'\\' => out.push_str("\\\\"),
             b' '..=b'~' if byte != b'"' => out.push(byte.into()),
-            _ => out.push_str(&format!("\\{byte:02X}")),
+            _ => out.extend(['\\', hex_digit(byte >> 4), hex_digit(byte & 15)]),
         }
     }
 }

@@ -1,5 +1,7 @@
 //! Finds and runs outside programs: clang, LLVM's tools, the SMT solver.
 
+pub mod clang;
+
 use std::ffi::OsStr;
 use std::fs::File;
 use std::io::{self, Read, Seek, Write};
@@ -32,8 +34,19 @@ pub fn run(command: &mut Command, input: &[u8], timeout: Duration) -> Result<Out
     match outcome {
         Ok(Some(output)) => Ok(output),
         Ok(None) => Err(Error::new(format_args!("`{program}` timed out after {timeout:?}"))),
-        Err(cause) => Err(Error::new(format_args!("cannot run `{program}`: {cause}"))),
+        Err(cause) => Err(cannot_run(command, cause)),
     }
+}
+
+/// Runs `command` on our own standard streams, and returns its exit status. A signal is an error.
+pub fn status(command: &mut Command) -> Result<u8, Error> {
+    let status = command.status().map_err(|cause| cannot_run(command, cause))?;
+    let code = status.code().map(|code| u8::try_from(code).unwrap_or(u8::MAX));
+    code.ok_or_else(|| Error::new(format_args!("`{}` ended with {status}", command.get_program().display())))
+}
+
+fn cannot_run(command: &Command, cause: io::Error) -> Error {
+    Error::new(format_args!("cannot run `{}`: {cause}", command.get_program().display()))
 }
 
 /// Like [`run`], but it returns standard output alone, and an exit status other than 0 is an error.

@@ -3,32 +3,16 @@
 //! Values are made in the order of the text. An operand that is defined further on is filled in at
 //! the end.
 
-use std::borrow::Cow;
-use std::collections::hash_map;
 use std::ops::{Deref, DerefMut};
 use std::sync::Arc;
 
 use cranelift_entity::{EntityRef, SecondaryMap, packed_option::ReservedValue};
-use rustc_hash::{FxBuildHasher, FxHashMap};
 
+use super::locals::{Local, Locals, local_name, name_of};
 use super::parser::Parser;
 use super::scan::Entry;
 use crate::ir::*;
 use crate::text::cursor::{Cursor, Parsed, fail};
-use crate::text::quoting::canonical;
-
-/// Values and blocks share one set of names.
-#[derive(PartialEq, Eq, Hash)]
-enum Key<'a> {
-    Number(u32),
-    Text(Cow<'a, str>),
-}
-
-#[derive(Clone, Copy)]
-enum Local {
-    Value(Value),
-    Block(Block),
-}
 
 /// A use of a value that has not been defined yet.
 struct Forward {
@@ -41,7 +25,7 @@ struct Forward {
 pub struct Body<'a, 'p> {
     parser: &'p mut Parser<'a>,
     pub func: Function,
-    locals: FxHashMap<Key<'a>, Local>,
+    locals: Locals<'a>,
     next_number: u32,
     forwards: Vec<Forward>,
     first_mentions: SecondaryMap<Block, usize>,
@@ -71,10 +55,11 @@ pub fn function(parser: &mut Parser, ctx: &Arc<Context>, entry: &Entry) -> Parse
     let mut func = Function::new(ctx.clone(), parser.global_id()?);
     let lines = memchr::memchr_iter(b'\n', ctx.text(entry.span).as_bytes()).count();
     func.reserve(lines);
+    let source = parser.text;
     let mut body = Body {
         parser,
         func,
-        locals: FxHashMap::with_capacity_and_hasher(lines, FxBuildHasher),
+        locals: Locals::new(source, lines),
         next_number: 0,
         forwards: Vec::new(),
         first_mentions: SecondaryMap::new(),
@@ -93,19 +78,6 @@ pub fn function(parser: &mut Parser, ctx: &Arc<Context>, entry: &Entry) -> Parse
         }
     }
     body.finish()
-}
-
-/// `text` ends at `end` in the source.
-#[inline]
-fn name_of(text: &str, end: usize) -> Name {
-    let number = text.starts_with(|first: char| first.is_ascii_digit()).then(|| text.parse().ok()).flatten();
-    number.map_or(Name::Text(Span::new(end - text.len(), end)), Name::Number)
-}
-
-#[inline]
-fn local_name(cursor: &mut Cursor) -> Parsed<Name> {
-    let text = cursor.name(b'%')?;
-    Ok(name_of(text, cursor.last_end))
 }
 
 impl<'a> Body<'a, '_> {
@@ -184,23 +156,6 @@ impl<'a> Body<'a, '_> {
         self.list(b"{}", |this| this.number::<u32>()).map(|_| true)
     }
 
-    #[inline]
-    fn key(&self, name: Name) -> Key<'a> {
-        match name {
-            Name::Number(number) => Key::Number(number),
-            Name::Text(span) => Key::Text(canonical(self.parser.ctx.text(span))),
-            Name::None | Name::Like(_) => unreachable!("what is read gets a name or a number"),
-        }
-    }
-
-    #[cold]
-    fn spelling(&self, name: Name) -> String {
-        match self.key(name) {
-            Key::Number(number) => format!("`%{number}`"),
-            Key::Text(text) => format!("`%{text}`"),
-        }
-    }
-
     /// Gives the next number to a definition without a name.
     #[inline]
     fn numbered(&mut self, name: Name, offset: usize) -> Parsed<Name> {
@@ -222,25 +177,23 @@ impl<'a> Body<'a, '_> {
         let offset = self.func[value].offset as usize;
         let name = self.numbered(self.func[value].name, offset)?;
         self.func[value].name = name;
-        match self.locals.insert(self.key(name), Local::Value(value)) {
+        match self.locals.slot(name).replace(Local::Value(value)) {
             None => Ok(()),
-            Some(Local::Value(_)) => fail(offset, format_args!("{} is defined twice", self.spelling(name))),
-            Some(Local::Block(_)) => fail(offset, format_args!("{} is the name of a block", self.spelling(name))),
+            Some(Local::Value(_)) => fail(offset, format_args!("{} is defined twice", self.locals.spelling(name))),
+            Some(Local::Block(_)) => {
+                fail(offset, format_args!("{} is the name of a block", self.locals.spelling(name)))
+            }
         }
     }
 
     fn block_named(&mut self, name: Name, offset: usize) -> Parsed<Block> {
-        match self.locals.entry(self.key(name)) {
-            hash_map::Entry::Vacant(entry) => {
-                let block = self.func.create_block(name);
-                self.first_mentions[block] = offset;
-                entry.insert(Local::Block(block));
-                Ok(block)
-            }
-            hash_map::Entry::Occupied(entry) => match *entry.get() {
-                Local::Block(block) => Ok(block),
-                Local::Value(_) => fail(offset, format_args!("{} is a value, not a block", self.spelling(name))),
-            },
+        match *self.locals.slot(name).get_or_insert_with(|| {
+            let block = self.func.create_block(name);
+            self.first_mentions[block] = offset;
+            Local::Block(block)
+        }) {
+            Local::Block(block) => Ok(block),
+            Local::Value(_) => fail(offset, format_args!("{} is a value, not a block", self.locals.spelling(name))),
         }
     }
 
@@ -286,16 +239,16 @@ impl<'a> Body<'a, '_> {
 
     #[inline]
     fn look_up(&mut self, name: Name, wanted: Option<Type>, offset: usize) -> Parsed<Option<Value>> {
-        let value = match self.locals.get(&self.key(name)) {
+        let value = match self.locals.get(name) {
             None => return Ok(None),
-            Some(&Local::Value(value)) => value,
+            Some(Local::Value(value)) => value,
             Some(Local::Block(_)) => {
-                return fail(offset, format_args!("{} is a block, not a value", self.spelling(name)));
+                return fail(offset, format_args!("{} is a block, not a value", self.locals.spelling(name)));
             }
         };
         if let Some(wanted) = wanted.filter(|&wanted| wanted != self.func[value].ty) {
             if self.unknown_type() != self.func[value].ty {
-                return self.mismatch(offset, &self.spelling(name), self.func[value].ty, wanted);
+                return self.mismatch(offset, &self.locals.spelling(name), self.func[value].ty, wanted);
             }
             self.func[value].ty = wanted;
         }
@@ -303,7 +256,7 @@ impl<'a> Body<'a, '_> {
     }
 
     pub fn is_local(&self, name: &'a str) -> bool {
-        self.locals.contains_key(&Key::Text(canonical(name)))
+        self.locals.has_text(name)
     }
 
     /// The type of an unknown instruction's result, until a use tells.
@@ -314,7 +267,7 @@ impl<'a> Body<'a, '_> {
     fn finish(mut self) -> Parsed<Function> {
         for Forward { used, name, ty, offset } in std::mem::take(&mut self.forwards) {
             let Some(value) = self.look_up(name, ty, offset)? else {
-                return fail(offset, format_args!("the value {} is undefined", self.spelling(name)));
+                return fail(offset, format_args!("the value {} is undefined", self.locals.spelling(name)));
             };
             self.func.set_operand(used.user, used.index, value);
         }

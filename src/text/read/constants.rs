@@ -118,8 +118,12 @@ impl Parser<'_> {
             "poison" => return Ok(Some(Constant::Poison)),
             "c" => {
                 let bytes = unescape(self.string()?);
-                let array = Compound::Array { len: bytes.len() as u64, element: Type::BYTE };
-                return Ok((types.compound(ty) == Some(&array)).then(|| Constant::Bytes(bytes.into())));
+                let own = self.intern(Compound::Array { len: bytes.len() as u64, element: Type::BYTE });
+                return if own == ty {
+                    Ok(Some(Constant::Bytes(bytes.into())))
+                } else {
+                    self.mismatch(start, "this string", own, ty)
+                };
             }
             "splat" => {
                 self.ctx.has_splats.store(true, Ordering::Relaxed);

@@ -1,9 +1,9 @@
 //! Metadata. Tuples are parsed; specialized nodes, the bulk of debug information, are skipped.
 
-use super::parser::Parser;
+use super::parser::{Parser, Tables};
 use super::scan::Entry;
 use crate::ir::{Attachment, Md, MdKind, MdNode, MdOperand};
-use crate::text::cursor::{Parsed, fail};
+use crate::text::cursor::{Cursor, Parsed, fail};
 use crate::text::spacing::respaced;
 
 /// The numbers that `nodes` define, sorted.
@@ -19,6 +19,19 @@ pub fn defined_numbers(source: &str, nodes: &[Entry]) -> Parsed<Vec<u32>> {
         Some(&[_, (number, offset)]) => fail(offset as usize, format_args!("`!{number}` is defined twice")),
         None => Ok(numbers.into_iter().map(|(number, _)| number).collect()),
     }
+}
+
+/// `!12`
+#[inline]
+fn numbered_node(cursor: &mut Cursor, tables: &Tables) -> Parsed<Md> {
+    let start = cursor.at;
+    cursor.expect(b'!')?;
+    let (number, defined) = (cursor.number()?, &tables.node_numbers);
+    // Without gaps, a number is its own position.
+    let has_no_gaps = defined.last().is_some_and(|&last| last as usize + 1 == defined.len());
+    let is_defined =
+        if has_no_gaps { (number as usize) < defined.len() } else { defined.binary_search(&number).is_ok() };
+    if is_defined { Ok(Md::Numbered(number)) } else { fail(start, format_args!("`!{number}` is undefined")) }
 }
 
 impl Parser<'_> {
@@ -46,7 +59,16 @@ impl Parser<'_> {
             return Ok(false);
         }
         self.token();
-        if self.peek() == b'(' { self.skip_group().map(|()| true) } else { self.expected("`(`") }
+        if self.peek() != b'(' {
+            return self.expected("`(`");
+        }
+        // The nodes that it mentions must exist, or a file that lost its end would pass.
+        let tables = self.tables;
+        self.skip_group_with(b'!', |mut at_mark| {
+            let is_reference = at_mark.byte(at_mark.at + 1).is_ascii_digit();
+            if is_reference { numbered_node(&mut at_mark, tables).map(drop) } else { Ok(()) }
+        })?;
+        Ok(true)
     }
 
     fn tuple(&mut self, distinct: bool) -> Parsed<MdNode> {
@@ -70,14 +92,8 @@ impl Parser<'_> {
     #[inline]
     fn node(&mut self) -> Parsed<Md> {
         let start = self.at;
-        if self.attempt(|ahead| ahead.eat(b'!') && ahead.peek().is_ascii_digit()) {
-            let (number, defined) = (self.number()?, &self.tables.node_numbers);
-            let is_defined = defined.get(number as usize) == Some(&number) || defined.binary_search(&number).is_ok();
-            return if is_defined {
-                Ok(Md::Numbered(number))
-            } else {
-                fail(start, format_args!("`!{number}` is undefined"))
-            };
+        if { self.cursor }.attempt(|ahead| ahead.eat(b'!') && ahead.peek().is_ascii_digit()) {
+            return numbered_node(&mut self.cursor, self.tables);
         }
         let is_specialized = self.skip_specialized()?;
         let node =

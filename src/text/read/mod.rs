@@ -10,6 +10,7 @@ mod globals;
 mod insts;
 mod intrinsics;
 mod layout;
+mod locals;
 mod metadata;
 mod parser;
 mod scan;
@@ -22,7 +23,7 @@ use cranelift_entity::EntityRef;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
-use super::cursor::{Parsed, fail};
+use super::cursor::{Cursor, Parsed, fail};
 use super::quoting::canonical;
 use crate::Error;
 use crate::ir::*;
@@ -82,7 +83,11 @@ fn top_level(ctx: &mut Context, tables: &mut Tables, entries: &[Entry]) -> Parse
 
     let globals = of_kind(Kind::is_global);
     for (index, entry) in globals.iter().enumerate() {
-        let name = entry.cursor_at_name(&ctx.source).name(b'@')?;
+        let mut at_name = entry.cursor_at_name(&ctx.source);
+        if at_name.peek() != b'@' {
+            return Cursor::new(&ctx.source, entry.span.end as usize).expected("the function's name");
+        }
+        let name = at_name.name(b'@')?;
         if ctx.global_ids.insert(canonical(name).into(), GlobalId::new(index)).is_some() {
             return fail(entry.name as usize, format_args!("`@{name}` is defined twice"));
         }

@@ -34,8 +34,6 @@ pub struct Entry {
     pub span: Span,
     /// Where a global's name stands.
     pub name: u32,
-    /// Where the last `{` outside all brackets stands: the body of a definition.
-    pub body: u32,
 }
 
 impl Entry {
@@ -57,14 +55,12 @@ pub fn entries(source: &str) -> Parsed<Vec<Entry>> {
         if matches!(first, b'(' | b'[' | b'{') && !entries.is_empty() {
             cursor.skip_group()?;
         } else if let Some(kind) = item_kind(cursor.token(), &cursor) {
-            entries.push(Entry { kind, span: Span { start, end: start }, name: start, body: 0 });
+            entries.push(Entry { kind, span: Span { start, end: start }, name: start });
         }
         let Some(entry) = entries.last_mut() else { return not_ir(source, start as usize) };
         entry.span.end = cursor.last_end as u32;
-        match first {
-            b'@' if source.as_bytes()[entry.name as usize] != b'@' => entry.name = start,
-            b'{' => entry.body = start,
-            _ => {}
+        if first == b'@' && source.as_bytes()[entry.name as usize] != b'@' {
+            entry.name = start;
         }
     }
     Ok(entries)
@@ -82,7 +78,8 @@ fn item_kind(token: &str, after: &Cursor) -> Option<Kind> {
         b"declare" => Kind::Declaration,
         b"attributes" => Kind::Attributes,
         b"target" if after.peek() != b'(' => Kind::Setting,
-        b"source_filename" | b"module" => Kind::Setting,
+        b"module" if after.peek() != b':' => Kind::Setting,
+        b"source_filename" => Kind::Setting,
         b"uselistorder" | b"uselistorder_bb" => Kind::UseListOrder,
         _ => return None,
     })

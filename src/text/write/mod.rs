@@ -5,6 +5,8 @@ mod names;
 mod values;
 
 use std::collections::BTreeSet;
+use std::io::{self, Write};
+use std::ops::Range;
 
 use cranelift_entity::SecondaryMap;
 use rayon::prelude::*;
@@ -12,52 +14,100 @@ use rayon::prelude::*;
 use super::spacing::push_tokens;
 use crate::ir::*;
 use insts::BodyWriter;
+use names::MovedBlocks;
 
+/// About how many bytes one thread prints in one go.
+const PIECE_SIZE: usize = 1 << 16;
+/// How many pieces are printed while the ones before them are written out.
+const BATCH_SIZE: usize = 32;
+
+/// The text of a module.
 pub fn write(module: &Module) -> String {
-    let ctx = &*module.ctx;
-    let mut definitions = SecondaryMap::<GlobalId, Option<(&Function, u64)>>::new();
-    let mut next_node = ctx.next_node;
-    for func in &module.functions {
-        definitions[func.global] = Some((func, next_node));
-        next_node += func.fresh_nodes.len() as u64;
-    }
-    let write_item = |writer: &mut Writer, index: usize| {
-        if index > 0 && !belong_together(ctx, ctx.items[index - 1], ctx.items[index]) {
-            writer.push("\n");
-        }
-        match ctx.items[index] {
-            Item::Text(span) => {
-                push_tokens(&mut writer.out, ctx.text(span));
-                writer.push("\n");
-            }
-            Item::Definition(global) => {
-                if let Some((func, first_fresh)) = definitions[global] {
-                    writer.first_fresh = first_fresh;
-                    BodyWriter::new(writer, func).function();
-                }
-            }
-        }
-    };
-    let parts: Vec<Writer> = ((0..ctx.items.len()).into_par_iter())
-        .fold(
-            || Writer::new(ctx),
-            |mut writer, index| {
-                write_item(&mut writer, index);
-                writer
-            },
-        )
-        .collect();
+    let mut bytes = Vec::new();
+    write_to(module, &mut bytes).expect("memory takes any text");
+    String::from_utf8(bytes).expect("every piece is a string")
+}
 
-    let mut last = Writer::new(ctx);
-    for declaration in parts.iter().flat_map(|part| &part.declarations).collect::<BTreeSet<_>>() {
-        last.out += &format!("\n{declaration}\n");
+/// Writes the text of a module, of which only a little is ever held in memory.
+pub fn write_to(module: &Module, out: &mut (impl Write + Send + ?Sized)) -> io::Result<()> {
+    let outline = Outline::new(module);
+    let (mut printed, mut declarations) = (Vec::<Writer>::new(), BTreeSet::new());
+    for batch in outline.pieces().chunks(BATCH_SIZE).chain([&[][..]]) {
+        let (written, next) = rayon::join(
+            || printed.iter().try_for_each(|piece| out.write_all(piece.out.as_bytes())),
+            || batch.par_iter().with_max_len(1).map(|items| outline.print(items.clone())).collect(),
+        );
+        written?;
+        declarations.extend(std::mem::replace(&mut printed, next).into_iter().flat_map(|piece| piece.declarations));
     }
-    for &(func, first_fresh) in definitions.values().flatten() {
+    let mut last = Writer::new(outline.ctx);
+    for declaration in declarations {
+        last.push(&format!("\n{declaration}\n"));
+    }
+    for &(func, first_fresh) in outline.definitions.values().flatten() {
         last.first_fresh = first_fresh;
         last.fresh_nodes(func);
     }
-    let texts: Vec<&str> = parts.iter().chain([&last]).map(|part| part.out.as_str()).collect();
-    names::patch_block_addresses(module, texts.concat())
+    out.write_all(last.out.as_bytes())
+}
+
+/// What has to be known of the whole module before any item can be printed.
+struct Outline<'a> {
+    ctx: &'a Context,
+    /// Each with the number of its first `Md::Fresh` node.
+    definitions: SecondaryMap<GlobalId, Option<(&'a Function, u64)>>,
+    moved: MovedBlocks<'a>,
+}
+
+impl<'a> Outline<'a> {
+    fn new(module: &'a Module) -> Self {
+        let (mut definitions, mut next_node) = (SecondaryMap::new(), module.ctx.next_node);
+        for func in &module.functions {
+            definitions[func.global] = Some((func, next_node));
+            next_node += func.fresh_nodes.len() as u64;
+        }
+        Outline { ctx: &module.ctx, definitions, moved: MovedBlocks::new(module) }
+    }
+
+    /// Runs of items, of roughly equal length in print.
+    fn pieces(&self) -> Vec<Range<usize>> {
+        let (mut pieces, mut start, mut size) = (Vec::new(), 0, 0);
+        for (&item, end) in self.ctx.items.iter().zip(1..) {
+            size += match item {
+                Item::Text(span) => (span.end - span.start) as usize,
+                Item::Definition(global) => self.definitions[global].map_or(0, |(func, _)| 48 * func.value_capacity()),
+            };
+            if size >= PIECE_SIZE || end == self.ctx.items.len() {
+                pieces.push(start..end);
+                (start, size) = (end, 0);
+            }
+        }
+        pieces
+    }
+
+    fn print(&self, items: Range<usize>) -> Writer<'a> {
+        let (ctx, mut writer) = (self.ctx, Writer::new(self.ctx));
+        writer.out.reserve(2 * PIECE_SIZE);
+        for index in items {
+            if index > 0 && !belong_together(ctx, ctx.items[index - 1], ctx.items[index]) {
+                writer.push("\n");
+            }
+            match ctx.items[index] {
+                Item::Text(span) => {
+                    push_tokens(&mut writer.out, ctx.text(span));
+                    writer.push("\n");
+                }
+                Item::Definition(global) => {
+                    if let Some((func, first_fresh)) = self.definitions[global] {
+                        writer.first_fresh = first_fresh;
+                        BodyWriter::new(&mut writer, func).function();
+                    }
+                }
+            }
+        }
+        self.moved.patch(&mut writer.out);
+        writer
+    }
 }
 
 /// One definition, for people to read.

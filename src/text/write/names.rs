@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 
 use cranelift_entity::SecondaryMap;
+use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::ir::*;
@@ -69,32 +70,41 @@ impl<'a> Suffixes<'a> {
     }
 }
 
-/// Gives each `blockaddress(@f, %12)` in `text` its block's new number, wherever it stands.
-pub fn patch_block_addresses(module: &Module, text: String) -> String {
-    let mut moved = FxHashMap::default();
-    for func in module.functions.iter().filter(|func| func.blocks().any(|block| func[block].address_taken)) {
-        let numbers = Numbers::new(func).blocks;
-        moved.extend(func.blocks().filter_map(|block| match func[block].name {
-            Name::Number(old) if old != numbers[block] => Some(((func.name(), old), numbers[block])),
-            _ => None,
-        }));
+/// The numbered blocks whose address is taken and whose number changes, by function and old number.
+pub struct MovedBlocks<'a>(FxHashMap<(&'a str, u32), u32>);
+
+impl<'a> MovedBlocks<'a> {
+    pub fn new(module: &'a Module) -> Self {
+        let has_taken_address = |func: &&Function| func.blocks().any(|block| func[block].address_taken);
+        let moved = module.functions.par_iter().filter(has_taken_address).flat_map_iter(|func| {
+            let numbers = Numbers::new(func).blocks;
+            func.blocks().filter_map(move |block| match func[block].name {
+                Name::Number(old) if old != numbers[block] => Some(((func.name(), old), numbers[block])),
+                _ => None,
+            })
+        });
+        MovedBlocks(moved.collect())
     }
-    if moved.is_empty() {
-        return text;
-    }
-    let (mut cursor, mut patched, mut copied) = (Cursor::new(&text, 0), String::with_capacity(text.len()), 0);
-    while !cursor.is_done() {
-        if cursor.token() == "blockaddress"
-            && cursor.eat(b'(')
-            && let Ok(function) = cursor.name(b'@')
-            && cursor.eat(b',')
-            && let Ok(label) = cursor.name(b'%')
-            && let Some(new) = label.parse().ok().and_then(|old| moved.get(&(&*canonical(function), old)).copied())
-        {
-            patched += &text[copied..cursor.last_end - label.len()];
-            patched += &new.to_string();
-            copied = cursor.last_end;
+
+    /// Gives each `blockaddress(@f, %12)` in `text` its block's new number, wherever it stands.
+    pub fn patch(&self, text: &mut String) {
+        if self.0.is_empty() || !text.contains("blockaddress") {
+            return;
         }
+        let (mut cursor, mut patched, mut copied) = (Cursor::new(text, 0), String::with_capacity(text.len()), 0);
+        while !cursor.is_done() {
+            if cursor.token() == "blockaddress"
+                && cursor.eat(b'(')
+                && let Ok(function) = cursor.name(b'@')
+                && cursor.eat(b',')
+                && let Ok(label) = cursor.name(b'%')
+                && let Some(new) = label.parse().ok().and_then(|old| self.0.get(&(&*canonical(function), old)).copied())
+            {
+                patched += &text[copied..cursor.last_end - label.len()];
+                patched += &new.to_string();
+                copied = cursor.last_end;
+            }
+        }
+        *text = patched + &text[copied..];
     }
-    patched + &text[copied..]
 }
