@@ -12,6 +12,7 @@
 //! Operands are visited before their users, so a chain of any length moves in one round. Most
 //! instructions have no twin, no phi operand and no loop to leave, and cost one hash look-up.
 
+pub mod dse;
 mod edges;
 mod flow;
 mod frequency;
@@ -20,6 +21,7 @@ mod insert;
 mod invariant;
 mod leaders;
 mod numbers;
+pub mod promote;
 mod search;
 mod translate;
 mod values;
