@@ -6,9 +6,12 @@ use crate::analysis::dom::DomTree;
 use crate::params::Params;
 use crate::pre::{self, Doubts, Options, SplitEdges};
 
-pub(super) const PASSES: &[Row] = &[("pre", Make::Pass(pre)), ("hoist", Make::Pass(hoist)),
-("promote", Make::Pass(|_| Ok(Box::new(|func, _, log| pre::promote::run(func, log))))),
-("dse", Make::Pass(|_| Ok(Box::new(|func, _, log| pre::dse::run(func, log))))),];
+pub(super) const PASSES: &[Row] = &[
+    ("pre", Make::Pass(pre)),
+    ("hoist", Make::Pass(hoist)),
+    ("promote", Make::Pass(|_| Ok(Box::new(|func, _, log| pre::promote::run(func, log))))),
+    ("dse", Make::Pass(|_| Ok(Box::new(|func, _, log| pre::dse::run(func, log))))),
+];
 
 fn pre(params: &mut Params) -> Result<Pass, String> {
     let hoist = params.switch("hoist", false);

@@ -57,7 +57,11 @@ fn written(func: &Function, inst: Inst) -> Option<Location> {
     match (func[inst].op, func.builtin(inst)?, func.call_args(inst)) {
         (Op::Call, Builtin::Memset | Builtin::Memcpy | Builtin::Memmove, &[pointer, _, length, volatile]) => {
             let size = func.as_int(length)?.to_u64();
-            (size.is_some() && func.as_int(volatile)?.is_zero()).then(|| Location { pointer, size, tags: Tags::default() })
+            (size.is_some() && func.as_int(volatile)?.is_zero()).then(|| Location {
+                pointer,
+                size,
+                tags: Tags::default(),
+            })
         }
         _ => None,
     }

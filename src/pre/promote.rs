@@ -63,13 +63,20 @@ fn exits(func: &Function, loops: &Loops, id: Loop) -> Option<SmallVec<[Block; 4]
     let succs = loops.blocks(id).iter().flat_map(|&block| func.succs(block)).copied();
     let exits = edit::distinct(&succs.filter(|&succ| !loops.contains(id, succ)).collect::<Vec<_>>());
     let is_own = |&exit: &Block| {
-        func.preds(exit).iter().all(|&pred| loops.contains(id, pred)) && edit::first_insertion_point(func, exit).is_some()
+        func.preds(exit).iter().all(|&pred| loops.contains(id, pred))
+            && edit::first_insertion_point(func, exit).is_some()
     };
     ((1..=MAX_EXITS).contains(&exits.len()) && exits.iter().all(is_own)).then_some(exits)
 }
 
 /// The stores to each cell that nothing else in the loop touches, and that every run writes.
-fn cells(func: &Function, aliases: &Aliases, dom: &DomTree, (loops, id): (&Loops, Loop), exits: &[Block]) -> Vec<Stores> {
+fn cells(
+    func: &Function,
+    aliases: &Aliases,
+    dom: &DomTree,
+    (loops, id): (&Loops, Loop),
+    exits: &[Block],
+) -> Vec<Stores> {
     let insts = loops.blocks(id).iter().flat_map(|&block| func.insts(block));
     let events: Vec<Inst> = insts.filter(|&inst| is_event(func, inst)).take(MAX_SIZE + 1).collect();
     let mut cells = IndexMap::<_, Stores, FxBuildHasher>::default();
