@@ -46,8 +46,8 @@ impl Ssa {
     }
 
     pub fn at_start(&mut self, func: &mut Function, block: Block) -> Value {
-        let joins = self.solve(func, block);
-        self.effort = self.at_starts.len();
+        let (joins, effort) = self.solve(func, block);
+        self.effort += effort;
         let first_new = self.phis.len();
         for &join in &joins {
             let mut data = ValueData::new(Op::Phi, self.ty);
@@ -69,7 +69,7 @@ impl Ssa {
 
     /// As [`Self::at_start`], but `poison` where that would take a new phi.
     pub fn at_start_for_debug(&mut self, func: &mut Function, block: Block) -> Value {
-        for join in self.solve(func, block) {
+        for join in self.solve(func, block).0 {
             self.at_starts.insert(join, Holds::Value(func.poison(self.ty)));
         }
         self.settled(Holds::AsAt(block))
@@ -91,11 +91,13 @@ impl Ssa {
         }
     }
 
-    /// Works out the start of `block` and of those that it depends on. Returns the ones that need a phi.
-    fn solve(&mut self, func: &mut Function, block: Block) -> Vec<Block> {
-        let mut open = self.explore(func, block);
+    /// Works out the start of `block` and of those that it depends on. Returns the ones that need a
+    /// phi, and the effort.
+    fn solve(&mut self, func: &mut Function, block: Block) -> (Vec<Block>, usize) {
+        let (mut open, mut effort) = (self.explore(func, block), 0);
         loop {
             let before = open.len();
+            effort += before;
             open.retain(|&block| {
                 let own = Holds::AsAt(block);
                 let mut inputs = func.preds(block).iter().map(|&pred| self.find(self.leaving(pred)));
@@ -108,8 +110,10 @@ impl Ssa {
                 differ
             });
             if open.len() == before {
-                return open;
+                return (open, effort);
             }
+            // A chain of joins settles from its start, and a nest of loops from the inside.
+            open.reverse();
         }
     }
 

@@ -1,0 +1,71 @@
+; passes: shrink<no-returns>
+
+; CHECK-LABEL: @chain(
+; CHECK-NEXT: entry:
+; CHECK-NEXT: switch i32 %x, label %other [
+; CHECK-NEXT: i32 1, label %one
+; CHECK-NEXT: i32 5, label %five
+define void @chain(i32 %x) {
+entry:
+  %is1 = icmp eq i32 %x, 1
+  br i1 %is1, label %one, label %second
+second:
+  %not5 = icmp ne i32 %x, 5
+  br i1 %not5, label %other, label %five
+one:
+  call void @a()
+  ret void
+five:
+  call void @b()
+  ret void
+other:
+  ret void
+}
+
+; CHECK-LABEL: @two_values(
+; CHECK-NOT: switch
+define void @two_values(i32 %x, i32 %y) {
+entry:
+  %is1 = icmp eq i32 %x, 1
+  br i1 %is1, label %one, label %second
+second:
+  %is5 = icmp eq i32 %y, 5
+  br i1 %is5, label %one, label %other
+one:
+  call void @a()
+  ret void
+other:
+  ret void
+}
+
+; CHECK-LABEL: @choice(
+; CHECK: select i1 %c, i32 %x, i32 %y
+; CHECK-NEXT: call void @use
+define void @choice(i1 %c, i32 %x, i32 %y) {
+entry:
+  br i1 %c, label %arm, label %join
+arm:
+  br label %join
+join:
+  %p = phi i32 [ %x, %arm ], [ %y, %entry ]
+  call void @use(i32 %p)
+  ret void
+}
+
+; CHECK-LABEL: @guarded(
+; CHECK-NOT: select
+define void @guarded(i1 %c, i32 %x, i32 %y) {
+entry:
+  br i1 %c, label %arm, label %join
+arm:
+  %q = udiv i32 %x, %y
+  br label %join
+join:
+  %p = phi i32 [ %q, %arm ], [ %y, %entry ]
+  call void @use(i32 %p)
+  ret void
+}
+
+declare void @a()
+declare void @b()
+declare void @use(i32)
