@@ -98,7 +98,10 @@ impl Options {
 fn print_stats(report: &Report) {
     files::tell(format_args!("{:>10}  operations before", report.operations_before()));
     files::tell(format_args!("{:>10}  operations after", report.operations_after()));
-    for (counter, amount) in report.counters() {
+    // The buckets of a histogram go by their numbers.
+    let mut counters = Vec::from_iter(report.counters());
+    counters.sort_by_cached_key(|(name, _)| (name.trim_end_matches(char::is_numeric).to_owned(), name.len()));
+    for (counter, amount) in counters {
         files::tell(format_args!("{amount:>10}  {counter}"));
     }
 }

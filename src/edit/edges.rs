@@ -246,6 +246,9 @@ pub fn merge_into_pred(func: &mut Function, pred: Block, block: Block) {
         func.replace_uses(phi, func.operand(phi, 0));
         func.remove(phi);
     }
+    if func[pred].name == Name::None {
+        func[pred].name = func[block].name;
+    }
     hand_over_loop_metadata(func, pred, block);
     func.remove(func.terminator(pred));
     loop {

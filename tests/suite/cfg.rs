@@ -113,7 +113,8 @@ fn the_histogram_is_in_order_and_growth_is_reported() {
 fn unrolling_at_run_time_keeps_the_trips() {
     let (mut functions, mut calls) = (String::new(), Vec::new());
     let up = [("ne", 1, [0, 1, 2, 9, 255]), ("ult", 1, [0, 1, 3, 9, 255]), ("slt", 1, [128, 129, 131, 9, 127])];
-    let down = [("ne", -1, [0, 255, 254, 9, 1]), ("ugt", -1, [0, 255, 253, 9, 1]), ("sge", -2, [127, 126, 9, 200, 132])];
+    let down =
+        [("ne", -1, [0, 255, 254, 9, 1]), ("ugt", -1, [0, 255, 253, 9, 1]), ("sge", -2, [127, 126, 9, 200, 132])];
     for (n, (pred, step, values)) in up.into_iter().chain(down).enumerate() {
         for tested in ["i", "next"] {
             let (name, test) = (format!("{tested}{n}"), format!("{pred} i8 %{tested}, %bound"));

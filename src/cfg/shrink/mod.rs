@@ -77,7 +77,7 @@ fn shrink(func: &mut Function, options: Options, only: Option<&[Block]>, log: &m
     let order = shrinker.survey();
     let wanted = only.map(edit::block_set);
     for &block in order.blocks().iter().filter(|&&block| wanted.as_ref().is_none_or(|set| set.contains(block))) {
-        shrinker.queue.push(block);
+        shrinker.preds_changed(block);
         shrinker.unfolded.extend(shrinker.func.insts(block));
     }
     shrinker.settle();

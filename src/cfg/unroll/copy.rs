@@ -4,6 +4,7 @@
 use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 
+use super::hints;
 use super::plan::Plan;
 use super::runtime::Guard;
 use crate::analysis::trips::{Counter, Induction};
@@ -107,7 +108,7 @@ impl<'a> Unroller<'a> {
         self.func.prepend(top, round);
         let [zero, one, last] = [0, 1, rounds].map(|count| self.func.int(Int::new(ROUND_BITS, count)));
         let next = edit::insert(self.func, self.func.terminator(bottom), edit::advance(ty), &[round, one]);
-        self.branch(bottom, IntPred::Ne, [next, last], top);
+        self.branch(bottom, IntPred::Ne, [next, last], top, self.hints);
         for pred in self.func.preds(top).to_vec() {
             self.func.add_incoming(round, pred, if pred == bottom { next } else { zero });
         }
@@ -121,11 +122,11 @@ impl<'a> Unroller<'a> {
         let limit = guard.limit(self.func, end);
         self.open[0].values[position] = start;
         let (top, bottom, next) = self.repeat(guard.copies, |_| Flags::empty());
-        self.branch(bottom, guard.pred, [next, limit], top);
-        let hints = self.hints.take();
-        self.branch(entry, guard.pred, [start, limit], top);
+        let hints = hints::without_unrolling(self.func, self.hints);
+        self.branch(bottom, guard.pred, [next, limit], top, Some(hints));
+        self.branch(entry, guard.pred, [start, limit], top, None);
         self.open.push(Edge { from: entry, to: header, values: starts });
-        let hints = super::hints::without_unrolling(self.func, hints);
+        let hints = hints::without_unrolling(self.func, self.hints);
         for latch in &self.latches {
             let end = self.func.terminator(latch.from);
             self.func[end].set_attachment(MdKind::LOOP, Some(hints));
@@ -152,11 +153,11 @@ impl<'a> Unroller<'a> {
     }
 
     /// Has `block` go to `top` if the comparison holds, and otherwise on to the original.
-    fn branch(&mut self, block: Block, pred: IntPred, operands: [Value; 2], top: Block) {
+    fn branch(&mut self, block: Block, pred: IntPred, operands: [Value; 2], top: Block, hints: Option<Md>) {
         let compare = ValueData::new(Op::ICmp(pred), Type::BOOL);
         let compare = edit::insert(self.func, self.func.terminator(block), compare, &operands);
         let branch = edit::set_terminator(self.func, block, Op::Branch, &[compare], &[top, self.blocks[0]]);
-        self.func[branch].set_attachment(MdKind::LOOP, self.hints);
+        self.func[branch].set_attachment(MdKind::LOOP, hints);
     }
 
     /// Makes the original the last trip.

@@ -48,13 +48,17 @@ tail:
   ret i32 %square
 }
 
-; T8: with three ways in there is no shared dominator.
-; CHECK-LABEL: @three_ways(
-; CHECK-NEXT: entry:
-; CHECK-NEXT: switch
-define i32 @three_ways(i32 %x) {
+; T8: the two ways in come from different branches, so there is no shared dominator.
+; CHECK-LABEL: @apart(
+; CHECK-NOT: mul
+; CHECK: left:
+define i32 @apart(i1 %c, i1 %d, i32 %x) {
 entry:
-  switch i32 %x, label %tail [ i32 0, label %left i32 1, label %right ]
+  br i1 %c, label %left, label %second
+second:
+  br i1 %d, label %right, label %exit
+exit:
+  ret i32 0
 left:
   br label %tail
 right:
