@@ -5,5 +5,7 @@ pub mod dom;
 pub mod loops;
 pub mod memory;
 pub mod order;
+#[cfg(test)]
+mod tests;
 pub mod trips;
 pub mod verify;

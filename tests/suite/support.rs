@@ -108,6 +108,12 @@ impl Scratch {
         path
     }
 
+    /// A shell script. Another process writes it, as a file that any thread has open cannot be run.
+    pub fn script(&self, name: &str, body: &str) -> String {
+        tool("install", &["/dev/stdin", &self.path(name)], format!("#!/bin/sh\n{body}\n")).ok();
+        self.path(name)
+    }
+
     #[track_caller]
     pub fn read(&self, name: &str) -> String {
         fs::read_to_string(self.path(name)).unwrap()

@@ -1,10 +1,11 @@
 //! Whether two accesses may touch the same bytes, and what a call may touch.
 //!
 //! Three kinds of evidence are tried in turn: the distance between two addresses with a common
-//! root ([`form`]), the objects that they point into ([`object`]), and metadata ([`tags`]). None
-//! of them reads a flag, so any pointer with the same bits may be asked about in another's place.
-//! Everything is worked out on first use, and kept.
+//! root ([`form`]), the objects that they point into ([`object`], [`escape`]), and metadata
+//! ([`tags`]). None of them reads a flag, so any pointer with the same bits may be asked about in
+//! another's place. Everything is worked out on first use, and kept.
 
+mod escape;
 mod form;
 mod object;
 mod tags;
@@ -14,6 +15,7 @@ use std::cell::RefCell;
 use cranelift_entity::SecondaryMap;
 use rustc_hash::FxHashMap;
 
+use self::escape::Escapes;
 use self::form::Form;
 pub use self::form::{gep_offset, global_and_offset};
 use self::object::Object;
@@ -89,7 +91,7 @@ pub struct Findings {
     /// One more than a pointer's position in `forms`, or 0.
     form_numbers: RefCell<SecondaryMap<Value, u32>>,
     forms: RefCell<Vec<Form>>,
-    escapes: RefCell<SecondaryMap<Value, Option<bool>>>,
+    escapes: RefCell<Escapes>,
     types_overlap: RefCell<FxHashMap<(Md, Md), bool>>,
     scopes_exclude: RefCell<FxHashMap<(Md, Md), bool>>,
 }
@@ -169,9 +171,12 @@ impl<'a> Aliases<'a> {
     /// Whether `inst` may do `access`, which is reading or writing, to `place`.
     pub(super) fn may_touch(&self, inst: Inst, place: &Place, access: ModRef) -> bool {
         let func = self.func;
-        let overlaps = |location: Location| self.compare(&self.place(&location), place) != Alias::No;
+        let is_exposed = || !self.is_hidden_at(place.form.object, inst);
+        let overlaps = |location: Location| {
+            let other = self.place(&location);
+            self.compare(&other, place) != Alias::No && (other.form.object != Object::Escaped || is_exposed())
+        };
         let effects = func.memory_effects(inst);
-        let is_exposed = || !self.is_hidden(place.form.object);
         match func[inst].op {
             op if op.is_call() => {
                 // On its second return, everything after it may have run.
@@ -184,8 +189,10 @@ impl<'a> Aliases<'a> {
                 touches && !self.tags_exclude(Tags::of(&func[inst]), place.tags)
             }
             _ if !effects.other.contains(access) => false,
+            // An atomic access lets other threads act. A volatile one orders only its own kind.
             Op::Load | Op::Store => {
-                !func[inst].is_simple_access() && is_exposed() || overlaps(Location::of(func, inst))
+                func[inst].access().is_some_and(|it| it.atomic.is_some()) && is_exposed()
+                    || overlaps(Location::of(func, inst))
             }
             _ => is_exposed(),
         }

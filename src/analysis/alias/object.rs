@@ -1,14 +1,12 @@
-//! The object that a pointer points into, and who else can reach it.
+//! The object that a pointer points into.
 
 use smallvec::{SmallVec, smallvec};
 
 use super::{Aliases, global_and_offset};
-use crate::ir::{Attr, Builtin, CastOp, Detail, GlobalId, GlobalKind, ModRef, Op, Use, Value};
+use crate::ir::{Attr, CastOp, Detail, GlobalId, GlobalKind, ModRef, Op, Value};
 
 /// How many pointers are looked at to find an object behind phis and selects.
 const MAX_SOURCES: usize = 24;
-/// How many phis and selects an object's address is followed through.
-const MAX_MERGES: usize = 32;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Object {
@@ -81,39 +79,6 @@ impl Aliases<'_> {
             (local, Escaped) | (Escaped, local) => self.is_hidden(local),
             _ => false,
         }
-    }
-
-    /// Whether the object's address escapes nowhere in the function. Where it escapes is not asked,
-    /// since after `setjmp` code may run out of order.
-    pub(super) fn is_hidden(&self, object: Object) -> bool {
-        let Object::Local(local) = object else { return false };
-        !*self.found.escapes.borrow_mut()[local].get_or_insert_with(|| self.may_escape(local))
-    }
-
-    fn may_escape(&self, local: Value) -> bool {
-        let func = self.func;
-        let mut derived: SmallVec<[Value; 16]> = smallvec![local];
-        let mut merges = SmallVec::<[Value; 8]>::new();
-        while let Some(pointer) = derived.pop() {
-            for Use { user, index } in func.uses(pointer) {
-                match func[user].op {
-                    Op::Load | Op::ICmp(_) | Op::Ret => {}
-                    Op::Store if index == 1 => {}
-                    Op::Gep | Op::Cast(CastOp::Bitcast) if func[user].ty.is_ptr() => derived.push(user),
-                    Op::Phi | Op::Select if merges.contains(&user) => {}
-                    Op::Phi | Op::Select if merges.len() < MAX_MERGES => {
-                        merges.push(user);
-                        derived.push(user);
-                    }
-                    Op::Call if func.builtin(user) == Some(Builtin::Assume) => {}
-                    Op::Call | Op::Invoke
-                        if index < func.call_args(user).len()
-                            && func.call_arg_attrs(user, index).any(|attrs| attrs.has(Attr::NOCAPTURE)) => {}
-                    _ => return true,
-                }
-            }
-        }
-        false
     }
 
     /// Whether nothing writes the object while the function runs.

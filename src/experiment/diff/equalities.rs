@@ -27,6 +27,7 @@ pub fn missed(func: &Function, finder: &Numbering, other: &Numbering) -> Vec<Str
     for (used, known) in &finder.known_uses {
         let operand = func.operand(used.user, used.index);
         let is_moot = [operand, used.user].iter().any(|&value| other.constant(value).is_some())
+            || finder.constant(used.user).is_some()
             || func[operand].op == Op::Const
             || !func.block_of_use(*used).is_some_and(runs);
         if let Known::Constant(constant) = known

@@ -4,6 +4,7 @@
 use smallvec::{SmallVec, smallvec};
 
 use super::terms::{Operator, Terms};
+use crate::analysis::alias::gep_offset;
 use crate::facts::Facts;
 use crate::gvn::Class;
 use crate::ir::{BinOp, CastOp, Constant, Detail, Flags, Int, IntPred, Intrinsic, Op, Type};
@@ -11,6 +12,8 @@ use crate::semantics;
 
 /// How many `insertvalue`s an `extractvalue` looks past.
 const MAX_INSERTIONS: usize = 16;
+/// How many `getelementptr`s may cancel each other.
+const MAX_STEPS: usize = 3;
 /// How far beneath a class its known bits are looked for.
 const FACTS_DEPTH: u32 = 3;
 
@@ -39,9 +42,7 @@ impl Terms {
                 None if yes == no => Some(yes),
                 None => (ty == Type::BOOL && self.int(yes)?.is_one() && self.int(no)?.is_zero()).then_some(condition),
             },
-            (Op::Gep, &[base, ref indices @ ..]) if self.ty(base) == ty => {
-                indices.iter().all(|&index| self.int(index).is_some_and(Int::is_zero)).then_some(base)
-            }
+            (Op::Gep, _) if ty.is_ptr() => self.returns_to(operator, operands),
             (Op::Intrinsic(Intrinsic::SMin | Intrinsic::SMax | Intrinsic::UMin | Intrinsic::UMax), &[x, y]) => {
                 (x == y).then_some(x)
             }
@@ -135,6 +136,24 @@ impl Terms {
             }
             _ => None,
         }
+    }
+
+    /// The pointer that a chain of constant `getelementptr`s comes back to.
+    fn returns_to<'a>(&'a self, mut gep: Operator, mut operands: &'a [Class]) -> Option<Class> {
+        let mut offset = 0i64;
+        for _ in 0..MAX_STEPS {
+            let (&Detail::Gep(source), (&base, indices)) = (self.detail(gep), operands.split_first()?) else { break };
+            let indices = indices.iter().map(|&index| self.int(index));
+            if indices.clone().any(|index| index.is_none()) {
+                break;
+            }
+            offset = offset.wrapping_add(gep_offset(&self.ctx, source, indices, |_, _| ())?);
+            if offset == 0 {
+                return Some(base);
+            }
+            (gep, operands) = self.as_application(base)?;
+        }
+        None
     }
 
     fn extract(&mut self, extraction: Operator, mut whole: Class) -> Option<Class> {
