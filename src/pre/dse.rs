@@ -9,7 +9,7 @@ use smallvec::{SmallVec, smallvec};
 use crate::analysis::alias::{Alias, Aliases, Location, Tags};
 use crate::analysis::order::Order;
 use crate::edit;
-use crate::ir::{Block, Builtin, Function, Inst, Op, Value};
+use crate::ir::{Attr, Block, Builtin, Function, Inst, Op, Value};
 use crate::stats::Log;
 
 /// How many accesses and edges are looked at for one write.
@@ -18,6 +18,9 @@ const MAX_STEPS: usize = 48;
 const MAX_ADDRESS_DEPTH: usize = 8;
 
 pub fn run(func: &mut Function, log: &mut Log) {
+    if may_be_reentered(func) {
+        return;
+    }
     let order = Order::new(func);
     let mut search = Search { func, order: &order, aliases: Aliases::new(func), events: SecondaryMap::new() };
     for &block in order.blocks() {
@@ -41,6 +44,11 @@ pub(super) fn is_event(func: &Function, inst: Inst) -> bool {
         let effects = func.memory_effects(inst);
         !(effects.args | effects.other).is_empty() || !func.always_continues(inst)
     }
+}
+
+/// Whether a call that does not return may come back through an earlier one, as after `setjmp`.
+pub(super) fn may_be_reentered(func: &Function) -> bool {
+    func.all_insts().any(|inst| func[inst].op.is_call() && func.call_attrs(inst).contains(Attr::RETURNS_TWICE))
 }
 
 /// The `alloca` that `pointer` plainly points into.

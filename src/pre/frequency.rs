@@ -3,30 +3,39 @@
 use cranelift_entity::SecondaryMap;
 use smallvec::SmallVec;
 
-use crate::analysis::loops::Loops;
+use crate::analysis::loops::{Loop, Loops};
 use crate::edit;
 use crate::ir::{Block, Function, MdKind, MdOperand, Op};
 
 /// How many trips a loop is supposed to make.
-pub const TRIPS: f32 = 8.0;
+const TRIPS: f32 = 8.0;
 /// The weight of an edge to an exception handler or to `unreachable`, against 1 for any other.
 const COLD: f32 = 1e-3;
 
-/// For each block, the share of the trips of its innermost loop, or of the calls, that run it.
-pub struct Shares(SecondaryMap<Block, f32>);
+pub struct Frequencies {
+    /// The share of the trips of its innermost loop, or of the calls, that run each block.
+    shares: SecondaryMap<Block, f32>,
+    per_call: SecondaryMap<Block, f32>,
+}
 
-impl Shares {
-    pub fn new(func: &Function, loops: &Loops) -> Shares {
+impl Frequencies {
+    pub fn new(func: &Function, loops: &Loops) -> Frequencies {
         let mut shares = SecondaryMap::<Block, f32>::with_capacity(func.block_capacity());
+        let mut per_call = shares.clone();
         // What a header's share of the loop around it is.
         let mut entries = SecondaryMap::new();
         shares[func.entry()] = 1.0;
         for &block in loops.nested_order() {
             let own = loops.innermost(block);
+            let trips = |id: Option<Loop>| id.map_or(1.0, |id| per_call[loops[id].header]);
             shares[block] = shares[block].min(1.0);
-            if let Some(id) = loops.headed_by(block) {
-                entries[id] = std::mem::replace(&mut shares[block], 1.0);
-            }
+            per_call[block] = match loops.headed_by(block) {
+                Some(id) => {
+                    entries[id] = std::mem::replace(&mut shares[block], 1.0);
+                    entries[id] * trips(loops[id].parent) * TRIPS
+                }
+                None => shares[block] * trips(own),
+            };
             let weights = weights(func, loops, block);
             let total: f32 = weights.iter().sum();
             for (&succ, weight) in func.succs(block).iter().zip(weights) {
@@ -37,11 +46,16 @@ impl Shares {
                 }
             }
         }
-        Shares(shares)
+        Frequencies { shares, per_call }
     }
 
-    pub fn of(&self, block: Block) -> f32 {
-        self.0[block]
+    /// How often `block` runs each time that its innermost loop is entered.
+    pub fn per_entry(&self, block: Block) -> f32 {
+        self.shares[block] * TRIPS
+    }
+
+    pub fn per_call(&self, block: Block) -> f32 {
+        self.per_call[block]
     }
 }
 

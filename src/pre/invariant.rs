@@ -1,7 +1,6 @@
 //! Moves invariant values out of loops, one level at a time.
 
 use super::flow::Point;
-use super::frequency::TRIPS;
 use super::values::Expr;
 use super::{Motion, Refusal};
 use crate::analysis::loops::Loop;
@@ -39,10 +38,10 @@ impl Motion<'_> {
             self.move_up(inst, before, &twins);
             return true;
         }
-        let Some(share) = self.shares.as_ref().map(|shares| shares.of(self.block_of(inst))) else { return false };
+        let Some(runs) = self.frequencies.as_ref().map(|it| it.per_entry(self.block_of(inst))) else { return false };
         if !self.cannot_trap(inst) {
             return false;
-        } else if share * TRIPS < 1.0 {
+        } else if runs < 1.0 {
             self.refuse(inst, Refusal::Rare);
             return false;
         }

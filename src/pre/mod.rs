@@ -12,6 +12,7 @@
 //! Operands are visited before their users, so a chain of any length moves in one round. Most
 //! instructions have no twin, no phi operand and no loop to leave, and cost one hash look-up.
 
+pub mod addresses;
 pub mod dse;
 mod edges;
 mod flow;
@@ -31,7 +32,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 pub use self::edges::SplitEdges;
 use self::flow::Flow;
-use self::frequency::Shares;
+use self::frequency::Frequencies;
 use self::leaders::Leaders;
 pub use self::numbers::Doubts;
 use self::numbers::Numbers;
@@ -111,7 +112,7 @@ struct Motion<'a> {
     options: Options,
     log: &'a mut Log,
     flow: Flow<'a>,
-    shares: Option<Shares>,
+    frequencies: Option<Frequencies>,
     numbers: Numbers<'a>,
     leaders: Leaders<'a>,
     memory: MemorySsa,
@@ -143,7 +144,7 @@ pub fn run<'a>(
     let flow = Flow::new(func, dom, &numbering.live_blocks);
     log.add("endless-loops", flow.endless_loops());
     let mut motion = Motion {
-        shares: options.speculate.then(|| Shares::new(func, &flow.loops)),
+        frequencies: options.speculate.then(|| Frequencies::new(func, &flow.loops)),
         numbers: Numbers::new(func, numbering, doubts, algebra),
         leaders: Leaders::new(dom),
         memory: MemorySsa::new(func, dom),

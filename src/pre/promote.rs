@@ -8,7 +8,7 @@ use rustc_hash::FxBuildHasher;
 use smallvec::SmallVec;
 
 use super::SplitEdges;
-use super::dse::{is_event, slot_of};
+use super::dse::{is_event, may_be_reentered, slot_of};
 use super::insert::forget_trip;
 use crate::analysis::alias::{Aliases, Findings, Location, Tags};
 use crate::analysis::dom::DomTree;
@@ -34,7 +34,7 @@ pub fn run(func: &mut Function, log: &mut Log) {
         id.is_some_and(|id| steady_address(func, &loops, id, inst).is_some())
     };
     let mut in_loops = loops.nested_order().iter().filter(|&&block| loops.depth(block) > 0);
-    if !in_loops.any(|&block| func.insts(block).any(is_candidate)) {
+    if !in_loops.any(|&block| func.insts(block).any(is_candidate)) || may_be_reentered(func) {
         return;
     }
     let edges = SplitEdges::new(func);

@@ -1,0 +1,161 @@
+//! Shapes address arithmetic the way a machine computes it: `base + index * scale + offset` is one
+//! operand, and a constant offset is cheaper made again than kept in a register.
+//!
+//! ```llvm
+//! %e = getelementptr %Pair, ptr %p, i64 %i     ; becomes
+//! %f = getelementptr i8, ptr %e, i64 8         ; getelementptr [16 x i8], ptr %p, i64 %i, i64 8
+//! ```
+//!
+//! It comes last in a pipeline, as it hides parts that other passes could have shared.
+
+use smallvec::SmallVec;
+
+use super::frequency::Frequencies;
+use crate::analysis::alias::gep_offset;
+use crate::analysis::dom::DomTree;
+use crate::analysis::loops::Loops;
+use crate::edit;
+use crate::ir::{BinOp, Block, Compound, Detail, Flags, Function, Inst, Int, Op, Type, Use, Value};
+use crate::stats::Log;
+
+/// An address with more uses is left alone.
+const MAX_USES: usize = 24;
+/// Scales and offsets stay below this, so that no product of two overflows.
+const MAX_CONSTANT: i64 = 1 << 30;
+/// Copies have to run at most this often, against the original, to be worth their size.
+const WORTH_COPYING: f32 = 0.6;
+
+/// `base + index * scale + offset`, in bytes.
+#[derive(Clone, Copy)]
+struct Mode {
+    base: Value,
+    index: Option<(Value, i64)>,
+    offset: i64,
+}
+
+pub fn run(func: &mut Function, log: &mut Log) {
+    let dom = DomTree::new(func);
+    let loops = Loops::new(func, &dom.order);
+    let frequencies = Frequencies::new(func, &loops);
+    let insts = dom.order.blocks().iter().flat_map(|&block| func.insts(block));
+    let addresses: Vec<Inst> = insts.filter(|&inst| func[inst].op == Op::Gep).collect();
+    for &gep in &addresses {
+        log.add("folded", fold_index(func, &loops, gep) + fold_into_users(func, &loops, gep));
+    }
+    for &gep in addresses.iter().rev() {
+        log.add("moved-to-uses", usize::from(move_to_uses(func, &dom, &frequencies, gep)));
+    }
+}
+
+fn mode(func: &Function, gep: Inst) -> Option<Mode> {
+    let (Detail::Gep(source), [base, indices @ ..]) = (&func[gep].detail, func.operands(gep)) else { return None };
+    let wide = Type::Int(func.ctx.index_width(func[gep].ty).filter(|width| (32..=64).contains(width))?);
+    let mut variables = SmallVec::<[(Value, i64); 2]>::new();
+    let constants = indices.iter().map(|&index| func.as_int(index));
+    let offset = gep_offset(&func.ctx, *source, constants, |at, scale| variables.push((indices[at], scale)))?;
+    let is_plain = |&(index, scale): &(Value, i64)| func[index].ty == wide && (1..MAX_CONSTANT).contains(&scale);
+    (variables.len() < 2 && variables.iter().all(is_plain) && offset.unsigned_abs() < MAX_CONSTANT as u64)
+        .then(|| Mode { base: *base, index: variables.pop(), offset })
+}
+
+fn set_mode(func: &mut Function, gep: Inst, Mode { base, index, offset }: Mode, flags: Flags) {
+    let width = func.ctx.index_width(func[gep].ty).expect("it had a mode");
+    let displacement = func.int(Int::signed(width, offset));
+    let (source, operands): (_, &[Value]) = match index {
+        None => (Type::BYTE, &[base, displacement]),
+        Some((index, scale)) => {
+            let row = func.ctx.types.intern(Compound::Array { len: scale as u64, element: Type::BYTE });
+            (row, &[base, index, displacement][..2 + usize::from(offset != 0)])
+        }
+    };
+    func.set_operands(gep, operands);
+    (func[gep].detail, func[gep].flags) = (Detail::Gep(source), flags);
+}
+
+/// Whether doing the work of `part` in `user` repeats it on no trip of a loop.
+fn runs_with(func: &Function, loops: &Loops, part: Inst, user: Inst) -> bool {
+    let (Some(home), Some(block)) = (func.block_of(part), func.block_of(user)) else { return false };
+    loops.innermost(block).is_none_or(|id| loops.contains(id, home))
+}
+
+/// Takes a constant term or factor out of an index that nothing else uses. Counts them.
+fn fold_index(func: &mut Function, loops: &Loops, gep: Inst) -> usize {
+    let mut folded = 0;
+    while let Some(old @ Mode { index: Some((index, scale)), .. }) = mode(func, gep)
+        && let (Op::Binary(op), &[core, constant]) = (func[index].op, func.operands(index))
+        && let Some(constant) = func.as_int(constant).and_then(Int::to_i64)
+        && constant.unsigned_abs() < MAX_CONSTANT as u64
+        && func.has_one_use(index)
+        && runs_with(func, loops, index, gep)
+    {
+        let (factor, term) = match op {
+            BinOp::Add => (1, constant),
+            BinOp::Or if func[index].flags.contains(Flags::DISJOINT) => (1, constant),
+            BinOp::Sub => (1, -constant),
+            BinOp::Mul if constant > 0 => (constant, 0),
+            BinOp::Shl if (0..30).contains(&constant) => (1 << constant, 0),
+            _ => break,
+        };
+        set_mode(func, gep, Mode { index: Some((core, scale * factor)), offset: old.offset + term * scale, ..old }, Flags::empty());
+        folded += edit::delete(func, index);
+    }
+    folded
+}
+
+/// Deletes `gep` if each user is an address that can take over its work. Counts it.
+fn fold_into_users(func: &mut Function, loops: &Loops, gep: Inst) -> usize {
+    let Some(inner) = mode(func, gep) else { return 0 };
+    let merged = |(count, used): (usize, Use)| {
+        let outer = mode(func, used.user).filter(|outer| outer.base == gep && count < MAX_USES)?;
+        let is_free = match inner.index {
+            None => true,
+            // Only these scales are part of an operand; any other is worked out once and shared.
+            Some((_, scale)) => {
+                let is_shared = matches!(scale, 1 | 2 | 4 | 8) || func.block_of(used.user) == func.block_of(gep);
+                outer.index.is_none() && runs_with(func, loops, gep, used.user) && (is_shared || func.has_one_use(gep))
+            }
+        };
+        let sum = Mode { base: inner.base, index: inner.index.or(outer.index), offset: inner.offset + outer.offset };
+        is_free.then_some((used.user, sum))
+    };
+    let users: Option<SmallVec<[_; 4]>> = func.uses(gep).enumerate().map(merged).collect();
+    let Some(users) = users else { return 0 };
+    for (user, sum) in users {
+        // `inbounds` speaks of each step, so it survives only if the steps keep their order.
+        let is_in_order = func.operands(gep).len() == 2 && func.operands(user).len() == 2 && func.as_int(func.operand(user, 1)).is_some();
+        let flags = Some(func[gep].flags & func[user].flags).filter(|it| is_in_order && it.contains(Flags::INBOUNDS));
+        set_mode(func, user, sum, flags.unwrap_or_default());
+    }
+    func.remove(gep);
+    1
+}
+
+/// Puts a copy of a constant offset in each block that uses it, if they all run rarely.
+fn move_to_uses(func: &mut Function, dom: &DomTree, frequencies: &Frequencies, gep: Inst) -> bool {
+    let Some(home) = func.block_of(gep) else { return false };
+    let away = |(count, used): (usize, Use)| {
+        let block = func.block_of_use(used).filter(|&block| block != home && dom.is_reachable(block))?;
+        (count < MAX_USES && edit::first_insertion_point(func, block).is_some()).then_some((block, used))
+    };
+    let Some(mut uses) = func.uses(gep).enumerate().map(away).collect::<Option<SmallVec<[_; 4]>>>() else {
+        return false;
+    };
+    uses.sort_by_key(|&(block, _)| dom.position(block));
+    let mut places: SmallVec<[Block; 4]> = uses.iter().map(|&(block, _)| block).collect();
+    places.dedup_by(|&mut later, &mut earlier| dom.dominates(earlier, later));
+    let frequency: f32 = places.iter().map(|&block| frequencies.per_call(block)).sum();
+    let is_rarer = frequency < WORTH_COPYING * frequencies.per_call(home);
+    if !is_rarer || mode(func, gep).is_none_or(|mode| mode.index.is_some()) {
+        return false;
+    }
+    let operands = SmallVec::<[Value; 4]>::from(func.operands(gep));
+    for place in places {
+        let copy = func.create(func[gep].copy(), &operands, &[]);
+        func.insert_before(edit::first_insertion_point(func, place).expect("the block was checked"), copy);
+        for (_, used) in uses.iter().filter(|&&(block, _)| dom.dominates(place, block)) {
+            func.set_operand(used.user, used.index, copy);
+        }
+    }
+    func.remove(gep);
+    true
+}
