@@ -13,7 +13,7 @@ use crate::{Error, Pipeline, text};
 const RUNS: usize = 10;
 const STEPS: u64 = 20_000;
 /// The passes that may make some path longer, in order to make others shorter or the code smaller.
-const MAY_LENGTHEN: &[&str] = &["shrink", "unroll", "taildup", "rotate", "indvars"];
+const MAY_LENGTHEN: &[&str] = &["addresses", "shrink", "unroll", "taildup", "rotate", "indvars"];
 
 pub struct Trial<'p> {
     /// The list that `pipeline` was made from.

@@ -96,7 +96,12 @@ fn fold_index(func: &mut Function, loops: &Loops, gep: Inst) -> usize {
             BinOp::Shl if (0..30).contains(&constant) => (1 << constant, 0),
             _ => break,
         };
-        set_mode(func, gep, Mode { index: Some((core, scale * factor)), offset: old.offset + term * scale, ..old }, Flags::empty());
+        set_mode(
+            func,
+            gep,
+            Mode { index: Some((core, scale * factor)), offset: old.offset + term * scale, ..old },
+            Flags::empty(),
+        );
         folded += edit::delete(func, index);
     }
     folded
@@ -122,7 +127,9 @@ fn fold_into_users(func: &mut Function, loops: &Loops, gep: Inst) -> usize {
     let Some(users) = users else { return 0 };
     for (user, sum) in users {
         // `inbounds` speaks of each step, so it survives only if the steps keep their order.
-        let is_in_order = func.operands(gep).len() == 2 && func.operands(user).len() == 2 && func.as_int(func.operand(user, 1)).is_some();
+        let is_in_order = func.operands(gep).len() == 2
+            && func.operands(user).len() == 2
+            && func.as_int(func.operand(user, 1)).is_some();
         let flags = Some(func[gep].flags & func[user].flags).filter(|it| is_in_order && it.contains(Flags::INBOUNDS));
         set_mode(func, user, sum, flags.unwrap_or_default());
     }

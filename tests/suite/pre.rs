@@ -1,1 +1,48 @@
+//! Code motion under each numbering, and on generated programs.
 
+use std::fs;
+
+use crate::support::*;
+
+const NUMBERINGS: [&str; 5] = ["egraph", "newgvn", "scc", "awz", "dvnt"];
+
+/// The fuzzer runs both versions in the interpreter. Unless the passes speculate, it also fails if
+/// the output executes more operations.
+fn fuzz(passes: &str) {
+    let scratch = Scratch::new();
+    eggvn(&["fuzz", "--passes", passes, "--count", "120", "--save", &scratch.path("failures")], "").ok();
+}
+
+#[test]
+fn no_numbering_lets_motion_change_a_result_or_lengthen_a_path() {
+    for numbering in NUMBERINGS {
+        fuzz(&format!("pre<numbering={numbering};hoist;cheap>"));
+    }
+}
+
+#[test]
+fn speculation_and_the_small_passes_keep_results() {
+    fuzz("rotate,pre<hoist;speculate;no-common-dom>,promote,dse,addresses");
+}
+
+/// These cases need no algebra, so the simplest numbering is enough.
+#[test]
+fn every_numbering_moves_the_same_code() {
+    let cases = ["diamond-partial-redundancy", "expression-through-phi", "anticipated-division"];
+    let more = ["chain-needs-two-rounds", "invariant-in-do-while", "load-known-on-one-arm", "hoist-common-expression"];
+    for case in cases.into_iter().chain(more) {
+        let input = fs::read_to_string(repo(&format!("tests/ir/pre/{case}.ll"))).unwrap();
+        let outputs = NUMBERINGS.map(|numbering| optimize(&format!("pre<numbering={numbering};hoist>"), &input));
+        assert_ne!(outputs[1], optimize("newgvn", &input), "{case}");
+        for (numbering, output) in NUMBERINGS.iter().zip(&outputs).skip(2) {
+            assert_eq!(output, &outputs[1], "{case} with {numbering}");
+        }
+        assert_eq!(lli(&outputs[0]).ok(), lli(&input).ok(), "{case}");
+    }
+}
+
+#[test]
+fn a_numbering_has_to_be_a_strategy() {
+    let message = eggvn(&["opt", "-", "--passes", "pre<numbering=shrink>"], "").refused();
+    assert!(message.contains("`shrink` is not one of the strategies"), "{message}");
+}

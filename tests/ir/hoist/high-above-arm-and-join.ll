@@ -1,0 +1,22 @@
+; P12, P13, P15: an arm and the join compute it, and its operands die.
+; passes: hoist
+; CHECK: mul
+; CHECK-NEXT: br i1
+; CHECK-NOT: mul
+; stats: hoist.hoisted-high = 1
+
+declare void @use(i32) nounwind willreturn memory(inaccessiblemem: readwrite)
+
+define i32 @f(i32 %a, i32 %b, i1 %c) {
+entry:
+  br i1 %c, label %then, label %else
+then:
+  %x = mul i32 %a, %b
+  call void @use(i32 %x)
+  br label %join
+else:
+  br label %join
+join:
+  %y = mul i32 %a, %b
+  ret i32 %y
+}

@@ -1,0 +1,23 @@
+; A compare lives in the flags, where a phi cannot keep it.
+; passes: pre
+; CHECK: join:
+; CHECK-NEXT: icmp
+; remark: too-cheap
+
+declare void @use(i32) nounwind willreturn memory(inaccessiblemem: readwrite)
+
+define i32 @f(i32 %a, i32 %b, i1 %c) {
+entry:
+  br i1 %c, label %then, label %else
+then:
+  %x = icmp ult i32 %a, %b
+  %w = zext i1 %x to i32
+  call void @use(i32 %w)
+  br label %join
+else:
+  br label %join
+join:
+  %y = icmp ult i32 %a, %b
+  %r = select i1 %y, i32 3, i32 %b
+  ret i32 %r
+}
