@@ -7,11 +7,13 @@ use std::str::FromStr;
 pub struct Params<'a> {
     given: Vec<&'a str>,
     known: Vec<String>,
+    /// Set by a pass that, with these options, calls on the e-graph.
+    pub uses_egraph: bool,
 }
 
 impl<'a> Params<'a> {
     pub fn new(given: Vec<&'a str>) -> Self {
-        Self { given, known: Vec::new() }
+        Self { given, ..Self::default() }
     }
 
     /// `name` turns it on and `no-name` off. The last one counts.

@@ -5,12 +5,18 @@ use std::fmt;
 use rustc_hash::FxHashMap;
 use smol_str::SmolStr;
 
+use crate::Error;
+
 /// What one run of one pass has to say about one function.
 #[derive(Debug, Default)]
 pub struct Log {
     pub counters: FxHashMap<SmolStr, u64>,
     /// `None` when nobody asked for remarks.
     pub remarks: Option<Vec<String>>,
+    /// Whether anybody asked for counters rule by rule.
+    pub by_rule: bool,
+    /// Why the pass's result must not be used.
+    pub failure: Option<Error>,
 }
 
 impl Log {
@@ -23,6 +29,21 @@ impl Log {
 
     pub fn count(&mut self, counter: impl Into<SmolStr>) {
         self.add(counter, 1);
+    }
+
+    pub fn add_for_rule(&mut self, rule: &str, counter: &str, amount: usize) {
+        if self.by_rule {
+            self.add(format!("rule.{rule}.{counter}"), amount);
+        }
+    }
+
+    /// Takes in the log of a part of the work. Its counters get `prefix`, but for spent budgets.
+    pub fn include(&mut self, part: Log, prefix: &str) {
+        for (counter, amount) in part.counters {
+            let prefix = if counter.starts_with("budget-spent.") { "" } else { prefix };
+            self.add(smol_str::format_smolstr!("{prefix}{counter}"), amount as usize);
+        }
+        self.failure = self.failure.take().or(part.failure);
     }
 
     /// Records that a budget ran out, so that the result is correct but may be weaker.

@@ -61,6 +61,7 @@ pub fn run(args: Args) -> Result<ExitCode, Error> {
 impl Options {
     pub fn optimize(&self, input: &Path, output: &Path) -> Result<(Module, Report), Error> {
         let pipeline = self.pipeline.pipeline(&self.passes)?.remarks(self.remarks.is_some());
+        let pipeline = pipeline.count_by_rule(self.stats || self.stats_json.is_some());
         let start = Instant::now();
         let mut module = files::read_module(input)?;
         let reading = start.elapsed();

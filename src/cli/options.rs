@@ -22,6 +22,9 @@ pub struct PipelineOptions {
     /// Switch off a rule or a whole topic, as `eggvn rules list` names them
     #[arg(long, value_name = "NAME", value_delimiter = ',')]
     disable_rule: Vec<String>,
+    /// Override the extractor's costs with this file's, as in `mul 30`
+    #[arg(long, value_name = "FILE")]
+    costs: Option<PathBuf>,
     #[arg(skip)]
     #[serde(skip)]
     loaded: OnceLock<Result<Rules, Error>>,
@@ -46,7 +49,10 @@ impl PipelineOptions {
     }
 
     pub fn pipeline(&self, passes: &str) -> Result<Pipeline, Error> {
-        let pipeline = Pipeline::parse(passes)?.rules(self.loaded.get_or_init(|| self.load_rules()).clone()?);
+        let mut pipeline = Pipeline::parse(passes)?.rules(self.loaded.get_or_init(|| self.load_rules()).clone()?);
+        if let Some(path) = &self.costs {
+            pipeline = pipeline.costs(&files::origin(path), &files::read_text(path)?)?;
+        }
         Ok(pipeline.verify_each(self.verify_each).ignore_optnone(self.ignore_optnone))
     }
 

@@ -6,6 +6,7 @@ mod fold;
 mod region;
 mod ssa;
 mod values;
+mod write_back;
 
 pub use clone::*;
 pub use edges::*;

@@ -164,6 +164,10 @@ impl Facts {
         Int::new(self.width, self.ones)
     }
 
+    pub fn known_bit_count(self) -> u32 {
+        (self.zeros | self.ones).count_ones()
+    }
+
     pub fn umin(self) -> Int {
         Int::new(self.width, self.bounds(false).0 as u64)
     }

@@ -9,6 +9,7 @@ use smallvec::SmallVec;
 use super::edits::{Edits, Price};
 use super::{Class, Known, Numbering, Poison};
 use crate::analysis::dom::DomTree;
+use crate::edit;
 use crate::ir::{Block, Function, Inst, Int, Op, Type, Value};
 use crate::stats::Log;
 
@@ -220,4 +221,29 @@ fn delete_unused(func: &mut Function, dom: &DomTree) -> usize {
         }
     }
     deleted
+}
+
+/// Takes out of each switch the cases that lead where it never goes.
+pub fn prune_switches(func: &mut Function, dom: &DomTree, numbering: &Numbering, log: &mut Log) {
+    for &block in if numbering.dead_edges.is_empty() { &[] } else { dom.preorder() } {
+        let switch = func.terminator(block);
+        let is_live = |target: Block| numbering.is_live_edge(block, target);
+        if func[switch].op != Op::Switch || !numbering.live_blocks.contains(block) {
+            continue;
+        }
+        let edges = func.operands(switch).iter().copied().zip(func.targets(switch).iter().copied());
+        let (mut live, dead): (Vec<_>, Vec<_>) = edges.partition(|edge| is_live(edge.1));
+        if dead.is_empty() {
+            continue;
+        }
+        // If the default is dead, the first case takes its place.
+        live[0].0 = func.operand(switch, 0);
+        let (operands, targets): (Vec<_>, Vec<_>) = live.into_iter().unzip();
+        dead.iter().for_each(|&(_, target)| edit::forget_edge(func, block, target));
+        match targets[..] {
+            [_] => edit::set_terminator(func, block, Op::Jump, &[], &targets),
+            _ => edit::set_terminator(func, block, Op::Switch, &operands, &targets),
+        };
+        log.add("cases-deleted", dead.len());
+    }
 }

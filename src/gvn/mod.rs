@@ -1,13 +1,15 @@
 //! Value numbering: strategies that find which values are equal, and the eliminator they share.
 
 pub mod classic;
+mod diamond;
 mod edits;
 pub mod egraph;
 mod eliminate;
 mod numbering;
 mod poison;
 
+use diamond::diamond;
 pub use edits::{Edits, Price, Weakening};
-pub use eliminate::eliminate;
+pub use eliminate::{eliminate, prune_switches};
 pub use numbering::*;
 pub use poison::Poison;

@@ -2,6 +2,7 @@
 
 use cranelift_entity::EntitySet;
 
+use super::strategy::FollowUp;
 use super::table::{Make, Row};
 use super::{Numbered, Strategy};
 use crate::gvn::classic::{awz, dvnt, newgvn, phi_of_ops, scc};
@@ -21,27 +22,32 @@ fn newgvn(params: &mut Params) -> Result<Strategy, String> {
     Ok(Box::new(move |func, dom, _, log| {
         let (numbering, terms) = newgvn::number(func, dom, options, log);
         let follow_up = (!options.original).then_some(phi_of_ops::run as _);
-        Numbered { follow_up, ..counted(numbering, Some(Box::new(terms)), log) }
+        counted(numbering, Some(Box::new(terms)), follow_up, log)
     }))
 }
 
 fn scc(_: &mut Params) -> Result<Strategy, String> {
     Ok(Box::new(|func, dom, _, log| {
         let (numbering, terms) = scc::number(func, dom, log);
-        counted(numbering, Some(Box::new(terms)), log)
+        counted(numbering, Some(Box::new(terms)), None, log)
     }))
 }
 
 fn awz(_: &mut Params) -> Result<Strategy, String> {
-    Ok(Box::new(|func, dom, _, log| counted(awz::number(func, dom), None, log)))
+    Ok(Box::new(|func, dom, _, log| counted(awz::number(func, dom), None, None, log)))
 }
 
 fn dvnt(_: &mut Params) -> Result<Strategy, String> {
-    Ok(Box::new(|func, dom, _, log| counted(dvnt::number(func, dom), None, log)))
+    Ok(Box::new(|func, dom, _, log| counted(dvnt::number(func, dom), None, None, log)))
 }
 
-fn counted(numbering: Numbering, algebra: Option<Box<dyn Algebra>>, log: &mut Log) -> Numbered<'static> {
+fn counted(
+    numbering: Numbering,
+    algebra: Option<Box<dyn Algebra>>,
+    follow_up: Option<FollowUp>,
+    log: &mut Log,
+) -> Numbered<'static> {
     let mut seen = EntitySet::new();
     log.add("classes", numbering.classes.values().filter_map(|it| it.expand()).filter(|&it| seen.insert(it)).count());
-    Numbered { numbering, algebra, follow_up: None }
+    Numbered::Classic { numbering, algebra, follow_up }
 }

@@ -17,11 +17,13 @@ pub(super) fn parse(list: &str) -> Result<Vec<Step>, String> {
 }
 
 /// The strategy that an option such as `numbering=newgvn<original>` names.
-pub(super) fn strategy(text: &str) -> Result<Strategy, String> {
+pub(super) fn strategy(params: &mut Params) -> Result<Strategy, String> {
+    let text = params.text("numbering").unwrap_or("egraph");
     let name = text.split('<').next().unwrap_or(text);
     if matches!(table::find(name), Some((_, Make::Strategy(_))))
-        && let Action::Strategy(strategy) = step(text)?.action
+        && let Step { action: Action::Strategy(strategy), uses_egraph, .. } = step(text)?
     {
+        params.uses_egraph |= uses_egraph;
         return Ok(strategy);
     }
     Err(format!("`{text}` is not one of the strategies {}", table::strategy_names()))
@@ -41,8 +43,9 @@ fn step(item: &str) -> Result<Step, String> {
         Make::Pass(make) => make(&mut params).map(Action::Pass),
         Make::Strategy(make) => make(&mut params).map(Action::Strategy),
     };
+    let uses_egraph = params.uses_egraph;
     let action = action.and_then(|action| params.finish().map(|()| action));
-    Ok(Step { name, action: action.map_err(|cause| format!("{name}: {cause}"))? })
+    Ok(Step { name, uses_egraph, action: action.map_err(|cause| format!("{name}: {cause}"))? })
 }
 
 /// Splits at each `separator` that is not between angle brackets.

@@ -4,10 +4,12 @@
 
 mod classic;
 mod control_flow;
+mod egraph;
 mod list;
 mod motion;
 mod report;
 mod rules;
+mod strategy;
 mod table;
 
 use std::cmp::Reverse;
@@ -19,13 +21,14 @@ use rayon::iter::{ParallelBridge, ParallelIterator};
 use crate::Error;
 use crate::analysis::dom::DomTree;
 use crate::analysis::verify::verify;
-use crate::gvn::{Algebra, Numbering};
+use crate::gvn::{Numbering, egraph::Costs};
 use crate::ir::{Attr, Function, Module};
 use crate::rules::RuleSet;
 use crate::stats::Log;
 
 pub use report::{FunctionReport, PassReport, Report};
 pub use rules::Rules;
+use strategy::{Numbered, Strategy};
 pub(crate) use table::{PassInfo, catalogue};
 
 /// A list of passes with their options, and the rules that they use.
@@ -35,22 +38,21 @@ pub struct Pipeline {
     verify_each: bool,
     ignore_optnone: bool,
     remarks: bool,
+    by_rule: bool,
 }
 
 /// What every pass of a pipeline is given.
 pub(crate) struct Setup {
     pub rules: Arc<RuleSet>,
-}
-
-impl Default for Setup {
-    fn default() -> Self {
-        Setup { rules: Rules::builtin().0 }
-    }
+    costs: Costs,
+    /// Whether any pass of the list does. If none does, no region is saturated either.
+    uses_egraph: bool,
 }
 
 struct Step {
     name: &'static str,
     action: Action,
+    uses_egraph: bool,
 }
 
 enum Action {
@@ -60,28 +62,32 @@ enum Action {
 }
 
 type Pass = Box<dyn Fn(&mut Function, &Setup, &mut Log) + Send + Sync>;
-type Strategy = Box<dyn for<'s> Fn(&Function, &DomTree, &'s Setup, &mut Log) -> Numbered<'s> + Send + Sync>;
-
-/// A strategy's answer, with its algebra if it has any.
-struct Numbered<'s> {
-    numbering: Numbering,
-    algebra: Option<Box<dyn Algebra + 's>>,
-    /// What it does as a pass once the eliminator is done.
-    follow_up: Option<fn(&mut Function, &DomTree, &mut Log)>,
-}
 
 impl Pipeline {
     /// Reads a list such as `unroll<limit=300>,egraph<no-optimism>`. In it, `default` stands for
     /// the default pipeline.
     pub fn parse(list: &str) -> Result<Pipeline, Error> {
         let steps = list::parse(list).map_err(|cause| Error::new(format_args!("in the passes `{list}`: {cause}")))?;
-        Ok(Pipeline { steps, setup: Setup::default(), verify_each: false, ignore_optnone: false, remarks: false })
+        let uses_egraph = steps.iter().any(|step| step.uses_egraph);
+        let setup = Setup { rules: Rules::builtin().0, costs: Costs::default(), uses_egraph };
+        Ok(Pipeline { steps, setup, verify_each: false, ignore_optnone: false, remarks: false, by_rule: false })
     }
 
     /// Uses these rules in place of the built-in ones.
     pub fn rules(mut self, rules: Rules) -> Self {
         self.setup.rules = rules.0;
         self
+    }
+
+    /// Overrides the extractor's costs with the cost file `text`, which messages call `origin`.
+    pub fn costs(mut self, origin: &str, text: &str) -> Result<Self, Error> {
+        self.setup.costs = Costs::parse(origin, text)?;
+        Ok(self)
+    }
+
+    /// Counts, for each rule, its matches, merges, new nodes and uses.
+    pub fn count_by_rule(self, by_rule: bool) -> Self {
+        Self { by_rule, ..self }
     }
 
     /// Checks each function after each pass.
@@ -125,13 +131,18 @@ impl Pipeline {
 
     /// Runs all passes but the last, and asks the last, which must be a strategy, what is equal.
     pub(crate) fn number(&self, func: &mut Function) -> Result<(Numbering, Log), Error> {
+        let (mut numbered, log) = self.run_to_strategy(func)?;
+        Ok((std::mem::take(numbered.parts().0), log))
+    }
+
+    fn run_to_strategy(&self, func: &mut Function) -> Result<(Numbered<'_>, Log), Error> {
         let Some((Step { action: Action::Strategy(strategy), .. }, before)) = self.steps.split_last() else {
             return Err(Error::new(format_args!("the last pass must be one of {}", table::strategy_names())));
         };
         self.run_steps(before, func)?;
-        let mut log = Log::default();
-        let numbering = strategy(func, &DomTree::new(func), &self.setup, &mut log).numbering;
-        Ok((numbering, log))
+        let mut log = Log { by_rule: self.by_rule, ..Log::default() };
+        let numbered = strategy(func, &DomTree::new(func), &self.setup, &mut log);
+        log.failure.take().map_or(Ok((numbered, log)), Err)
     }
 
     fn run_steps(&self, steps: &[Step], func: &mut Function) -> Result<FunctionReport, Error> {
@@ -141,18 +152,19 @@ impl Pipeline {
         let before = func.operation_count();
         let mut passes = Vec::with_capacity(steps.len());
         for step in steps {
-            let mut log = Log { remarks: self.remarks.then(Vec::new), ..Log::default() };
+            let mut log = Log { remarks: self.remarks.then(Vec::new), by_rule: self.by_rule, ..Log::default() };
             let start = Instant::now();
             match &step.action {
                 Action::Pass(pass) => pass(func, &self.setup, &mut log),
                 Action::Strategy(strategy) => {
                     let dom = DomTree::new(func);
-                    let Numbered { mut numbering, follow_up, .. } = strategy(func, &dom, &self.setup, &mut log);
-                    crate::gvn::eliminate(func, &dom, &mut numbering, &mut log);
-                    if let Some(follow_up) = follow_up {
-                        follow_up(func, &dom, &mut log);
-                    }
+                    let mut numbered = strategy(func, &dom, &self.setup, &mut log);
+                    numbered.eliminate(func, &dom, &self.setup, &mut log);
+                    numbered.finish(func, &dom, &mut log);
                 }
+            }
+            if let Some(failure) = log.failure {
+                return Err(failure);
             }
             passes.push(PassReport { name: step.name, time: start.elapsed(), log });
             if self.verify_each {

@@ -25,7 +25,7 @@ fn hoist(params: &mut Params) -> Result<Pass, String> {
 
 /// Elimination and all the motion that is asked for share one numbering.
 fn motion(params: &mut Params, insert: bool, hoist: bool) -> Result<Pass, String> {
-    let strategy = list::strategy(params.text("numbering").unwrap_or("newgvn"))?;
+    let strategy = list::strategy(params)?;
     let options = Options {
         insert,
         hoist,
@@ -42,11 +42,11 @@ fn motion(params: &mut Params, insert: bool, hoist: bool) -> Result<Pass, String
         let edges = SplitEdges::new(func);
         let dom = DomTree::new(func);
         let mut numbered = strategy(func, &dom, setup, log);
-        let doubts = Doubts::new(func, &numbered.numbering);
-        let edits = crate::gvn::eliminate(func, &dom, &mut numbered.numbering, log);
+        let doubts = Doubts::new(func, numbered.parts().0);
+        let edits = numbered.eliminate(func, &dom, setup, log);
         log.add("fully-redundant", edits.replaced.len());
-        let algebra = numbered.algebra.as_deref_mut().map(|algebra| algebra as _);
-        pre::run(func, &dom, (&numbered.numbering, doubts), algebra, options, log);
+        let (numbering, algebra) = numbered.parts();
+        pre::run(func, &dom, (numbering, doubts), algebra, options, log);
         log.add("edges-split", edges.join(func));
     }))
 }

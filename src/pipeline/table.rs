@@ -1,6 +1,6 @@
 //! The passes by name, and the default pipeline.
 
-use super::{Pass, Strategy, classic, control_flow, motion};
+use super::{Pass, Strategy, classic, control_flow, egraph, motion};
 use crate::params::Params;
 
 /// Makes a pass from its options.
@@ -12,10 +12,10 @@ pub(super) enum Make {
 
 pub(super) type Row = (&'static str, Make);
 
-pub(super) const DEFAULT: &[&str] = &["none"];
+pub(super) const DEFAULT: &[&str] = &["mem2reg", "shrink", "egraph", "rotate", "pre<hoist;speculate>", "shrink", "dce"];
 
 fn rows() -> impl Iterator<Item = Row> {
-    [classic::PASSES, motion::PASSES, control_flow::PASSES].into_iter().flatten().copied()
+    [egraph::PASSES, classic::PASSES, motion::PASSES, control_flow::PASSES].into_iter().flatten().copied()
 }
 
 pub(super) fn find(name: &str) -> Option<Row> {

@@ -1,1 +1,115 @@
-//! The e-graph strategy.
+//! Value numbering in an e-graph.
+//!
+//! [`graph`] saturates terms under the rules. [`walk`] binds the function's values to its classes,
+//! and brings in flags, branches, memory and optimism. [`extract`] then gives each instruction the
+//! cheapest form that its classes and its dominators allow.
+
+mod extract;
+mod graph;
+mod walk;
+
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+pub use self::extract::Costs;
+use self::graph::{Graph, Reason};
+use self::walk::{Walked, Why};
+use super::{Algebra, Edits, Numbering};
+use crate::analysis::{dom::DomTree, loops::Loops};
+use crate::ir::Function;
+use crate::rules::{RuleId, RuleSet};
+use crate::stats::Log;
+
+#[derive(Clone, Copy)]
+pub struct Options {
+    pub optimism: bool,
+    pub memory: bool,
+    pub branch_facts: bool,
+    /// Rule files and normal forms.
+    pub rules: bool,
+    /// Whether egg's `Runner` applies the rules.
+    pub exhaustive: bool,
+    /// How many nodes may be rewritten for each instruction.
+    pub growth: usize,
+    /// How many times in a row a loop is walked before its guesses are given up.
+    pub rounds: usize,
+    /// The limit on the `Runner`'s iterations, and on the walks between its runs.
+    pub iterations: usize,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        let (optimism, memory, branch_facts, rules) = (true, true, true, true);
+        Options { optimism, memory, branch_facts, rules, exhaustive: false, growth: 16, rounds: 12, iterations: 16 }
+    }
+}
+
+/// A function's saturated graph, and what its values are in it.
+pub struct Saturated<'r> {
+    graph: Graph<'r>,
+    loops: Loops,
+    walked: Walked,
+}
+
+pub fn saturate<'r>(
+    func: &Function,
+    dom: &DomTree,
+    rules: &'r Arc<RuleSet>,
+    options: Options,
+    log: &mut Log,
+) -> Saturated<'r> {
+    let loops = Loops::new(func, &dom.order);
+    let mut graph = Graph::new(func.ctx.clone(), rules, options, func.all_insts().count());
+    let mut walked = walk::walk(func, dom, &loops, &mut graph, log);
+    // The `Runner` works between walks, and each walk gains from the merges of the run before it.
+    for _ in 0..if options.exhaustive { options.iterations } else { 0 } {
+        let has_merged = graph.run_exhaustively();
+        walked = walk::walk(func, dom, &loops, &mut graph, log);
+        if !has_merged || graph.fuel_spent {
+            break;
+        }
+    }
+    log.add("classes", graph.egraph.number_of_classes());
+    log.add("nodes", graph.size());
+    if graph.fuel_spent {
+        log.budget_spent("growth");
+    }
+    for (&rule, tally) in &graph.tallies {
+        for (counter, amount) in [("matches", tally.matches), ("merges", tally.merges), ("nodes", tally.nodes)] {
+            log.add_for_rule(&rules.rule(rule).name, counter, amount);
+        }
+    }
+    log.failure = log.failure.take().or_else(|| graph.false_rule(func.name()));
+    Saturated { graph, loops, walked }
+}
+
+impl Saturated<'_> {
+    pub fn parts(&mut self) -> (&mut Numbering, &mut dyn Algebra) {
+        (&mut self.walked.numbering, &mut self.graph)
+    }
+
+    /// Replaces each instruction by a value that is at hand, or by a cheaper form.
+    pub fn extract(&mut self, func: &mut Function, dom: &DomTree, costs: &Costs, log: &mut Log) -> Edits {
+        let edits = extract::run(self, func, dom, costs, log);
+        if log.by_rule {
+            self.count_uses(&edits, log);
+        }
+        edits
+    }
+
+    /// A rule is used if it was the first to match an instruction that has gone.
+    fn count_uses(&self, edits: &Edits, log: &mut Log) {
+        let merges = self.graph.egraph.analysis.merges.borrow();
+        let first_rules: FxHashMap<_, RuleId> = (merges.log.iter().rev())
+            .filter_map(|&(_, node, reason)| if let Reason::Rule(rule) = reason { Some((node, rule)) } else { None })
+            .collect();
+        for binding in edits.replaced.iter().filter_map(|&inst| self.walked.binding(inst)) {
+            let refined = if let Why::Refined(rule) = binding.why { Some(rule) } else { None };
+            let merged = [binding.val.plain, binding.val.sharp].iter().find_map(|node| first_rules.get(node)).copied();
+            if let Some(rule) = refined.or(merged) {
+                log.add_for_rule(&self.graph.rules.rule(rule).name, "uses", 1);
+            }
+        }
+    }
+}

@@ -113,8 +113,7 @@ impl Proof<'_> {
 
     /// A branch above speaks of the latest trip of a loop only.
     fn is_forced_here(&self, value: Value) -> bool {
-        let at = self.test.func.block_of(self.at).filter(|_| self.assumed.is_empty() && !self.behind_phi);
-        at.is_some_and(|at| self.test.is_forced(value, at, 2))
+        self.assumed.is_empty() && !self.behind_phi && self.test.is_forced(value, self.at, 3)
     }
 
     /// Whether some defined value is one of several, each of which `value` would poison.

@@ -185,6 +185,9 @@ impl Proof<'_> {
             return false;
         }
         self.weaken(w, Some(v));
+        if matches!((func[w].op, func[v].op), (Op::Phi, Op::Select) | (Op::Select, Op::Phi)) {
+            return self.twin_choices(w, v);
+        }
         if func[w].op == Op::Phi {
             return func[v].op == Op::Phi && func.block_of(w) == func.block_of(v) && self.twin_phis(w, v);
         }
@@ -216,6 +219,16 @@ impl Proof<'_> {
                 j.is_some_and(|j| proof.relate_operands(w, i, v, j))
             })
         })
+    }
+
+    /// A `select` and the phi of a diamond, on equal conditions.
+    fn twin_choices(&mut self, w: Inst, v: Inst) -> bool {
+        let test = self.test;
+        let Some(((ours, w_arms), (theirs, v_arms))) = test.choice(w).zip(test.choice(v)) else { return false };
+        // A branch that has run had a defined condition.
+        let has_branched = test.func[w].op == Op::Phi && test.numbering.equal(ours, theirs) && self.assumed.is_empty();
+        (has_branched || test.func[w].op == Op::Select && self.relate(ours, theirs))
+            && self.assuming((w, v), |proof| (0..2).all(|arm| proof.relate_operands(w, w_arms[arm], v, v_arms[arm])))
     }
 
     /// `v` is always one of several values, and `w` may replace each of them.

@@ -3,11 +3,13 @@
 use smallvec::SmallVec;
 
 use super::Poison;
-use crate::gvn::edits::Weakening;
+use crate::gvn::{diamond, edits::Weakening};
 use crate::ir::{Attr, Block, Detail, Inst, MdKind, Op, Use, Value};
 
 /// How many uses of a value are searched for one that forbids poison.
 const USES_SEARCHED: usize = 8;
+/// How far back in the same block such a use may lie.
+const NEIGHBOURS: usize = 256;
 
 impl Poison<'_> {
     /// Neither poison nor undef, in any run that is defined.
@@ -23,16 +25,18 @@ impl Poison<'_> {
     }
 
     /// Whether a run in which `value` is poison is undefined before it gets to `at`.
-    pub(super) fn is_forced(self, value: Value, at: Block, depth: u32) -> bool {
+    pub(super) fn is_forced(self, value: Value, at: Inst, depth: u32) -> bool {
         let func = self.func;
+        let has_run = |user: Inst| match func.block_of(user).zip(func.block_of(at)) {
+            Some((own, other)) if own == other => func.insts_before(at).take(NEIGHBOURS).any(|it| it == user),
+            blocks => blocks.is_some_and(|(own, other)| self.dom.dominates(own, other)),
+        };
         func[value].op != Op::Const
-            && func.uses(value).take(USES_SEARCHED).any(|Use { user, index }| {
-                func.block_of(user).is_some_and(|block| self.dom.strictly_dominates(block, at))
-                    && match func[user].op {
-                        Op::Branch | Op::Switch | Op::Load => true,
-                        Op::Store => index == 1,
-                        op => op.passes_poison(index) && depth > 0 && self.is_forced(user, at, depth - 1),
-                    }
+            && func.uses(value).take(USES_SEARCHED).any(|Use { user, index }| match func[user].op {
+                Op::Branch | Op::Switch | Op::Load => has_run(user),
+                Op::Store => index == 1 && has_run(user),
+                Op::Call => func.call_arg_attrs(user, index).any(|it| it.has(Attr::NOUNDEF)) && has_run(user),
+                op => op.passes_poison(index) && depth > 0 && self.is_forced(user, at, depth - 1),
             })
     }
 
@@ -54,6 +58,16 @@ impl Poison<'_> {
         let block = self.func.block_of(phi).expect("a phi is in a block");
         let inputs = self.func.targets(phi).iter().copied().enumerate();
         inputs.filter(move |&(_, pred)| self.numbering.is_live_edge(pred, block))
+    }
+
+    /// The condition of a `select` or of a diamond's phi, and the positions of its two arms.
+    pub(super) fn choice(self, inst: Inst) -> Option<(Value, [usize; 2])> {
+        let func = self.func;
+        if func[inst].op == Op::Select {
+            return Some((func.operand(inst, 0), [1, 2]));
+        }
+        let (condition, [first, _]) = diamond(func, self.dom, func.block_of(inst)?, func.targets(inst))?;
+        Some((condition, if func.targets(inst)[0] == first { [0, 1] } else { [1, 0] }))
     }
 
     /// Values of which `value` is always a copy of one; empty if there are none such.

@@ -1,0 +1,113 @@
+//! How many uses each value will have once the edits are made, and so what a rewrite would free.
+
+use smallvec::SmallVec;
+
+use super::Costs;
+use crate::analysis::loops::Loops;
+use crate::gvn::eliminate::Eliminator;
+use crate::ir::{Function, Inst, Op, Value};
+
+/// How far beneath an instruction its savings are counted.
+const MAX_DEPTH: u32 = 4;
+
+pub struct Ledger {
+    uses: Vec<u32>,
+    /// How many of the eliminator's replacements are accounted for.
+    seen: usize,
+    /// The uses that [`Self::release`] took away for the moment.
+    released: SmallVec<[Value; 16]>,
+}
+
+pub fn cost_of(func: &Function, inst: Inst, costs: &Costs) -> u32 {
+    let is_offset = func[inst].op == Op::Gep && func.operands(inst)[1..].iter().all(|&it| func[it].op == Op::Const);
+    if is_offset { costs.of_offset() } else { costs.of(func[inst].op) }
+}
+
+/// Whether an instruction goes when its last use does. Phis are left to `dce`.
+fn can_die(func: &Function, value: Value) -> bool {
+    func[value].op.is_pure() || func[value].op == Op::Load && func[value].is_simple_access()
+}
+
+impl Ledger {
+    pub fn new(func: &Function) -> Ledger {
+        let mut ledger = Ledger { uses: vec![0; func.value_capacity()], seen: 0, released: SmallVec::new() };
+        func.all_insts().flat_map(|inst| func.operands(inst)).for_each(|&operand| *ledger.count(operand) += 1);
+        ledger
+    }
+
+    fn count(&mut self, value: Value) -> &mut u32 {
+        let index = value.as_u32() as usize;
+        if index >= self.uses.len() {
+            self.uses.resize(index + 1, 0);
+        }
+        &mut self.uses[index]
+    }
+
+    pub fn is_dead(&self, value: Value) -> bool {
+        self.uses.get(value.as_u32() as usize).is_none_or(|&uses| uses == 0)
+    }
+
+    /// Moves the uses of what has been replaced. An instruction holds its operands while it is used.
+    pub fn catch_up(&mut self, state: &Eliminator) {
+        let func = &*state.func;
+        for &inst in &state.edits.replaced[std::mem::replace(&mut self.seen, state.edits.replaced.len())..] {
+            let uses = std::mem::take(self.count(inst));
+            let mut work: SmallVec<[(Value, i64); 8]> = SmallVec::new();
+            work.extend(func.operands(inst).iter().filter(|_| uses > 0 && can_die(func, inst)).map(|&it| (it, -1)));
+            work.push((inst, uses.into()));
+            while let Some((value, change)) = work.pop() {
+                let value = state.edits.resolve(value);
+                let old = *self.count(value);
+                let new = (i64::from(old) + change).max(0) as u32;
+                *self.count(value) = new;
+                if (old == 0) != (new == 0) && can_die(func, value) {
+                    work.extend(func.operands(value).iter().map(|&operand| (operand, change.signum())));
+                }
+            }
+        }
+    }
+
+    /// Takes `inst` away until [`Self::restore`], and gives the cost of all that goes with it.
+    pub fn release(&mut self, state: &Eliminator, inst: Inst, loops: &Loops, costs: &Costs) -> u32 {
+        let func = &*state.func;
+        // Saving what runs less often than `inst` could make a path longer.
+        let runs_as_often = |value: Value| {
+            let [own, other] = [inst, value].map(|it| func.block_of(it).and_then(|block| loops.innermost(block)));
+            func.block_of(value) == func.block_of(inst) || own == other && own.is_none_or(|id| loops[id].reducible)
+        };
+        let (mut freed, mut work) = (0, SmallVec::<[(Inst, u32); 8]>::from_slice(&[(inst, 0)]));
+        while let Some((dying, depth)) = work.pop() {
+            freed += cost_of(func, dying, costs);
+            for &operand in func.operands(dying).iter().filter(|_| depth < MAX_DEPTH) {
+                let operand = state.edits.resolve(operand);
+                if can_die(func, operand) && runs_as_often(operand) && !self.is_dead(operand) {
+                    self.released.push(operand);
+                    *self.count(operand) -= 1;
+                    work.extend(self.is_dead(operand).then_some((operand, depth + 1)));
+                }
+            }
+        }
+        freed
+    }
+
+    pub fn restore(&mut self) {
+        while let Some(value) = self.released.pop() {
+            *self.count(value) += 1;
+        }
+    }
+
+    /// What it costs to keep `value`, if that is at most `limit`. One that stays anyway is free.
+    pub fn price(&self, state: &Eliminator, value: Value, costs: &Costs, limit: u32, depth: u32) -> Option<u32> {
+        let func = &*state.func;
+        if !can_die(func, value) || !self.is_dead(value) {
+            return Some(0);
+        }
+        let own = Some(cost_of(func, value, costs)).filter(|_| depth <= MAX_DEPTH)?;
+        func.operands(value)
+            .iter()
+            .try_fold(own, |sum, &operand| {
+                Some(sum + self.price(state, state.edits.resolve(operand), costs, limit.checked_sub(sum)?, depth + 1)?)
+            })
+            .filter(|&sum| sum <= limit)
+    }
+}

@@ -1,0 +1,262 @@
+//! Normal forms, which do the work of associativity and distribution without their growth.
+//!
+//! A sum is a constant plus classes with coefficients; an address is a sum with one pointer in it.
+//! `and`, `or` and `xor` have a constant and a set of classes. Equal forms are merged. A short form
+//! is also spelled out, constant last, for the rules and the extractor to see.
+
+use egg::Id;
+use smallvec::{SmallVec, smallvec};
+
+use super::{Graph, Head, Node, Reason};
+use crate::analysis::alias::global_and_offset;
+use crate::ir::{BinOp, Constant, Int, IntPred, Op, Type};
+
+/// Past this many terms, a form starts afresh from the operands themselves.
+const MAX_TERMS: usize = 8;
+/// A longer form is spelled out only if some of its terms cancelled.
+const SHORT: usize = 3;
+
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub struct Form {
+    /// `Add`, `And`, `Or` or `Xor`.
+    op: BinOp,
+    /// Sorted by class.
+    terms: SmallVec<[(Id, i64); 3]>,
+    /// Numbers are sign-extended. At a width above 64, one that does not fit ends the form.
+    constant: i64,
+}
+
+fn wrap(number: i128, width: u32) -> Option<i64> {
+    let spare = 128 - width.min(128);
+    (number << spare >> spare).try_into().ok()
+}
+
+impl Form {
+    fn empty(op: BinOp) -> Form {
+        Form { op, terms: SmallVec::new(), constant: if op == BinOp::And { -1 } else { 0 } }
+    }
+
+    fn atom(op: BinOp, class: Id) -> Form {
+        Form { terms: smallvec![(class, 1)], ..Form::empty(op) }
+    }
+
+    fn has_constant(&self) -> bool {
+        self.constant != Form::empty(self.op).constant
+    }
+
+    /// Joins `other` to this form, `scale` times if they are sums.
+    fn absorb(&mut self, other: &Form, scale: i64, width: u32) -> Option<()> {
+        let op = self.op;
+        let add = |a: i64, b: i64| wrap(i128::from(a) + i128::from(b) * i128::from(scale), width);
+        self.constant = match op {
+            BinOp::And => self.constant & other.constant,
+            BinOp::Or => self.constant | other.constant,
+            BinOp::Xor => self.constant ^ other.constant,
+            _ => add(self.constant, other.constant)?,
+        };
+        for &(class, coefficient) in &other.terms {
+            let at = self.terms.partition_point(|term| term.0 < class);
+            if self.terms.get(at).is_none_or(|term| term.0 != class) {
+                self.terms.insert(at, (class, 0));
+            }
+            let sum = &mut self.terms[at].1;
+            *sum = match op {
+                BinOp::And | BinOp::Or => 1,
+                BinOp::Xor => *sum ^ 1,
+                _ => add(*sum, coefficient)?,
+            };
+        }
+        let is_absorbed = matches!((op, self.constant), (BinOp::And, 0) | (BinOp::Or, -1));
+        self.terms.retain(|term| term.1 != 0 && !is_absorbed);
+        Some(())
+    }
+}
+
+/// The operands of one node, each with its factor.
+type Parts = SmallVec<[(Id, i64); 2]>;
+
+impl Graph<'_> {
+    /// They belong to the built-in algebra, and go when it does.
+    pub(super) fn has_normal_forms(&self) -> bool {
+        self.options.rules && self.rules.has_builtin()
+    }
+
+    fn form_width(&self, ty: Type) -> Option<u32> {
+        ty.int_width().or_else(|| self.index_width(ty))
+    }
+
+    /// `class` as a form of the kind `op`; if not `expanded`, as a constant or a single term.
+    fn form_of(&mut self, op: BinOp, class: Id, expanded: bool) -> Form {
+        let (class, data) = (self.find(class), *self.data(class));
+        match self.constant_of(class) {
+            Some(Constant::Int(int)) if let Some(constant) = int.to_i64() => {
+                return Form { constant, ..Form::empty(op) };
+            }
+            Some(address @ Constant::Expr(_))
+                if let Some((global, constant)) = global_and_offset(self.ctx(), address) =>
+            {
+                let global = self.constant(data.ty, Constant::Global(global));
+                return Form { constant, ..Form::atom(op, self.find(global)) };
+            }
+            _ => {}
+        }
+        let form = data.form.filter(|_| expanded).and_then(|index| self.forms.get_index(index as usize));
+        match form {
+            Some((form, _)) if form.op == op && form.terms.iter().all(|term| self.find(term.0) == term.0) => {
+                form.clone()
+            }
+            Some((form, _)) if form.op == op => {
+                let (mut fresh, width) =
+                    (Form { constant: form.constant, ..Form::empty(op) }, self.form_width(data.ty));
+                let mut terms = form.terms.iter();
+                let fits = terms.all(|&(term, times)| {
+                    width.and_then(|width| fresh.absorb(&Form::atom(op, self.find(term)), times, width)).is_some()
+                });
+                if fits { fresh } else { Form::atom(op, class) }
+            }
+            // `~x` is `-1 - x`.
+            Some((Form { op: BinOp::Xor, terms, constant: -1 }, _)) if op == BinOp::Add && terms.len() == 1 => {
+                Form { op, terms: smallvec![(self.find(terms[0].0), -1)], constant: -1 }
+            }
+            _ => Form::atom(op, class),
+        }
+    }
+
+    fn parts(&self, node: &Node) -> Option<(BinOp, Parts)> {
+        let [a, b, c] = node.operands;
+        let number = |id| self.int_of(id)?.to_i64();
+        let Head::Op(op) = node.head else { return None };
+        Some(match op {
+            Op::Binary(op @ (BinOp::And | BinOp::Or | BinOp::Xor)) => (op, smallvec![(a, 1), (b, 1)]),
+            // To the rules, a sum of single bits is an `xor`.
+            _ if node.ty == Type::BOOL => return None,
+            Op::Binary(BinOp::Add) => (BinOp::Add, smallvec![(a, 1), (b, 1)]),
+            Op::Binary(BinOp::Sub) => (BinOp::Add, smallvec![(a, 1), (b, -1)]),
+            Op::Binary(BinOp::Mul) => {
+                (BinOp::Add, smallvec![number(b).map(|b| (a, b)).or_else(|| number(a).map(|a| (b, a)))?])
+            }
+            Op::Binary(BinOp::Shl) => {
+                let amount = self.int_of(b)?;
+                (BinOp::Add, smallvec![(a, Int::new(amount.width(), 1).shl_by(amount.as_shift()).to_i64()?)])
+            }
+            Op::Gep => (BinOp::Add, smallvec![(a, 1), (b, number(c)?)]),
+            _ => return None,
+        })
+    }
+
+    /// The form of `parts` together, and whether spelling it out may give something new.
+    fn combine(&mut self, op: BinOp, parts: &[(Id, i64)], width: u32, expanded: bool) -> Option<(Form, bool)> {
+        let (mut form, mut terms, mut nested) = (Form::empty(op), 0, false);
+        for &(class, scale) in parts {
+            let part = self.form_of(op, class, expanded);
+            terms += part.terms.len();
+            nested |=
+                part.has_constant() && !part.terms.is_empty() || matches!(part.terms[..], [(_, times)] if times != 1);
+            nested |= scale != 1 && part.terms.len() > 1;
+            form.absorb(&part, scale, width)?;
+        }
+        let is_promising = form.terms.len() < terms || nested && terms <= SHORT;
+        (form.terms.len() <= MAX_TERMS).then_some((form, is_promising))
+    }
+
+    pub(super) fn normalize(&mut self, id: Id, node: &Node) {
+        if let Head::Op(Op::ICmp(pred @ (IntPred::Eq | IntPred::Ne))) = node.head
+            && self.distance(node.operands[0], node.operands[1]).is_some_and(|distance| distance != 0)
+        {
+            let answer = self.int(Int::bool(pred == IntPred::Ne));
+            self.union(answer, id, Reason::NormalForm);
+        }
+        let Some((width, (op, parts))) = self.form_width(node.ty).zip(self.parts(node)) else { return };
+        let form = self.combine(op, &parts, width, true).or_else(|| self.combine(op, &parts, width, false));
+        let Some((form, is_promising)) = form else { return };
+        let is_trivial = form.terms.is_empty() || !form.has_constant() && matches!(form.terms[..], [(_, 1)]);
+        if is_trivial {
+            let value = self.spell(node.ty, &form);
+            self.union(value, id, Reason::NormalForm);
+        } else if let Some(&known) = self.forms.get(&form) {
+            self.union(known, id, Reason::NormalForm);
+        } else {
+            let class = &mut self.egraph[id];
+            if class.parents().len() == 0 {
+                class.data.form.get_or_insert(self.forms.len() as u32);
+            }
+            let spelled = is_promising.then(|| form.clone());
+            self.forms.insert(form, id);
+            if let Some(form) = spelled {
+                let value = self.spell(node.ty, &form);
+                self.union(id, value, Reason::NormalForm);
+            }
+        }
+    }
+
+    /// A term for `form`.
+    fn spell(&mut self, ty: Type, form: &Form) -> Id {
+        let width = self.form_width(ty).expect("only a type with a width has forms");
+        let number = |graph: &mut Self, number| graph.int(Int::signed(width, number));
+        let binary = |graph: &mut Self, op, a, b| graph.op(Op::Binary(op), ty, &[a, b]);
+        if form.terms.is_empty() {
+            return number(self, form.constant);
+        }
+        let is_negative = form.terms.iter().all(|term| term.1 == -1) && form.op == BinOp::Add && ty.is_int();
+        if form.has_constant() || is_negative {
+            let (mut stem, constant) = (Form { terms: form.terms.clone(), ..Form::empty(form.op) }, form.constant);
+            stem.terms.iter_mut().filter(|_| is_negative).for_each(|term| term.1 = 1);
+            let stem = self.forms.get(&stem).copied().unwrap_or_else(|| self.spell(ty, &stem));
+            if ty.is_ptr() {
+                return self.offset(stem, constant);
+            }
+            let constant = number(self, constant);
+            return if is_negative {
+                binary(self, BinOp::Sub, constant, stem)
+            } else {
+                binary(self, form.op, stem, constant)
+            };
+        }
+        let mut terms = form.terms.clone();
+        terms.sort_by_key(|&(class, times)| (self.data(class).ty.is_int(), times < 0));
+        if ty.is_ptr() {
+            return terms[1..].iter().fold(terms[0].0, |pointer, &(index, size)| self.step(pointer, index, size));
+        }
+        let scaled = |graph: &mut Self, class, times| {
+            let factor = number(graph, times);
+            if times == 1 { class } else { binary(graph, BinOp::Mul, class, factor) }
+        };
+        let common =
+            if terms.iter().all(|term| term.1.unsigned_abs() == terms[0].1.unsigned_abs()) { terms[0].1 } else { 1 };
+        let mut sum = scaled(self, terms[0].0, terms[0].1.wrapping_div(common));
+        for &(class, times) in &terms[1..] {
+            let times = times.wrapping_div(common);
+            let (op, times) = if times < 0 && times != i64::MIN { (BinOp::Sub, -times) } else { (form.op, times) };
+            let term = scaled(self, class, times);
+            sum = binary(self, op, sum, term);
+        }
+        scaled(self, sum, common)
+    }
+
+    fn difference(&mut self, from: Id, to: Id) -> Option<Form> {
+        let ty = self.data(from).ty;
+        let width = self.form_width(ty).filter(|_| self.has_normal_forms() && ty == self.data(to).ty)?;
+        let mut difference = self.form_of(BinOp::Add, to, true);
+        difference.absorb(&self.form_of(BinOp::Add, from, true), -1, width)?;
+        Some(difference)
+    }
+
+    /// `to - from`, if that is a constant.
+    pub fn distance(&mut self, from: Id, to: Id) -> Option<i64> {
+        if self.same(from, to) {
+            return Some(0);
+        }
+        self.difference(from, to).filter(|form| form.terms.is_empty()).map(|form| form.constant)
+    }
+
+    /// The number `k` for which the step `a` is `k` times the step `b`. Each goes from its first
+    /// class to its second.
+    pub fn ratio(&mut self, a: [Id; 2], b: [Id; 2]) -> Option<i64> {
+        let width = self.form_width(self.data(a[0]).ty)?;
+        let (mut a, b) = (self.difference(a[0], a[1])?, self.difference(b[0], b[1])?);
+        let leading = |form: &Form| form.terms.first().map_or(form.constant, |term| term.1);
+        let ratio = leading(&a).checked_div(leading(&b)).filter(|&ratio| ratio != 0)?;
+        a.absorb(&b, ratio.wrapping_neg(), width)?;
+        (a == Form::empty(BinOp::Add)).then_some(ratio)
+    }
+}

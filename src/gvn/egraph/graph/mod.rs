@@ -1,0 +1,277 @@
+//! egg's `EGraph`, saturated as it grows.
+//!
+//! It holds only equalities that are true for all values of the leaves. Nothing in it rests on a
+//! flag, a branch or a guess, so nothing ever has to be taken back.
+//!
+//! Each new node is folded, put in normal form and matched against the rules at once. When a merge
+//! changes a class that is already in use, the nodes above it are matched again.
+
+mod analysis;
+mod exhaustive;
+mod forms;
+mod matching;
+mod node;
+mod operations;
+mod phis;
+
+use std::sync::Arc;
+
+use egg::{Id, Language};
+use indexmap::{IndexMap, IndexSet};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
+use smallvec::SmallVec;
+
+pub use self::analysis::{Analysis, Data, EGraph, Reason, nonzero};
+use self::forms::Form;
+pub use self::node::{Head, Node};
+pub use self::operations::id_of;
+pub use self::phis::Choice;
+use super::Options;
+use crate::facts::Facts;
+use crate::ir::{Constant, Context, Detail, Int, Op, Type};
+use crate::rules::{RuleId, RuleSet};
+use crate::semantics;
+
+/// How many nodes of a class a pattern or the extractor looks at.
+pub const SHAPES: usize = 8;
+/// How deeply rewrites nest at an insertion. What lies deeper waits for [`Graph::saturate`].
+const MAX_DEPTH: u32 = 6;
+/// How many nodes one insertion may lead to, likewise.
+const NODES_PER_INSERTION: usize = 48;
+/// A rebuild visits every class. One is due after this share of the graph has been added.
+const REBUILD_SHARE: usize = 16;
+
+pub struct Graph<'r> {
+    pub egraph: EGraph,
+    pub rules: &'r Arc<RuleSet>,
+    pub options: Options,
+    pub details: IndexSet<Detail, FxBuildHasher>,
+    pub choices: Vec<Choice>,
+    forms: IndexMap<Form, Id, FxBuildHasher>,
+    pub tallies: FxHashMap<RuleId, Tally>,
+    /// How many more nodes may be rewritten.
+    fuel: usize,
+    pub fuel_spent: bool,
+    depth: u32,
+    insertion_start: usize,
+    rebuilt_at: usize,
+}
+
+#[derive(Clone, Copy, Default)]
+pub struct Tally {
+    pub matches: usize,
+    pub merges: usize,
+    pub nodes: usize,
+}
+
+impl<'r> Graph<'r> {
+    /// A graph for about `size` instructions.
+    pub fn new(ctx: Arc<Context>, rules: &'r Arc<RuleSet>, options: Options, size: usize) -> Self {
+        Graph {
+            egraph: EGraph::new(Analysis::new(ctx)),
+            rules,
+            options,
+            details: IndexSet::default(),
+            choices: Vec::new(),
+            forms: IndexMap::default(),
+            tallies: FxHashMap::default(),
+            fuel: options.growth.saturating_mul(size + 64),
+            fuel_spent: false,
+            depth: 0,
+            insertion_start: 0,
+            rebuilt_at: 0,
+        }
+    }
+
+    pub fn ctx(&self) -> &Context {
+        &self.egraph.analysis.ctx
+    }
+
+    #[inline]
+    pub fn find(&self, id: Id) -> Id {
+        self.egraph.find(id)
+    }
+
+    pub fn same(&self, a: Id, b: Id) -> bool {
+        a == b || self.find(a) == self.find(b)
+    }
+
+    #[inline]
+    pub fn data(&self, id: Id) -> &Data {
+        &self.egraph[id].data
+    }
+
+    pub fn constant_of(&self, id: Id) -> Option<&Constant> {
+        Some(&self.egraph.analysis.constants[self.data(id).constant? as usize].1)
+    }
+
+    pub fn int_of(&self, id: Id) -> Option<&Int> {
+        self.constant_of(id)?.as_int()
+    }
+
+    /// The ways to compute a class, but for those that need the class itself.
+    pub fn nodes(&self, id: Id) -> impl Iterator<Item = &Node> {
+        let class = &self.egraph[id];
+        let is_alone = class.len() == 1;
+        let nodes = class.iter().take(if class.data.constant.is_some() { 0 } else { SHAPES });
+        nodes.filter(move |node| is_alone || node.all(|child| self.find(child) != class.id))
+    }
+
+    /// The number of nodes that were ever added.
+    pub fn size(&self) -> usize {
+        self.egraph.nodes().len()
+    }
+
+    pub fn constant(&mut self, ty: Type, constant: Constant) -> Id {
+        let node = self.egraph.analysis.constant_node(ty, constant);
+        self.egraph.add_uncanonical(node)
+    }
+
+    pub fn existing_constant(&self, ty: Type, constant: Constant) -> Option<Id> {
+        let index = self.egraph.analysis.constants.get_index_of(&(ty, constant))?;
+        self.egraph.lookup(Node::new(Head::Constant(index as u32), ty, &[]))
+    }
+
+    pub fn int(&mut self, int: Int) -> Id {
+        self.constant(Type::Int(int.width()), Constant::Int(int))
+    }
+
+    /// The constant that `facts` leave an integer of type `ty`.
+    pub fn decided(&mut self, ty: Type, facts: Facts) -> Option<Id> {
+        Some(self.int(facts.as_constant().filter(|_| ty.is_int())?))
+    }
+
+    pub fn op(&mut self, op: Op, ty: Type, operands: &[Id]) -> Id {
+        self.add(Node::op(op, ty, operands))
+    }
+
+    /// The id of `node` itself, or of what it folds to. It need not be the root of its class.
+    pub fn add(&mut self, node: Node) -> Id {
+        if let Some(id) = self.fold(&node) {
+            return id;
+        }
+        let size = self.size();
+        let id = self.egraph.add_uncanonical(node);
+        if self.size() > size && node.arity > 0 {
+            self.rewrite(id);
+        }
+        id
+    }
+
+    /// What is equal to `node` without adding it.
+    pub fn lookup(&mut self, node: Node) -> Option<Id> {
+        self.fold(&node).or_else(|| self.egraph.lookup(node))
+    }
+
+    /// If neither has users, `older` keeps its normal form.
+    pub fn union(&mut self, older: Id, newer: Id, reason: Reason) -> bool {
+        let apart = !self.same(older, newer);
+        if apart {
+            self.egraph.analysis.merges.get_mut().reason = reason;
+            self.egraph.union(older, newer);
+        }
+        apart
+    }
+
+    fn fold(&mut self, node: &Node) -> Option<Id> {
+        let (op, detail) = match node.head {
+            Head::Op(Op::Select) if let Some(condition) = self.int_of(node.operands[0]) => {
+                return Some(node.operands[if condition.is_zero() { 2 } else { 1 }]);
+            }
+            Head::Op(Op::Gep) => return self.fold_address(node),
+            Head::Op(op) => (op, &Detail::None),
+            Head::Detailed(op, detail) if op != Op::Gep => (op, &self.details[detail as usize]),
+            _ => return None,
+        };
+        let mut operands: SmallVec<[(Type, &Constant); 3]> = SmallVec::new();
+        for &child in node.children() {
+            let (ty, constant) = &self.egraph.analysis.constants[self.data(child).constant? as usize];
+            operands.push((*ty, constant));
+        }
+        let ints: Option<SmallVec<[&Int; 3]>> = operands.iter().map(|operand| operand.1.as_int()).collect();
+        let total = ints.and_then(|ints| semantics::total(op, node.ty.int_width()?, &ints)).map(Constant::Int);
+        let constant = total.or_else(|| semantics::fold(self.ctx(), op, node.ty, detail, &operands))?;
+        drop(operands);
+        Some(self.constant(node.ty, constant))
+    }
+
+    /// Merges the node numbered `id` with all that it can be seen to equal.
+    fn rewrite(&mut self, id: Id) {
+        let node = *self.egraph.id_to_node(id);
+        let data = *self.data(id);
+        if let Some(constant) = self.decided(data.ty, data.facts) {
+            self.union(constant, id, Reason::Facts);
+            return;
+        }
+        if self.depth == 0 {
+            self.insertion_start = self.size();
+        }
+        if self.depth == MAX_DEPTH || self.size() > self.insertion_start + NODES_PER_INSERTION {
+            return self.egraph.analysis.merges.get_mut().dirty.push(id);
+        }
+        let Some(fuel) = self.fuel.checked_sub(1) else { return self.fuel_spent = true };
+        self.fuel = fuel;
+        self.depth += 1;
+        match node.head {
+            Head::Op(_) => {
+                if self.has_normal_forms() {
+                    self.normalize(id, &node);
+                }
+                self.apply_rules(id, &node);
+                self.pass_through_phi(id, &node);
+            }
+            Head::Detailed(Op::ExtractValue, _) => self.take_member(id, &node),
+            Head::Phi(_) => self.pick_by_condition(id, &node),
+            _ => {}
+        }
+        self.depth -= 1;
+    }
+
+    /// [`Self::saturate`], unless the graph is too large to do it this often.
+    pub fn catch_up(&mut self) {
+        if (self.size() - self.rebuilt_at) * REBUILD_SHARE >= self.size()
+            || !self.egraph.analysis.merges.get_mut().tangled
+        {
+            self.saturate();
+        }
+    }
+
+    /// Restores congruence and matches again, until nothing changes or the fuel is spent.
+    pub fn saturate(&mut self) {
+        while self.egraph.analysis.clash.is_none() {
+            if self.egraph.analysis.merges.get_mut().tangled {
+                self.egraph.rebuild();
+                self.egraph.analysis.merges.get_mut().tangled = false;
+                self.rebuilt_at = self.size();
+            }
+            let dirty = std::mem::take(&mut self.egraph.analysis.merges.get_mut().dirty);
+            if dirty.is_empty() || self.fuel_spent {
+                return;
+            }
+            for id in self.with_ancestors(dirty) {
+                match self.fold(&{ *self.egraph.id_to_node(id) }) {
+                    Some(folded) => _ = self.union(folded, id, Reason::Folding),
+                    None => self.rewrite(id),
+                }
+            }
+        }
+    }
+
+    /// Adds the nodes from which a pattern can reach down to one of `nodes`.
+    fn with_ancestors(&self, nodes: Vec<Id>) -> Vec<Id> {
+        let mut seen = FxHashSet::default();
+        let is_matched = |id: &Id| !matches!(self.egraph.id_to_node(*id).head, Head::Load(_) | Head::List);
+        let mut nodes: Vec<Id> = nodes.into_iter().filter(is_matched).filter(|&id| seen.insert(id)).collect();
+        let mut level = 0..nodes.len();
+        for _ in 2..self.rules.depth() {
+            for index in level.clone() {
+                let class = &self.egraph[nodes[index]];
+                if class.data.constant.is_none() {
+                    nodes.extend(class.parents().take(4 * SHAPES).filter(is_matched).filter(|&id| seen.insert(id)));
+                }
+            }
+            level = level.end..nodes.len();
+        }
+        nodes
+    }
+}

@@ -1,0 +1,133 @@
+//! Enters a block that heads no loop, and reads the inputs of any block's phis.
+
+use egg::Id;
+use smallvec::SmallVec;
+
+use super::values::sharpened;
+use super::{Val, Walk, Why};
+use crate::facts::Facts;
+use crate::gvn::diamond;
+use crate::gvn::egraph::graph::Choice;
+use crate::ir::{Block, Inst, Op, Use, Value};
+
+/// What each phi of a block gets along each of some edges.
+#[derive(Default)]
+pub struct Inputs {
+    pub preds: SmallVec<[Block; 4]>,
+    cells: Vec<Input>,
+}
+
+#[derive(Clone, Copy)]
+pub struct Input {
+    pub value: Value,
+    /// With all that is known on the edge.
+    pub val: Val,
+}
+
+impl Inputs {
+    pub fn get(&self, phi: usize, edge: usize) -> Input {
+        self.cells[edge * (self.cells.len() / self.preds.len()) + phi]
+    }
+
+    pub fn of(&self, phi: usize) -> impl Iterator<Item = Input> {
+        (0..self.preds.len()).map(move |edge| self.get(phi, edge))
+    }
+
+    pub fn facts(&self, phi: usize) -> Option<Facts> {
+        self.of(phi).map(|input| input.val.facts).reduce(Facts::join)
+    }
+}
+
+impl Walk<'_, '_> {
+    /// Says whether the block is live.
+    pub(super) fn enter_block(&mut self, block: Block, preds: &[Block]) -> bool {
+        if preds.is_empty() {
+            return block == self.func.entry();
+        }
+        let phis: SmallVec<[Inst; 8]> = self.func.phis(block).collect();
+        let inputs = self.inputs(block, &phis, preds);
+        self.arrive(block, preds);
+        self.join_states(block, preds);
+        if !phis.is_empty() {
+            let choice = self.choice(block, preds);
+            for (index, &phi) in phis.iter().enumerate() {
+                self.bind_phi(phi, choice, &inputs.of(index).collect::<SmallVec<[Input; 4]>>());
+            }
+        }
+        true
+    }
+
+    /// Moves to `block`, which only these edges lead into.
+    pub(super) fn arrive(&mut self, block: Block, preds: &[Block]) {
+        self.at = block;
+        if let &[pred] = preds {
+            self.assume_edge(pred, block);
+        }
+    }
+
+    pub(super) fn inputs(&mut self, block: Block, phis: &[Inst], preds: &[Block]) -> Inputs {
+        let func = self.func;
+        let mut inputs = Inputs { preds: preds.into(), cells: Vec::with_capacity(phis.len() * preds.len()) };
+        if phis.is_empty() {
+            return inputs;
+        }
+        // Each phi lists the edges in an order of its own.
+        let mut positions: SmallVec<[usize; 16]> = smallvec::smallvec![0; phis.len() * preds.len()];
+        preds.iter().zip(1..).for_each(|(&pred, number)| self.edge_numbers[pred] = number);
+        for (column, &phi) in phis.iter().enumerate() {
+            for (index, &pred) in func.targets(phi).iter().enumerate() {
+                if let Some(edge) = self.edge_numbers[pred].checked_sub(1) {
+                    positions[edge as usize * phis.len() + column] = index;
+                }
+            }
+        }
+        for (&pred, row) in preds.iter().zip(positions.chunks(phis.len())) {
+            self.edge_numbers[pred] = 0;
+            self.at = pred;
+            let mark = self.scope.mark();
+            if phis.iter().zip(row).any(|(&phi, &index)| func[func.operand(phi, index)].op != Op::Const) {
+                self.assume_edge(pred, block);
+            }
+            // The entries for two edges from one block have to stay alike.
+            let is_one_edge = matches!(func.succs(pred), [_]) || matches!(func.succs(pred), [a, b] if a != b);
+            for (&phi, &index) in phis.iter().zip(row) {
+                let value = func.operand(phi, index);
+                let val = if is_one_edge { self.read(Use { user: phi, index }) } else { self.here(value) };
+                inputs.cells.push(Input { value, val });
+            }
+            self.scope.rewind(mark);
+        }
+        inputs
+    }
+
+    fn choice(&mut self, block: Block, preds: &[Block]) -> u32 {
+        let mut choice = Choice { block, preds: preds.into(), condition: None };
+        if let Some((condition, arms)) = diamond(self.func, self.dom, block, preds) {
+            choice.condition = Some(self.binding(condition).val.plain);
+            choice.preds.copy_from_slice(&arms);
+        }
+        let kept = self.choices[block].filter(|&old| self.graph.choices[old as usize] == choice);
+        *self.choices[block].insert(kept.unwrap_or_else(|| self.graph.add_choice(choice)))
+    }
+
+    fn bind_phi(&mut self, phi: Inst, choice: u32, inputs: &[Input]) {
+        let (func, ty) = (self.func, self.func[phi].ty);
+        let first = inputs[0];
+        let facts = inputs.iter().fold(first.val.facts, |facts, input| facts.join(input.val.facts));
+        // What is known on one edge alone would set this phi apart from its twins.
+        let mut vals: SmallVec<[Val; 4]> = inputs.iter().map(|input| self.binding(input.value).val).collect();
+        if !self.graph.choices[choice as usize].preds.is_sorted_by_key(|&pred| self.loops.position(pred)) {
+            vals.reverse();
+        }
+        let mut val = self.both(&vals, |walk, ids: &[Id]| walk.graph.phi(choice, ty, ids));
+        val.facts = sharpened(val.facts, facts);
+        let is_joined = inputs.iter().all(|input| self.graph.same(input.val.sharp, first.val.sharp));
+        if is_joined {
+            val.sharp = first.val.sharp;
+        }
+        self.bind(phi, val, if is_joined { Why::Joined } else { Why::Operation });
+        if inputs.iter().all(|input| input.value == first.value) && func[first.value].is_inst() {
+            self.binding_mut(phi).copy_of = first.value.into();
+        }
+    }
+}

@@ -1,0 +1,144 @@
+//! Runs rules over the tree of instructions beneath one, where flags and branch facts can be seen.
+//!
+//! The result is that instruction's sharp class. Nothing is merged.
+
+use std::cmp::Reverse;
+
+use egg::Id;
+
+use super::values::Operation;
+use super::{Val, Walk};
+use crate::facts::Facts;
+use crate::ir::{Constant, Context, Flags, Op, Type, Value};
+use crate::rules::{Builder, RuleId, Scope, Shape, Terms};
+
+/// How many times the right side of a rule is refined in turn.
+const MAX_DEPTH: u32 = 4;
+
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub struct Term {
+    class: Id,
+    /// Only a value that cannot be poison unless the root is: no other's flags and facts are sure.
+    value: Option<Value>,
+}
+
+/// Whether concrete operands are enough to make the result concrete.
+fn is_total(op: Op) -> bool {
+    !op.has_undefined_cases() && !matches!(op, Op::Binary(op) if op.is_division())
+}
+
+fn shape(operation: Operation, class: impl Fn(usize) -> Id) -> Shape<Term> {
+    let Operation { op, flags, operands } = operation;
+    let term = |index: usize| match operands.get(index) {
+        Some(&value) => Term { class: class(index), value: op.passes_poison(index).then_some(value) },
+        None => Term::default(),
+    };
+    Shape { op, flags, operands: std::array::from_fn(term), arity: operands.len() as u8 }
+}
+
+impl Walk<'_, '_> {
+    pub(super) fn refine(&mut self, ty: Type, operation: Operation, operands: &[Val]) -> Option<(Id, RuleId)> {
+        let root = self.graph.options.rules.then(|| shape(operation, |index| operands[index].sharp))?;
+        Refiner { walk: self, depth: 0 }.refine(root, ty)
+    }
+
+    /// The value that `value` is a copy of.
+    pub(super) fn source(&self, value: Value) -> Value {
+        self.copies(value).last().unwrap_or(value)
+    }
+
+    /// `value`, what it is a copy of, and so on for a while.
+    pub(super) fn copies(&self, value: Value) -> impl Iterator<Item = Value> {
+        std::iter::successors(Some(value), |&value| self.binding(value).copy_of.expand()).take(8)
+    }
+}
+
+struct Refiner<'w, 'a, 'r> {
+    walk: &'w mut Walk<'a, 'r>,
+    depth: u32,
+}
+
+impl Refiner<'_, '_, '_> {
+    /// Only one right side can be the sharp class. The choice does not depend on the rules' order.
+    fn refine(&mut self, root: Shape<Term>, ty: Type) -> Option<(Id, RuleId)> {
+        let (rules, mut matches) = (self.walk.graph.rules, Vec::new());
+        rules.matches(Scope::Instruction, self, root, ty, &mut matches);
+        let best = matches.iter().min_by_key(|found| {
+            let rule = rules.rule(found.rule);
+            (rule.right.depth() > 0, Reverse(rule.left.size()), rule.right.size(), &rule.name)
+        })?;
+        let size = self.walk.graph.size();
+        self.depth += 1;
+        let right = rules.build(best, self);
+        self.depth -= 1;
+        let nodes = self.walk.graph.size() - size;
+        let tally = self.walk.graph.tallies.entry(best.rule).or_default();
+        tally.matches += 1;
+        tally.nodes += nodes;
+        Some((right.class, best.rule))
+    }
+}
+
+impl Terms for Refiner<'_, '_, '_> {
+    type Id = Term;
+
+    fn context(&self) -> &Context {
+        self.walk.graph.ctx()
+    }
+
+    fn shapes(&self, term: Term) -> impl Iterator<Item = Shape<Term>> {
+        let walk = &*self.walk;
+        let operation = term.value.and_then(|value| Operation::of(walk.func, walk.source(value)));
+        let written = operation.map(|it| shape(it, |index| walk.narrow(walk.binding(it.operands[index]).val).sharp));
+        // A node has not run, so nothing says that its divisor or its shift is in range.
+        let nodes = written.is_none().then(|| walk.graph.shapes(term.class)).into_iter().flatten();
+        let unwritten = nodes.filter(|shape| is_total(shape.op)).map(|Shape { op, flags, operands, arity }| Shape {
+            op,
+            flags,
+            operands: operands.map(|class| Term { class, value: None }),
+            arity,
+        });
+        written.into_iter().chain(unwritten)
+    }
+
+    fn same(&self, a: Term, b: Term) -> bool {
+        self.walk.graph.same(a.class, b.class)
+    }
+
+    fn ty(&self, term: Term) -> Type {
+        self.walk.graph.data(term.class).ty
+    }
+
+    fn constant(&self, term: Term) -> Option<&Constant> {
+        self.walk.graph.constant_of(term.class)
+    }
+
+    fn facts(&self, term: Term) -> Facts {
+        let walk = &*self.walk;
+        let val = term.value.map_or_else(|| walk.val_of(term.class), |value| walk.binding(value).val);
+        if self.ty(term).is_int() { walk.narrow(val).facts } else { Facts::unknown(0) }
+    }
+}
+
+impl Builder<Term> for Refiner<'_, '_, '_> {
+    type Out = Term;
+
+    fn term(&mut self, term: Term) -> Term {
+        term
+    }
+
+    fn constant(&mut self, ty: Type, constant: Constant) -> Term {
+        Term { class: self.walk.graph.constant(ty, constant), value: None }
+    }
+
+    fn node(&mut self, op: Op, ty: Type, terms: &[Term]) -> Term {
+        let operands = std::array::from_fn(|index| terms.get(index).copied().unwrap_or_default());
+        let root = Shape { op, flags: Flags::empty(), operands, arity: terms.len() as u8 };
+        let may_tell = self.depth < MAX_DEPTH && is_total(op) && terms.iter().any(|term| term.value.is_some());
+        let class = match may_tell.then(|| self.refine(root, ty)).flatten() {
+            Some((refined, _)) => refined,
+            None => self.walk.graph.op(op, ty, &operands.map(|term| term.class)[..terms.len()]),
+        };
+        Term { class, value: None }
+    }
+}
