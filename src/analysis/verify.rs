@@ -5,7 +5,6 @@
 
 use cranelift_entity::{EntitySet, SecondaryMap};
 use rayon::prelude::*;
-use smallvec::SmallVec;
 
 use super::dom::DomTree;
 use crate::Error;
@@ -46,6 +45,7 @@ pub fn verify(func: &Function) -> Result<(), Fault> {
         dom: DomTree::new(func),
         defined: EntitySet::with_capacity(func.value_capacity()),
         edges: SecondaryMap::new(),
+        types: Vec::new(),
     };
     for block in func.blocks() {
         let mut among_phis = true;
@@ -99,6 +99,8 @@ struct Verifier<'a> {
     defined: EntitySet<Value>,
     /// While a phi is checked: for each predecessor, its edges without an entry, and their value.
     edges: SecondaryMap<Block, (u32, Option<Value>)>,
+    /// Of the current instruction's operands.
+    types: Vec<Type>,
 }
 
 impl Verifier<'_> {
@@ -119,9 +121,10 @@ impl Verifier<'_> {
             let is_available = op == Op::Debug || self.dominates(value, home, Use { user: inst, index });
             require!(is_available, "the definition of `{name}` does not dominate this use");
         }
-        let types: SmallVec<[Type; 8]> = func.operands(inst).iter().map(|&value| func[value].ty).collect();
-        if !self.is_well_typed(inst, &types) {
-            return Err(self.type_mismatch(inst, &types));
+        self.types.clear();
+        self.types.extend(func.operands(inst).iter().map(|&value| func[value].ty));
+        if !self.is_well_typed(inst, &self.types) {
+            return Err(self.type_mismatch(inst, &self.types));
         }
         self.special_operands(inst)
     }

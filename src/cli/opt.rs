@@ -9,7 +9,8 @@ use serde_json::json;
 
 use super::files;
 use super::options::PipelineOptions;
-use crate::{Error, Module, Report, text};
+use crate::text::{self, Outline};
+use crate::{Error, Report};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -46,43 +47,43 @@ pub struct Options {
 
 pub fn run(args: Args) -> Result<ExitCode, Error> {
     args.options.pipeline.start_threads()?;
-    let (module, report) = args.options.optimize(&args.input, &args.output)?;
+    let report = args.options.optimize(&args.input, &args.output)?;
     let skipped = report.functions.iter().filter(|func| func.skipped_optnone).count();
     if skipped > 0 && args.options.passes != "none" {
         let (count, them) =
             if skipped == 1 { ("1 function".into(), "it") } else { (format!("{skipped} functions"), "them") };
         files::tell(format_args!("warning: skipped {count} marked optnone; --ignore-optnone optimizes {them}"));
     }
-    // Taking a large module apart costs time, and the process is about to end.
-    std::mem::forget((module, report));
     Ok(ExitCode::SUCCESS)
 }
 
 impl Options {
-    pub fn optimize(&self, input: &Path, output: &Path) -> Result<(Module, Report), Error> {
+    pub fn optimize(&self, input: &Path, output: &Path) -> Result<Report, Error> {
         let pipeline = self.pipeline.pipeline(&self.passes)?.remarks(self.remarks.is_some());
         let pipeline = pipeline.count_by_rule(self.stats || self.stats_json.is_some());
         let start = Instant::now();
-        let mut module = files::read_module(input)?;
+        let origin = files::origin(input);
+        let outline = Outline::new(&origin, text::source_of(&origin, files::read_bytes(input)?)?)?;
         let reading = start.elapsed();
-        let report = pipeline.run(&mut module)?;
+        let result = pipeline.stream(&outline)?;
+        let report = &result.report;
         if let Some(path) = &self.stats_json {
-            files::write(path, format!("{:#}\n", self.json(&report)))?;
+            files::write(path, format!("{:#}\n", self.json(report)))?;
         }
         if let Some(path) = &self.remarks {
             files::write(path, report.remarks().map(|remark| remark + "\n").collect::<String>())?;
         }
         // The output comes last, so that any failure leaves it untouched.
         let start = Instant::now();
-        files::write_with(output, |out| text::write_to(&module, out))?;
+        files::write_with(output, |out| result.write_to(out))?;
 
         if self.stats {
-            print_stats(&report);
+            print_stats(report);
         }
         if self.time_passes {
-            print_times(&report, reading, start.elapsed());
+            print_times(report, reading + result.reading, result.printing + start.elapsed());
         }
-        Ok((module, report))
+        Ok(result.report)
     }
 
     fn json(&self, report: &Report) -> serde_json::Value {
@@ -107,7 +108,7 @@ fn print_stats(report: &Report) {
     }
 }
 
-/// A pass's time is summed over the threads; reading and writing are timed by the clock.
+/// The work on functions is summed over the threads.
 fn print_times(report: &Report, reading: Duration, writing: Duration) {
     let mut times = IndexMap::from([("(reading)", reading)]);
     for pass in report.functions.iter().flat_map(|func| &func.passes) {

@@ -21,7 +21,7 @@ pub enum Constant {
     Aggregate(Arc<[(Type, Constant)]>),
     /// `c"..."`
     Bytes(Arc<[u8]>),
-    /// `splat (...)`
+    /// `splat (...)`. Only the reader makes one, since old LLVMs cannot read it.
     Splat(Arc<(Type, Constant)>),
     Expr(Arc<ConstExpr>),
     /// The block has its name as written in the input, without the `%`.

@@ -1,6 +1,6 @@
 //! A module: function bodies, and the context that they share and no pass changes.
 
-use std::sync::{Arc, atomic::AtomicBool};
+use std::sync::Arc;
 
 use cranelift_entity::{PrimaryMap, SecondaryMap, entity_impl};
 use rustc_hash::FxHashMap;
@@ -49,8 +49,6 @@ pub struct Context {
     pub headers: SecondaryMap<GlobalId, Header>,
     /// The first metadata number that the source leaves free.
     pub next_node: u64,
-    /// Whether the source has a `splat` constant, which old LLVMs cannot read.
-    pub has_splats: AtomicBool,
 }
 
 #[derive(Clone, Copy, Debug)]

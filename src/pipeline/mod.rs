@@ -10,6 +10,7 @@ mod motion;
 mod report;
 mod rules;
 mod strategy;
+mod stream;
 mod table;
 
 use std::cmp::Reverse;
@@ -109,12 +110,9 @@ impl Pipeline {
     ///
     /// It fails if a rule turns out to be false, or if [`Self::verify_each`] finds a fault.
     pub fn run(&self, module: &mut Module) -> Result<Report, Error> {
-        // Largest first, so that no thread is left alone with a huge function at the end.
-        let mut queue: Vec<_> = module.functions.iter_mut().enumerate().collect();
-        queue.sort_by_key(|(_, func)| Reverse(func.value_capacity()));
-        let mut done: Vec<_> = queue.into_iter().par_bridge().map(|(at, func)| (at, self.run_on(func))).collect();
-        done.sort_unstable_by_key(|(at, _)| *at);
-        Ok(Report { functions: done.into_iter().map(|(_, report)| report).collect::<Result<_, _>>()? })
+        let reports =
+            largest_first(module.functions.iter_mut(), |func| func.value_capacity(), |func| self.run_on(func));
+        Ok(Report { functions: reports.into_iter().collect::<Result<_, _>>()? })
     }
 
     pub(crate) fn run_on(&self, func: &mut Function) -> Result<FunctionReport, Error> {
@@ -174,4 +172,17 @@ impl Pipeline {
         let after = func.operation_count();
         Ok(FunctionReport { name: func.name().into(), skipped_optnone, before, after, passes })
     }
+}
+
+/// A parallel `map` that leaves no thread alone with a huge item at the end.
+fn largest_first<T: Send, R: Send>(
+    items: impl Iterator<Item = T>,
+    size: impl Fn(&T) -> usize,
+    work: impl Fn(T) -> R + Sync,
+) -> Vec<R> {
+    let mut queue: Vec<_> = items.enumerate().collect();
+    queue.sort_by_key(|(_, item)| Reverse(size(item)));
+    let mut done: Vec<_> = queue.into_iter().par_bridge().map(|(at, item)| (at, work(item))).collect();
+    done.sort_unstable_by_key(|(at, _)| *at);
+    done.into_iter().map(|(_, result)| result).collect()
 }

@@ -13,5 +13,5 @@ mod write;
 
 pub use load::source_of;
 pub use quoting::unescape;
-pub use read::read;
-pub use write::{constant_text, type_name, write, write_function, write_to};
+pub use read::{Outline, read};
+pub use write::{Printed, constant_text, type_name, write, write_function, write_to};

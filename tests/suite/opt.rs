@@ -95,6 +95,16 @@ fn threads_do_not_change_the_output() {
 }
 
 #[test]
+fn the_first_of_several_faults_is_reported_on_any_number_of_threads() {
+    let late = "define void @late() {\n%a = add i8 1, 1\n%b = add i8 1, 1\n%c = add i8 %c, 1\nret void\n}";
+    let module = format!("define i8 @early() {{ ret i8 %gone }}\n{}{late}", many_functions());
+    for count in ["1", "7"] {
+        let message = eggvn(&["opt", "-", "--threads", count], &module).refused();
+        assert!(message.starts_with("<stdin>:1:29: the value `%gone` is undefined"), "{message}");
+    }
+}
+
+#[test]
 fn bitcode_is_read_through_llvm_dis() {
     let scratch = Scratch::new();
     let bitcode = scratch.path("in.bc");

@@ -37,6 +37,8 @@ fn check(cases: u64, property: impl Testable) {
 fn every_construct_comes_back() {
     assert_round_trip(&EVERYTHING, "everything.ll");
     assert_round_trip("", "an empty module");
+    // The command prints each function as soon as it can; the library holds the whole module.
+    assert_same(&optimize("none", &*EVERYTHING), &rewritten(&**EVERYTHING).unwrap(), "eggvn opt");
 }
 
 #[test]
@@ -105,6 +107,9 @@ fn what_is_unknown_passes_through_and_stays_in_place() {
 #[test]
 fn a_taken_address_follows_its_block_when_numbers_change() {
     let module = "@to = global ptr blockaddress(@f, %3)
+        define ptr @g() {
+          ret ptr blockaddress(@f, %3)
+        }
         define void @f(ptr %0) {
           %2 = add i32 1, 2
           indirectbr ptr %0, [label %3]
@@ -112,7 +117,7 @@ fn a_taken_address_follows_its_block_when_numbers_change() {
           ret void
         }";
     let output = reprint(optimize("dce", module)).ok();
-    assert!(output.contains("blockaddress(@f, %2)") && !output.contains("add i32"), "{output}");
+    assert!(output.matches("blockaddress(@f, %2)").count() == 2 && !output.contains("add i32"), "{output}");
 }
 
 #[test]
@@ -293,6 +298,9 @@ fn faults_at_the_top_level_are_located() {
         ("%s = type { «%s* }", "typed pointers"),
         ("%s = type { «%s }", "contains itself"),
         ("declare void @f()\ndeclare void «@f()", "defined twice"),
+        ("define i32«", "the function's name"),
+        ("declare void @f()\ndefine ptr @g() { ret ptr blockaddress(@f, «%b) }", "defined in this module"),
+        ("define ptr @g() { ret ptr blockaddress(@g, «%b) }", "no block `%b`"),
         ("@g = global «i99999999 0", "bits"),
         ("target datalayout = «\"p:0\"", "data layout"),
     ] {

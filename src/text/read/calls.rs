@@ -81,7 +81,9 @@ impl Body<'_, '_> {
         }
         let at_name = self.cursor;
         let id = match self.global_id() {
-            Err(_) if at_name.text[at_name.at..].starts_with("@llvm.") => return self.declare(at_name, data.ty, call),
+            Err(_) if self.tables.may_declare && at_name.text[at_name.at..].starts_with("@llvm.") => {
+                return self.declare(at_name, data.ty, call);
+            }
             found => found?,
         };
         let global = &self.ctx.globals[id];
@@ -116,7 +118,7 @@ impl Body<'_, '_> {
         Some(operand).filter(|operand| (operand.as_u32() as usize) < self.func.value_capacity())
     }
 
-    /// Notes an undeclared intrinsic. All bodies are read again once it is declared.
+    /// Notes an undeclared intrinsic. The body is read again once it is declared.
     fn declare(&mut self, mut at_name: Cursor, result: Type, call: &Call) -> Parsed<()> {
         let name: SmolStr = canonical(at_name.name(b'@')?).into();
         // An overloaded intrinsic may be called at several types, so the parameters are left open.
@@ -131,8 +133,8 @@ impl Body<'_, '_> {
         };
         self.add_intrinsic_attributes(&name, &mut signature);
         let (address_space, kind) = (self.tables.spaces.programs, GlobalKind::Function(signature));
-        let global = Global { name: name.clone(), address_space, may_be_null: false, interposable: false, kind };
-        self.tables.undeclared.lock().expect("no thread panicked").insert(name, global);
+        let global = Global { name, address_space, may_be_null: false, interposable: false, kind };
+        self.tables.undeclared.lock().expect("no thread panicked").insert(at_name.at, global);
         Ok(())
     }
 

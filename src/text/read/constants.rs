@@ -1,7 +1,6 @@
 //! Constants, each checked against the type written before it.
 
 use std::sync::Arc;
-use std::sync::atomic::Ordering;
 
 use num_bigint::{BigInt, BigUint};
 
@@ -126,7 +125,6 @@ impl Parser<'_> {
                 };
             }
             "splat" => {
-                self.ctx.has_splats.store(true, Ordering::Relaxed);
                 let lane = <[_; 1]>::try_from(self.list(b"()", Self::typed_constant)?).ok();
                 let lane = lane.filter(|[lane]| types.is_vector(ty) && types.scalar(ty) == lane.0);
                 return Ok(lane.map(|[lane]| Constant::Splat(Arc::new(lane))));
@@ -192,7 +190,8 @@ impl Parser<'_> {
     pub fn flags(&mut self) -> Flags {
         let mut flags = Flags::empty();
         // Most often a type comes next, and its second letter is that of no flag.
-        while !matches!(self.byte(self.at + 1), b'0'..=b'9' | b't')
+        while self.peek().is_ascii_lowercase()
+            && !matches!(self.byte(self.at + 1), b'0'..=b'9' | b't')
             && let Some(flag) = Flags::from_spelling(self.peek_word())
         {
             self.word();

@@ -22,11 +22,15 @@ pub struct Tables {
     pub groups: FxHashMap<u32, Attrs>,
     /// Of the metadata nodes, sorted.
     pub node_numbers: Vec<u32>,
-    /// For each function, where a `blockaddress` stands and the label that it names.
-    pub taken_addresses: Mutex<FxHashMap<GlobalId, BTreeMap<usize, SmolStr>>>,
-    /// The intrinsics that are called and not declared.
-    pub undeclared: Mutex<BTreeMap<SmolStr, Global>>,
+    pub taken_addresses: Mutex<TakenAddresses>,
+    /// The intrinsics that are not declared, by where they are called.
+    pub undeclared: Mutex<BTreeMap<usize, Global>>,
+    /// Whether such a call is noted there, or is an error.
+    pub may_declare: bool,
 }
+
+/// For each function, where a `blockaddress` stands and the label that it names.
+pub type TakenAddresses = FxHashMap<GlobalId, BTreeMap<usize, SmolStr>>;
 
 pub struct Parser<'a> {
     pub cursor: Cursor<'a>,

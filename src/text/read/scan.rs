@@ -37,6 +37,11 @@ pub struct Entry {
 }
 
 impl Entry {
+    /// In bytes.
+    pub fn size(&self) -> usize {
+        (self.span.end - self.span.start) as usize
+    }
+
     /// It cannot move past the item's end.
     pub fn cursor<'a>(&self, source: &'a str) -> Cursor<'a> {
         Cursor::new(&source[..self.span.end as usize], self.span.start as usize)

@@ -29,6 +29,11 @@ fn simple_type(word: &str) -> Option<Type> {
     })
 }
 
+#[inline]
+fn ends_type(next: &[u8; 2]) -> bool {
+    matches!(next, [b',', _] | [b' ', b'%' | b'0'..=b'9' | b'n' | b'@'])
+}
+
 pub fn starts_type(word: &str) -> bool {
     simple_type(word).is_some() || matches!(word, "target" | "x86_amx" | "x86_mmx")
 }
@@ -36,6 +41,22 @@ pub fn starts_type(word: &str) -> bool {
 impl Parser<'_> {
     #[inline]
     pub fn ty(&mut self) -> Parsed<Type> {
+        // The commonest types, where what follows cannot be a part of them.
+        let (ty, length) = match self.text.as_bytes()[self.at..].first_chunk::<5>() {
+            Some([b'p', b't', b'r', rest @ ..]) if ends_type(rest) => (Type::PTR, 3),
+            Some([b'i', b'3', b'2', rest @ ..]) if ends_type(rest) => (Type::Int(32), 3),
+            Some([b'i', b'6', b'4', rest @ ..]) if ends_type(rest) => (Type::Int(64), 3),
+            Some(&[b'i', digit @ (b'1' | b'8'), first, second, _]) if ends_type(&[first, second]) => {
+                (Type::Int((digit - b'0').into()), 2)
+            }
+            _ => return self.any_type(),
+        };
+        let end = self.at + length;
+        self.advance_to(end);
+        Ok(ty)
+    }
+
+    fn any_type(&mut self) -> Parsed<Type> {
         let (start, word) = (self.at, self.peek_word());
         let ty = match simple_type(word) {
             Some(Type::Int(width)) if !(1..=MAX_WIDTH).contains(&width) => {
@@ -160,9 +181,10 @@ impl Parser<'_> {
     }
 
     /// Tokens count, as intrinsics return them in structs.
+    #[inline]
     pub fn storable_type(&mut self) -> Parsed<Type> {
         let (start, ty) = (self.at, self.ty()?);
-        if ty == Type::Token || self.ctx.types.is_storable(ty) {
+        if matches!(ty, Type::Ptr(_) | Type::Int(_) | Type::Token) || self.ctx.types.is_storable(ty) {
             return Ok(ty);
         }
         fail(start, format_args!("no value can have the type `{}`", self.since(start)))

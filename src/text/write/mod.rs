@@ -14,7 +14,7 @@ use rayon::prelude::*;
 use super::spacing::push_tokens;
 use crate::ir::*;
 use insts::BodyWriter;
-use names::MovedBlocks;
+use names::{MovedBlocks, has_taken_address};
 
 /// About how many bytes one thread prints in one go.
 const PIECE_SIZE: usize = 1 << 16;
@@ -24,49 +24,90 @@ const BATCH_SIZE: usize = 32;
 /// The text of a module.
 pub fn write(module: &Module) -> String {
     let mut bytes = Vec::new();
-    write_to(module, &mut bytes).expect("memory takes any text");
+    write_to(module, &[], &mut bytes).expect("memory takes any text");
     String::from_utf8(bytes).expect("every piece is a string")
 }
 
-/// Writes the text of a module, of which only a little is ever held in memory.
-pub fn write_to(module: &Module, out: &mut (impl Write + Send + ?Sized)) -> io::Result<()> {
-    let outline = Outline::new(module);
-    let (mut printed, mut declarations) = (Vec::<Writer>::new(), BTreeSet::new());
-    for batch in outline.pieces().chunks(BATCH_SIZE).chain([&[][..]]) {
+/// Writes the text of a module, piece by piece. `early` stands in for functions that it lacks.
+pub fn write_to(module: &Module, early: &[Printed], out: &mut (impl Write + Send + ?Sized)) -> io::Result<()> {
+    let contents = Contents::new(module, early);
+    let (mut printed, mut declarations) = (Vec::<Writer>::new(), Vec::new());
+    for batch in contents.pieces().chunks(BATCH_SIZE).chain([&[][..]]) {
         let (written, next) = rayon::join(
             || printed.iter().try_for_each(|piece| out.write_all(piece.out.as_bytes())),
-            || batch.par_iter().with_max_len(1).map(|items| outline.print(items.clone())).collect(),
+            || batch.par_iter().with_max_len(1).map(|items| contents.print(items.clone())).collect(),
         );
         written?;
         declarations.extend(std::mem::replace(&mut printed, next).into_iter().flat_map(|piece| piece.declarations));
     }
-    let mut last = Writer::new(outline.ctx);
-    for declaration in declarations {
+    let mut last = Writer::new(contents.ctx);
+    for declaration in declarations.iter().chain(early.iter().flat_map(|it| &it.declarations)).collect::<BTreeSet<_>>()
+    {
         last.push(&format!("\n{declaration}\n"));
     }
-    for &(func, first_fresh) in outline.definitions.values().flatten() {
-        last.first_fresh = first_fresh;
-        last.fresh_nodes(func);
+    for definition in contents.definitions.values() {
+        if let &Definition::Function { func, first_fresh } = definition {
+            last.first_fresh = first_fresh;
+            last.fresh_nodes(func);
+        }
     }
     out.write_all(last.out.as_bytes())
 }
 
+/// A definition in print, which takes a fraction of the memory of its [`Function`].
+pub struct Printed {
+    global: GlobalId,
+    text: Box<str>,
+    declarations: BTreeSet<String>,
+}
+
+impl Printed {
+    /// `None` if it has to wait for the whole module, to number its new metadata or to tell the
+    /// others where its blocks went.
+    pub fn new(func: &Function) -> Option<Printed> {
+        (func.fresh_nodes.is_empty() && !has_taken_address(func)).then(|| {
+            let mut writer = Writer::new(&func.ctx);
+            writer.out.reserve(estimated_size(func));
+            BodyWriter::new(&mut writer, func).function();
+            Printed { global: func.global, text: writer.out.as_str().into(), declarations: writer.declarations }
+        })
+    }
+}
+
+fn estimated_size(func: &Function) -> usize {
+    64 * func.value_capacity()
+}
+
+#[derive(Clone, Copy, Default)]
+enum Definition<'a> {
+    #[default]
+    Removed,
+    /// With the number of its first `Md::Fresh` node.
+    Function {
+        func: &'a Function,
+        first_fresh: u64,
+    },
+    Text(&'a str),
+}
+
 /// What has to be known of the whole module before any item can be printed.
-struct Outline<'a> {
+struct Contents<'a> {
     ctx: &'a Context,
-    /// Each with the number of its first `Md::Fresh` node.
-    definitions: SecondaryMap<GlobalId, Option<(&'a Function, u64)>>,
+    definitions: SecondaryMap<GlobalId, Definition<'a>>,
     moved: MovedBlocks<'a>,
 }
 
-impl<'a> Outline<'a> {
-    fn new(module: &'a Module) -> Self {
+impl<'a> Contents<'a> {
+    fn new(module: &'a Module, early: &'a [Printed]) -> Self {
         let (mut definitions, mut next_node) = (SecondaryMap::new(), module.ctx.next_node);
         for func in &module.functions {
-            definitions[func.global] = Some((func, next_node));
+            definitions[func.global] = Definition::Function { func, first_fresh: next_node };
             next_node += func.fresh_nodes.len() as u64;
         }
-        Outline { ctx: &module.ctx, definitions, moved: MovedBlocks::new(module) }
+        for printed in early {
+            definitions[printed.global] = Definition::Text(&printed.text);
+        }
+        Contents { ctx: &module.ctx, definitions, moved: MovedBlocks::new(module) }
     }
 
     /// Runs of items, of roughly equal length in print.
@@ -75,7 +116,11 @@ impl<'a> Outline<'a> {
         for (&item, end) in self.ctx.items.iter().zip(1..) {
             size += match item {
                 Item::Text(span) => (span.end - span.start) as usize,
-                Item::Definition(global) => self.definitions[global].map_or(0, |(func, _)| 48 * func.value_capacity()),
+                Item::Definition(global) => match self.definitions[global] {
+                    Definition::Removed => 0,
+                    Definition::Function { func, .. } => estimated_size(func),
+                    Definition::Text(text) => text.len(),
+                },
             };
             if size >= PIECE_SIZE || end == self.ctx.items.len() {
                 pieces.push(start..end);
@@ -97,12 +142,14 @@ impl<'a> Outline<'a> {
                     push_tokens(&mut writer.out, ctx.text(span));
                     writer.push("\n");
                 }
-                Item::Definition(global) => {
-                    if let Some((func, first_fresh)) = self.definitions[global] {
+                Item::Definition(global) => match self.definitions[global] {
+                    Definition::Removed => {}
+                    Definition::Function { func, first_fresh } => {
                         writer.first_fresh = first_fresh;
                         BodyWriter::new(&mut writer, func).function();
                     }
-                }
+                    Definition::Text(text) => writer.push(text),
+                },
             }
         }
         self.moved.patch(&mut writer.out);

@@ -18,8 +18,9 @@ pub struct Numbers {
 
 impl Numbers {
     pub fn new(func: &Function) -> Numbers {
-        let mut values = SecondaryMap::with_capacity(func.value_capacity());
-        let mut blocks = SecondaryMap::with_capacity(func.block_capacity());
+        let (mut values, mut blocks) = (SecondaryMap::new(), SecondaryMap::new());
+        values.resize(func.value_capacity());
+        blocks.resize(func.block_capacity());
         let (mut unnamed, mut suffixes) = (0.., None);
         let mut number = |name| match name {
             Name::Text(_) => 0,
@@ -70,13 +71,16 @@ impl<'a> Suffixes<'a> {
     }
 }
 
+pub fn has_taken_address(func: &Function) -> bool {
+    func.blocks().any(|block| func[block].address_taken)
+}
+
 /// The numbered blocks whose address is taken and whose number changes, by function and old number.
 pub struct MovedBlocks<'a>(FxHashMap<(&'a str, u32), u32>);
 
 impl<'a> MovedBlocks<'a> {
     pub fn new(module: &'a Module) -> Self {
-        let has_taken_address = |func: &&Function| func.blocks().any(|block| func[block].address_taken);
-        let moved = module.functions.par_iter().filter(has_taken_address).flat_map_iter(|func| {
+        let moved = module.functions.par_iter().filter(|func| has_taken_address(func)).flat_map_iter(|func| {
             let numbers = Numbers::new(func).blocks;
             func.blocks().filter_map(move |block| match func[block].name {
                 Name::Number(old) if old != numbers[block] => Some(((func.name(), old), numbers[block])),

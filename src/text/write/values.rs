@@ -1,7 +1,5 @@
 //! Types, constants and metadata.
 
-use std::sync::atomic::Ordering;
-
 use super::Writer;
 use crate::ir::*;
 use crate::text::{floats, quoting};
@@ -108,12 +106,7 @@ impl Writer<'_> {
                 _ => self.list("[", &**members, Self::typed_constant, "]"),
             },
             (Constant::Bytes(bytes), _) => self.push(&format!("c{}", quoting::quote(bytes))),
-            (Constant::Splat(lane), _) => match self.ctx.types.lanes(ty) {
-                Some((len, false)) if !self.ctx.has_splats.load(Ordering::Relaxed) => {
-                    self.list("<", (0..len).map(|_| &**lane), Self::typed_constant, ">");
-                }
-                _ => self.list("splat (", [&**lane], Self::typed_constant, ")"),
-            },
+            (Constant::Splat(lane), _) => self.list("splat (", [&**lane], Self::typed_constant, ")"),
             (Constant::Expr(expr), _) => self.expression(ty, expr),
             (Constant::BlockAddress(address), _) => {
                 self.push(&format!("blockaddress(@{}, %{})", self.ctx.globals[address.0].name, address.1));
