@@ -56,7 +56,7 @@ fn any_failure_leaves_the_output_untouched() {
     let (out, nowhere) = (scratch.write("out.ll", "old"), scratch.path("no/such/file"));
     for (flags, input, cause) in [
         (&[][..], "define", "the text ends"),
-        (&["--passes", "dse"], DEAD, "unknown pass `dse`"),
+        (&["--passes", "guess"], DEAD, "unknown pass `guess`"),
         (&["--stats-json", &nowhere], DEAD, "cannot write"),
         (&["--threads", "0"], DEAD, "--threads"),
     ] {

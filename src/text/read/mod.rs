@@ -153,7 +153,9 @@ fn top_level(ctx: &mut Context, tables: &mut Tables, entries: &[Entry]) -> Parse
     }
     for (global, header) in each(ctx, tables, &globals, Parser::global)? {
         let id = ctx.globals.push(global);
-        ctx.headers[id] = header;
+        if globals[id.index()].kind == Kind::Definition {
+            ctx.headers[id] = header;
+        }
     }
     let tuples = each(ctx, tables, &nodes, |parser, _| Ok(parser.node_definition()?.map(Box::new)))?;
     ctx.nodes = tuples.into_iter().flatten().map(|tuple| *tuple).collect();
