@@ -4,7 +4,6 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::time::{Duration, Instant};
 
-use indexmap::IndexMap;
 use serde_json::json;
 
 use super::files;
@@ -110,12 +109,8 @@ fn print_stats(report: &Report) {
 
 /// The work on functions is summed over the threads.
 fn print_times(report: &Report, reading: Duration, writing: Duration) {
-    let mut times = IndexMap::from([("(reading)", reading)]);
-    for pass in report.functions.iter().flat_map(|func| &func.passes) {
-        *times.entry(pass.name).or_default() += pass.time;
-    }
-    times.insert("(writing)", writing);
-    for (name, time) in times {
+    let (first, last) = ([("(reading)".into(), reading)], [("(writing)".into(), writing)]);
+    for (name, time) in first.into_iter().chain(report.times()).chain(last) {
         files::tell(format_args!("{:>10.1} ms  {name}", time.as_secs_f64() * 1e3));
     }
 }

@@ -151,12 +151,13 @@ impl Pipeline {
         let mut passes = Vec::with_capacity(steps.len());
         for step in steps {
             let mut log = Log { remarks: self.remarks.then(Vec::new), by_rule: self.by_rule, ..Log::default() };
-            let start = Instant::now();
+            let (start, mut numbering_time) = (Instant::now(), None);
             match &step.action {
                 Action::Pass(pass) => pass(func, &self.setup, &mut log),
                 Action::Strategy(strategy) => {
                     let dom = DomTree::new(func);
                     let mut numbered = strategy(func, &dom, &self.setup, &mut log);
+                    numbering_time = Some(start.elapsed());
                     numbered.eliminate(func, &dom, &self.setup, &mut log);
                     numbered.finish(func, &dom, &mut log);
                 }
@@ -164,7 +165,7 @@ impl Pipeline {
             if let Some(failure) = log.failure {
                 return Err(failure);
             }
-            passes.push(PassReport { name: step.name, time: start.elapsed(), log });
+            passes.push(PassReport { name: step.name, time: start.elapsed(), numbering_time, log });
             if self.verify_each {
                 verify(func).map_err(|fault| fault.after_pass(step.name, func))?;
             }

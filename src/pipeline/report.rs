@@ -3,6 +3,8 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
+use indexmap::IndexMap;
+
 use crate::stats::Log;
 
 /// What [`Pipeline::run`](super::Pipeline::run) did to a module.
@@ -26,6 +28,8 @@ pub struct FunctionReport {
 pub struct PassReport {
     pub name: &'static str,
     pub time: Duration,
+    /// The part of it in which a strategy found out what is equal.
+    pub numbering_time: Option<Duration>,
     pub log: Log,
 }
 
@@ -49,6 +53,23 @@ impl Report {
             }
         }
         sums
+    }
+
+    /// The time of each pass, summed over functions and so over threads. A strategy has two parts:
+    /// `egraph.number` finds out what is equal, and `egraph.edit` changes the code.
+    pub fn times(&self) -> impl Iterator<Item = (String, Duration)> {
+        let mut sums = IndexMap::<_, Duration>::new();
+        for pass in self.functions.iter().flat_map(|func| &func.passes) {
+            let mut add = |part, time| *sums.entry((pass.name, part)).or_default() += time;
+            match pass.numbering_time {
+                Some(numbering) => {
+                    add(".number", numbering);
+                    add(".edit", pass.time - numbering);
+                }
+                None => add("", pass.time),
+            }
+        }
+        sums.into_iter().map(|((pass, part), time)| (format!("{pass}{part}"), time))
     }
 
     /// Lines of the form `@function: pass: remark`, if the pipeline was asked for remarks.
