@@ -15,6 +15,8 @@ pub struct Log {
     pub remarks: Option<Vec<String>>,
     /// Whether anybody asked for counters rule by rule.
     pub by_rule: bool,
+    /// Whether the reasons for what is found are to be kept, for an explanation.
+    pub trace: bool,
     /// Why the pass's result must not be used.
     pub failure: Option<Error>,
 }

@@ -23,6 +23,9 @@ pub struct Args {
     /// Print JSON
     #[arg(long)]
     json: bool,
+    /// Print the e-graph for Graphviz, as in `| dot -Tsvg`
+    #[arg(long, conflicts_with = "json")]
+    dot: bool,
     #[command(flatten)]
     pipeline: PipelineOptions,
 }
@@ -38,6 +41,10 @@ pub fn run(args: Args) -> Result<ExitCode, Error> {
         Some(name) => vec![files::function(&module, name)?.clone()],
         None => module.functions,
     };
+    if args.dot {
+        files::print(functions.iter_mut().map(|func| pipeline.draw(func)).collect::<Result<String, _>>()?)?;
+        return Ok(ExitCode::SUCCESS);
+    }
     let partitions = functions.iter_mut().map(|func| pipeline.number(func).map(|(it, _)| Partition::new(func, &it)));
     let partitions = partitions.collect::<Result<Vec<_>, _>>()?;
     files::print(match args.json {

@@ -32,10 +32,10 @@ impl Partition {
         let values = || func.args.iter().copied().chain(live.iter().flat_map(|&block| func.insts(block)));
         let mut classes = IndexMap::<Class, Members>::new();
         for (value, class) in values().filter_map(|value| Some((value, numbering.class(value)?))) {
-            classes.entry(class).or_default().members.push(name(func, value));
+            classes.entry(class).or_default().members.push(text::operand_text(func, value));
         }
         for (value, class) in values().filter_map(|value| Some((value, numbering.sharper[value].expand()?))) {
-            classes.entry(class).or_default().conditional.push(name(func, value));
+            classes.entry(class).or_default().conditional.push(text::operand_text(func, value));
         }
         for (class, members) in &mut classes {
             members.constant = numbering.constants.get(class).map(|(ty, it)| text::constant_text(&func.ctx, *ty, it));
@@ -45,14 +45,6 @@ impl Partition {
             classes: classes.into_values().filter(|class| !class.members.is_empty() || class.size() > 1).collect(),
             dead_blocks: dead.into_iter().map(|block| func.show_block(block).to_string()).collect(),
         }
-    }
-}
-
-/// A value as an operand in the text.
-pub(super) fn name(func: &Function, value: Value) -> String {
-    match func.as_constant(value) {
-        Some(constant) => text::constant_text(&func.ctx, func[value].ty, constant),
-        None => func.show(value).to_string(),
     }
 }
 

@@ -5,6 +5,7 @@
 mod classic;
 mod control_flow;
 mod egraph;
+mod inspect;
 mod list;
 mod motion;
 mod report;
@@ -22,7 +23,7 @@ use rayon::iter::{ParallelBridge, ParallelIterator};
 use crate::Error;
 use crate::analysis::dom::DomTree;
 use crate::analysis::verify::verify;
-use crate::gvn::{Numbering, egraph::Costs};
+use crate::gvn::egraph::Costs;
 use crate::ir::{Attr, Function, Module};
 use crate::rules::RuleSet;
 use crate::stats::Log;
@@ -121,26 +122,6 @@ impl Pipeline {
 
     pub(crate) fn pass_names(&self) -> impl Iterator<Item = &'static str> {
         self.steps.iter().map(|step| step.name)
-    }
-
-    pub(crate) fn ends_in_strategy(&self) -> bool {
-        matches!(self.steps.last(), Some(Step { action: Action::Strategy(_), .. }))
-    }
-
-    /// Runs all passes but the last, and asks the last, which must be a strategy, what is equal.
-    pub(crate) fn number(&self, func: &mut Function) -> Result<(Numbering, Log), Error> {
-        let (mut numbered, log) = self.run_to_strategy(func)?;
-        Ok((std::mem::take(numbered.parts().0), log))
-    }
-
-    fn run_to_strategy(&self, func: &mut Function) -> Result<(Numbered<'_>, Log), Error> {
-        let Some((Step { action: Action::Strategy(strategy), .. }, before)) = self.steps.split_last() else {
-            return Err(Error::new(format_args!("the last pass must be one of {}", table::strategy_names())));
-        };
-        self.run_steps(before, func)?;
-        let mut log = Log { by_rule: self.by_rule, ..Log::default() };
-        let numbered = strategy(func, &DomTree::new(func), &self.setup, &mut log);
-        log.failure.take().map_or(Ok((numbered, log)), Err)
     }
 
     fn run_steps(&self, steps: &[Step], func: &mut Function) -> Result<FunctionReport, Error> {

@@ -6,8 +6,8 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::analysis::dom::DomTree;
-use crate::experiment::classes::name;
 use crate::gvn::{Class, Known, Numbering};
+use crate::text::operand_text;
 use crate::ir::{Block, Function, Op, Type, Use, Value};
 use crate::text::constant_text;
 
@@ -35,14 +35,14 @@ pub fn missed(func: &Function, finder: &Numbering, other: &Numbering) -> Vec<Str
             && !known_uses.contains(used)
         {
             let constant = constant_text(&func.ctx, func[operand].ty, constant);
-            found.push(format!("{} = {constant} where {} reads it", name(func, operand), reader(func, used.user)));
+            found.push(format!("{} = {constant} where {} reads it", operand_text(func, operand), reader(func, used.user)));
         }
     }
 
     let redundant: FxHashSet<_> = other.redundant_stores.iter().collect();
     let stores = finder.redundant_stores.iter().filter(|store| !redundant.contains(store));
     for &store in stores.filter(|&&store| func.block_of(store).is_some_and(runs)) {
-        let [value, address] = [0, 1].map(|index| name(func, func.operand(store, index)));
+        let [value, address] = [0, 1].map(|index| operand_text(func, func.operand(store, index)));
         found.push(format!("{address} already holds {value} at {}", reader(func, store)));
     }
 
@@ -56,7 +56,7 @@ pub fn missed(func: &Function, finder: &Numbering, other: &Numbering) -> Vec<Str
 fn reader(func: &Function, inst: Value) -> String {
     match func.block_of(inst).filter(|_| func[inst].ty == Type::Void) {
         Some(block) => format!("the {} in {}", func[inst].op.name(), func.show_block(block)),
-        None => name(func, inst),
+        None => operand_text(func, inst),
     }
 }
 
@@ -79,7 +79,7 @@ impl Walk<'_> {
             self.met.extend(self.other.classes_of(value).map(|theirs| (class, theirs)));
         }
         self.members.entry(self.finder.class(value)?).or_default().push(value);
-        equal.map(|equal| format!("{} = {equal}", name(self.func, value)))
+        equal.map(|equal| format!("{} = {equal}", operand_text(self.func, value)))
     }
 
     fn missed_equal(&self, value: Value) -> Option<String> {
@@ -96,7 +96,7 @@ impl Walk<'_> {
             let anywhere = earlier.clone().next().filter(|_| finder.class(value) == Some(class));
             earlier.filter(|&member| self.dominates(member, value)).last().or(anywhere)
         });
-        partner.filter(|&partner| other.constant(partner).is_none()).map(|partner| name(func, partner))
+        partner.filter(|&partner| other.constant(partner).is_none()).map(|partner| operand_text(func, partner))
     }
 
     fn dominates(&self, earlier: Value, value: Value) -> bool {

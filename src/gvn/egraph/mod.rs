@@ -4,6 +4,7 @@
 //! and brings in flags, branches, memory and optimism. [`extract`] then gives each instruction the
 //! cheapest form that its classes and its dominators allow.
 
+mod explain;
 mod extract;
 mod graph;
 mod walk;
@@ -12,6 +13,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
+pub use self::explain::Explanation;
 pub use self::extract::Costs;
 use self::graph::{Graph, Reason};
 use self::walk::{Walked, Why};

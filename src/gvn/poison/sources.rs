@@ -41,7 +41,7 @@ impl Poison<'_> {
     }
 
     /// Whether the weakening takes away a promise that could make its instruction poison.
-    pub(super) fn would_unpoison(self, Weakening { inst, twin }: Weakening) -> bool {
+    pub fn would_unpoison(self, Weakening { inst, twin }: Weakening) -> bool {
         let (data, twin) = (&self.func[inst], twin.map(|twin| &self.func[twin]));
         let attrs_differ = data.call().is_some_and(|call| {
             call.arg_attrs.iter().chain([&call.result_attrs]).any(|attrs| attrs.has(Attr::MAY_POISON))

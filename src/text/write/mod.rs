@@ -224,3 +224,11 @@ impl<'a> Writer<'a> {
         self.out.push_str(itoa::Buffer::new().format(number.into()));
     }
 }
+
+/// A value as an operand, for messages.
+pub fn operand_text(func: &Function, value: Value) -> String {
+    match func.as_constant(value) {
+        Some(constant) => constant_text(&func.ctx, func[value].ty, constant),
+        None => func.show(value).to_string(),
+    }
+}

@@ -238,7 +238,7 @@ impl Walk<'_, '_> {
     }
 
     /// The one or two pairs of classes that a compare is about, each with the ways that make it true.
-    fn order_keys(&self, op: Op, a: Val, b: Val) -> impl Iterator<Item = ((Id, Id), u8)> + use<> {
+    pub(super) fn order_keys(&self, op: Op, a: Val, b: Val) -> impl Iterator<Item = ((Id, Id), u8)> + use<> {
         let key = |a: Id, b: Id| Some(if a <= b { ((a, b), ways(op)?) } else { ((b, a), ways(op.commuted()?)?) });
         let [plain, sharp] =
             [(a.plain, b.plain), (a.sharp, b.sharp)].map(|(a, b)| key(self.graph.find(a), self.graph.find(b)));

@@ -41,7 +41,7 @@ pub(super) struct Slot {
     pub phi: Inst,
     pub guess: Guess,
     /// The position of the sibling that the guess names.
-    sibling: usize,
+    pub sibling: usize,
     facts: Facts,
     /// What the first edge into the loop brings.
     pub entry: Option<Val>,
@@ -125,7 +125,7 @@ impl Walk<'_, '_> {
     }
 
     /// What the guess makes of a phi when its sibling has this class.
-    fn expected(&mut self, slots: &[Slot], slot: &Slot, sibling: Option<Id>) -> Option<Id> {
+    pub(super) fn expected(&mut self, slots: &[Slot], slot: &Slot, sibling: Option<Id>) -> Option<Id> {
         let ty = self.func[slot.phi].ty;
         match slot.guess {
             Guess::Own => None,
@@ -171,6 +171,9 @@ impl Walk<'_, '_> {
         let inputs = self.inputs(header, &slots.iter().map(|slot| slot.phi).collect::<SmallVec<[Inst; 8]>>(), &preds);
         let mut holds = !self.weaken(&mut slots, &inputs, true);
         holds &= !widen(&mut slots, &inputs);
+        if self.is_traced && holds {
+            self.note_checks(&slots, &inputs);
+        }
         self.guesses[id].slots = slots;
         holds &= self.check_memory(id, &inputs);
         let guesses = &mut self.guesses[id];

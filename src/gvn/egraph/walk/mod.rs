@@ -15,6 +15,7 @@ mod memory;
 mod refine;
 mod scope;
 mod stores;
+mod trace;
 mod values;
 
 use cranelift_entity::{SecondaryMap, packed_option::PackedOption};
@@ -23,6 +24,7 @@ use smallvec::SmallVec;
 
 use self::guesses::Guesses;
 use self::scope::{Mark, Scope};
+pub use self::trace::{Check, Premise, Refutation};
 use super::graph::Graph;
 use crate::analysis::alias::Aliases;
 use crate::analysis::dom::DomTree;
@@ -84,6 +86,8 @@ enum Finding {
     RedundantStore(Inst),
     /// The store is redundant if this value, which is there already, may replace its own.
     StoreOfEqual(Inst, Value),
+    Premise(Premise),
+    Check(Check),
 }
 
 pub struct Walk<'a, 'r> {
@@ -105,6 +109,7 @@ pub struct Walk<'a, 'r> {
     edge_numbers: SecondaryMap<Block, u32>,
     guesses: SecondaryMap<Loop, Guesses>,
     refutations: Vec<Refutation>,
+    is_traced: bool,
     /// The loops that are being walked, outermost first.
     open: Vec<OpenLoop>,
     /// How many more instructions the walks of the outermost open loop may visit. With none left,
@@ -120,14 +125,6 @@ struct OpenLoop {
     findings: usize,
 }
 
-/// A guess about `phi` that the edge from `pred` showed to be wrong.
-#[derive(Clone, Copy)]
-pub struct Refutation {
-    pub phi: Inst,
-    pub guess: Guess,
-    pub pred: Block,
-}
-
 /// All that a walk leaves behind, beside the graph.
 pub struct Walked {
     pub numbering: Numbering,
@@ -135,11 +132,14 @@ pub struct Walked {
     /// The choice that each block's phis were last made with.
     pub choices: SecondaryMap<Block, Option<u32>>,
     pub refutations: Vec<Refutation>,
+    /// These two are kept only for a log that asks for a trace.
+    pub premises: Vec<Premise>,
+    pub checks: Vec<Check>,
 }
 
 impl Walked {
     pub fn binding(&self, value: Value) -> Option<&Binding> {
-        self.bindings.get(value.as_u32() as usize)?.as_ref()
+        self.bindings.get(value.as_u32() as usize)?.as_ref().filter(|_| self.numbering.class(value).is_some())
     }
 }
 
@@ -162,6 +162,7 @@ pub fn walk(func: &Function, dom: &DomTree, loops: &Loops, graph: &mut Graph, lo
         edge_numbers: SecondaryMap::new(),
         guesses: SecondaryMap::new(),
         refutations: Vec::new(),
+        is_traced: log.trace,
         open: Vec::new(),
         allowance: None,
     };
@@ -280,7 +281,7 @@ impl Walk<'_, '_> {
                 numbering.leaning.insert(value);
             }
         }
-        let mut stores_of_equals = Vec::new();
+        let (mut stores_of_equals, mut premises, mut checks) = (Vec::new(), Vec::new(), Vec::new());
         for finding in findings {
             match finding {
                 Finding::KnownUse(used, id) => {
@@ -289,11 +290,13 @@ impl Walk<'_, '_> {
                 Finding::Origins(load, origins) => _ = numbering.origins.insert(load, origins),
                 Finding::RedundantStore(store) => numbering.redundant_stores.push(store),
                 Finding::StoreOfEqual(store, there) => stores_of_equals.push((store, there)),
+                Finding::Premise(premise) => premises.push(premise),
+                Finding::Check(check) => checks.push(check),
             }
         }
         let poison = Poison::new(func, dom, &numbering);
         stores_of_equals.retain(|&(store, there)| poison.refines(there, func.operand(store, 0), store));
         numbering.redundant_stores.extend(stores_of_equals.iter().map(|found| found.0));
-        Walked { numbering, bindings, choices, refutations }
+        Walked { numbering, bindings, choices, refutations, premises, checks }
     }
 }

@@ -70,6 +70,11 @@ impl<K: Copy + Eq + Hash, V> Scoped<K, V> {
         Some(&self.entries[self.innermost(dom, at, *self.latest.get(&key)?)? as usize].value)
     }
 
+    /// The block from which what [`Self::get`] gives holds.
+    pub fn origin(&self, dom: &DomTree, at: Block, key: K) -> Option<Block> {
+        Some(self.entries[self.innermost(dom, at, *self.latest.get(&key)?)? as usize].from)
+    }
+
     /// `value` hides what was known, so it should include it.
     pub fn insert(&mut self, dom: &DomTree, from: Block, key: K, value: V) {
         let previous = self.latest.insert(key, self.entries.len() as u32);

@@ -53,6 +53,9 @@ impl Walk<'_, '_> {
             _ if data.ty != Type::Void => self.bind_opaque(inst),
             _ => {}
         }
+        if self.is_traced {
+            self.note_premises(inst, &operands);
+        }
         self.visit_write(inst, &operands);
         match data.op {
             Op::Load | Op::Store if data.is_simple_access() => self.assume_valid(func.operand(inst, count - 1)),

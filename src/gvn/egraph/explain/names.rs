@@ -1,0 +1,97 @@
+//! Classes and nodes in the user's names.
+
+use egg::{Id, Language};
+use rustc_hash::FxHashMap;
+
+use crate::gvn::egraph::Saturated;
+use crate::gvn::egraph::graph::{Graph, Head};
+use crate::ir::{Function, Op, Value};
+use crate::text;
+
+/// How deeply a class without a name is spelled out.
+const MAX_DEPTH: u32 = 4;
+
+pub struct Names<'a> {
+    func: &'a Function,
+    graph: &'a Graph<'a>,
+    /// The values of each class, in the order of the text.
+    members: FxHashMap<Id, Vec<Value>>,
+}
+
+fn operator(op: Op) -> String {
+    match op {
+        Op::ICmp(pred) => format!("icmp {}", pred.name()),
+        Op::FCmp(pred) => format!("fcmp {}", pred.name()),
+        Op::Intrinsic(intrinsic) => intrinsic.name().into(),
+        op => op.name().into(),
+    }
+}
+
+impl<'a> Names<'a> {
+    pub fn new(func: &'a Function, saturated: &'a Saturated) -> Self {
+        let (graph, mut members) = (&saturated.graph, FxHashMap::<Id, Vec<Value>>::default());
+        for value in func.args.iter().copied().chain(func.all_insts()) {
+            if let Some(binding) = saturated.walked.binding(value) {
+                members.entry(graph.find(binding.val.plain)).or_default().push(value);
+            }
+        }
+        Names { func, graph, members }
+    }
+
+    pub fn members(&self, class: Id) -> &[Value] {
+        self.members.get(&self.graph.find(class)).map_or(&[], Vec::as_slice)
+    }
+
+    pub fn value(&self, value: Value) -> String {
+        text::operand_text(self.func, value)
+    }
+
+    /// An instruction without its types and flags.
+    pub fn inst(&self, inst: Value) -> String {
+        let (func, op) = (self.func, self.func[inst].op);
+        let list = |values: &[Value]| values.iter().map(|&it| self.value(it)).collect::<Vec<_>>().join(", ");
+        match func.callee(inst) {
+            Some(callee) => format!("call {}({})", self.value(callee), list(func.call_args(inst))),
+            None => format!("{} {}", operator(op), list(func.operands(inst))),
+        }
+    }
+
+    pub fn class(&self, class: Id) -> String {
+        self.class_within(class, MAX_DEPTH)
+    }
+
+    fn class_within(&self, class: Id, depth: u32) -> String {
+        match (self.graph.constant_of(class), self.members(class)) {
+            (Some(constant), _) => text::constant_text(&self.func.ctx, self.graph.data(class).ty, constant),
+            (_, &[first, ..]) => self.value(first),
+            _ if depth == 0 => "...".into(),
+            _ => self.node_within(self.graph.find(class), depth - 1),
+        }
+    }
+
+    /// The node that was added as `id`.
+    pub fn node(&self, id: Id) -> String {
+        self.node_within(id, MAX_DEPTH)
+    }
+
+    fn node_within(&self, id: Id, depth: u32) -> String {
+        let node = self.graph.egraph.id_to_node(id);
+        let children: String = node.children().iter().map(|&it| format!(" {}", self.class_within(it, depth))).collect();
+        if node.is_leaf() { self.head(node.head) } else { format!("({}{children})", self.head(node.head)) }
+    }
+
+    pub fn head(&self, head: Head) -> String {
+        match head {
+            Head::Op(op) | Head::Detailed(op, _) => operator(op),
+            Head::Phi(choice) => format!("phi in {}", self.func.show_block(self.graph.choices[choice as usize].block)),
+            Head::Load(state) => format!("load in {state}"),
+            Head::Call(state) => format!("call in {state}"),
+            Head::List => "operands".into(),
+            Head::Leaf(value) => self.value(value),
+            Head::Constant(index) => {
+                let (ty, constant) = &self.graph.egraph.analysis.constants[index as usize];
+                text::constant_text(&self.func.ctx, *ty, constant)
+            }
+        }
+    }
+}

@@ -1,0 +1,209 @@
+//! The steps by which two values came to share a class.
+
+use std::collections::VecDeque;
+
+use egg::Id;
+use rustc_hash::FxHashMap;
+
+use super::{Explainer, MAX_DEPTH};
+use crate::gvn::egraph::graph::Reason;
+use crate::gvn::egraph::walk::{Guess, Premise, Why};
+use crate::ir::{Block, Inst, Op, Value};
+use crate::rules::RuleId;
+
+impl Explainer<'_> {
+    /// `a` and `b` must share a class.
+    pub(super) fn prove(&mut self, a: Value, b: Value, depth: usize) {
+        let Some((left, right)) = self.walked.binding(a).zip(self.walked.binding(b)) else { return };
+        if a == b || depth > MAX_DEPTH || !self.told.insert((a.min(b), a.max(b))) {
+            return;
+        }
+        let is_operation = |why| matches!(why, Why::Operation | Why::Unchanged(_));
+        if let Some(pairs) = self.twin_operands(a, b).filter(|_| is_operation(left.why) && is_operation(right.why))
+            && pairs.iter().all(|&(a, b)| self.walked.numbering.equal(a, b))
+        {
+            let (names, reads) = (&self.names, self.func.may_read(a));
+            let memory = if reads { ", and nothing between them may write what they read" } else { "" };
+            let line = format!("{} = {}: `{}` and `{}` have equal operands{memory}", names.value(a), names.value(b), names.inst(a), names.inst(b));
+            self.say(depth, format_args!("{}: {line}", if reads { "memory" } else { "congruence" }));
+            return pairs.into_iter().for_each(|(a, b)| self.prove(a, b, depth + 1));
+        }
+        let ends = [left.val.plain, left.val.sharp].map(|from| [right.val.plain, right.val.sharp].map(|to| (from, to)));
+        let Some(&(from, to)) = ends.as_flattened().iter().find(|ends| self.graph.same(ends.0, ends.1)) else { return };
+        self.ground(a, depth);
+        self.ground(b, depth);
+        self.chain((a, from), to, depth);
+        self.introduce(b, to, depth);
+    }
+
+    /// If the two do the same, their operands side by side, in the order that pairs most equals.
+    pub(super) fn twin_operands(&self, a: Value, b: Value) -> Option<Vec<(Value, Value)>> {
+        let (func, numbering) = (self.func, &self.walked.numbering);
+        let (ours, theirs) = (func.operands(a), func.operands(b));
+        let is_function = |it| func[it].op.is_pure() || func[it].op == Op::Load || func.is_repeatable_call(it);
+        if !is_function(a) || !is_function(b) || ours.len() != theirs.len() || func[a].ty != func[b].ty {
+            return None;
+        }
+        let pairs = |swap: bool| -> Vec<_> {
+            (0..ours.len()).map(|at| (ours[at], theirs[if swap && at < 2 { 1 - at } else { at }])).collect()
+        };
+        let orders = [(Some(func[a].op), false), (func[a].op.commuted(), true)];
+        let possible = orders.into_iter().filter(|order| order.0 == Some(func[b].op)).map(|order| pairs(order.1));
+        possible.min_by_key(|pairs| pairs.iter().filter(|pair| !numbering.equal(pair.0, pair.1)).count())
+    }
+
+    fn introduce(&mut self, value: Value, id: Id, depth: usize) {
+        let (name, node) = (self.names.value(value), self.names.node(id));
+        if name != node && matches!(self.walked.binding(value).map(|it| it.why), Some(Why::Operation)) {
+            self.say(depth, format_args!("definition: {name} = {node}"));
+        }
+    }
+
+    /// The merges that lead from a value's node to another, shortest way first.
+    fn chain(&mut self, (value, from): (Value, Id), to: Id, depth: usize) {
+        self.introduce(value, from, depth);
+        let mut links = FxHashMap::<Id, Vec<(Id, Reason)>>::default();
+        for &(a, b, reason) in self.graph.egraph.analysis.merges.borrow().log.iter().filter(|it| self.graph.same(it.0, to)) {
+            links.entry(a).or_default().push((b, reason));
+            links.entry(b).or_default().push((a, reason));
+        }
+        let (mut onward, mut queue) = (FxHashMap::default(), VecDeque::from([to]));
+        while let Some(id) = queue.pop_front() {
+            for (next, reason) in links.remove(&id).into_iter().flatten().filter(|link| link.0 != to) {
+                onward.entry(next).or_insert((id, reason));
+                queue.push_back(next);
+            }
+        }
+        let mut id = from;
+        while let Some((next, reason)) = onward.remove(&id) {
+            let line = format!("{}: {} = {}", self.reason(reason), self.names.node(id), self.names.node(next));
+            self.say(depth, format_args!("{line}"));
+            id = next;
+        }
+    }
+
+    fn rule(&self, id: RuleId) -> String {
+        let rule = self.graph.rules.rule(id);
+        format!("rule {} ({}:{})", rule.name, rule.origin, rule.line)
+    }
+
+    fn reason(&self, reason: Reason) -> String {
+        match reason {
+            Reason::Rule(rule) => return self.rule(rule),
+            Reason::Congruence => "congruence",
+            Reason::Folding => "folding",
+            Reason::Facts => "known bits and ranges",
+            Reason::NormalForm => "normal form",
+            Reason::ThroughPhi => "operation through a phi",
+            Reason::Diamond => "phi of a diamond",
+            Reason::PartOfLoad => "memory, part of a wider load",
+        }
+        .into()
+    }
+
+    /// Tells what the class of `value` rests on, from its operands up.
+    fn ground(&mut self, value: Value, depth: usize) {
+        let mut stack = vec![(value, false)];
+        while let Some((next, is_ready)) = stack.pop() {
+            let Some(binding) = self.walked.binding(next) else { continue };
+            if is_ready {
+                self.tell_binding(next, next != value, depth);
+            } else if self.told.insert((next, next)) {
+                stack.push((next, true));
+                let beneath = match binding.why {
+                    Why::Guessed(_) => &[],
+                    Why::Written(write) => self.func.operands(write),
+                    _ if self.names.node(binding.val.plain) == self.names.value(next) => &[],
+                    _ => self.func.operands(next),
+                };
+                stack.extend(beneath.iter().rev().map(|&operand| (operand, false)));
+            }
+        }
+    }
+
+    fn tell_binding(&mut self, value: Value, is_beneath: bool, depth: usize) {
+        let Some(binding) = self.walked.binding(value).filter(|_| self.func[value].is_inst()) else { return };
+        let (name, sharp) = (self.names.value(value), self.names.class(binding.val.sharp));
+        let is_sharpened = !self.graph.same(binding.val.plain, binding.val.sharp);
+        for premise in self.walked.premises.iter().filter(|premise| is_sharpened && premise.user == value) {
+            self.tell_premise(premise, depth);
+        }
+        let line = match binding.why {
+            Why::Guessed(Guess::Own) => return,
+            Why::Guessed(guess) => return self.tell_guess(value, guess, depth),
+            Why::Refined(rule) => format!("{}: {name} = {}, unless poison", self.rule(rule), self.names.node(binding.val.sharp)),
+            Why::Decided => format!("known bits and ranges: {name} = {sharp}"),
+            Why::Joined => format!("join: {name} is {sharp} along every edge that may be taken"),
+            Why::Written(write) => format!("memory: {name} reads what `{}` wrote", self.names.inst(write)),
+            Why::ConstantMemory => format!("memory: {name} reads {sharp} from a constant"),
+            Why::Operation | Why::Unchanged(_) => {
+                let first = self.names.members(binding.val.plain).first().copied();
+                match first.filter(|_| self.graph.constant_of(binding.val.plain).is_none()) {
+                    Some(first) if is_beneath => self.prove(first, value, depth),
+                    None if is_beneath => self.chain((value, binding.val.plain), self.graph.find(binding.val.plain), depth),
+                    _ => {}
+                }
+                return;
+            }
+        };
+        self.say(depth, format_args!("{line}"));
+    }
+
+    fn tell_premise(&mut self, premise: &Premise, depth: usize) {
+        let func = self.func;
+        let cause = match self.way_in(premise.from) {
+            Some(end) if func[end].op == Op::Branch => {
+                format!("where {} is {}", self.names.value(func.operand(end, 0)), func.targets(end)[0] == premise.from)
+            }
+            Some(end) => format!("a case of the switch on {}", self.names.value(func.operand(end, 0))),
+            None => "which assumes it".into(),
+        };
+        let (about, block) = (self.names.value(premise.about), func.show_block(premise.from));
+        let fact = premise.same_as.map_or("is limited".into(), |class| format!("= {}", self.names.class(class)));
+        self.say(depth, format_args!("branch fact: {about} {fact} from {block} on, {cause}"));
+    }
+
+    /// The branch or switch that alone leads into `block`.
+    fn way_in(&self, block: Block) -> Option<Inst> {
+        let is_way = |&&pred: &&Block| self.walked.numbering.is_live_edge(pred, block) && !self.dom.dominates(block, pred);
+        let mut preds = self.func.preds(block).iter().filter(is_way);
+        let end = self.func.terminator(*preds.next().filter(|&first| preds.all(|other| other == first))?);
+        matches!(self.func[end].op, Op::Branch | Op::Switch).then_some(end)
+    }
+
+    pub(super) fn claim(&self, guess: Guess) -> String {
+        match guess {
+            Guess::Entry => "keeps the value that it enters with".into(),
+            Guess::Same(sibling) => format!("stays equal to {}", self.names.value(sibling)),
+            Guess::Linear(sibling, 1) => format!("moves in step with {}", self.names.value(sibling)),
+            Guess::Linear(sibling, times) => format!("moves {times} times as far as {}", self.names.value(sibling)),
+            Guess::Through(sibling, inst) => format!("is the `{}` of {}", self.func[inst].op.name(), self.names.value(sibling)),
+            Guess::Own => "is like no other".into(),
+        }
+    }
+
+    fn tell_guess(&mut self, value: Value, guess: Guess, depth: usize) {
+        let (name, claim) = (self.names.value(value), self.claim(guess));
+        if self.func[value].op != Op::Phi {
+            return self.say(depth, format_args!("loop guess: what {name} reads {claim}, and each back edge leaves it so"));
+        }
+        let class = self.walked.binding(value).map(|it| self.names.node(it.val.plain)).unwrap_or_default();
+        self.say(depth, format_args!("loop guess: {name} {claim}, so {name} = {class}"));
+        for check in self.walked.checks.iter().filter(|check| check.phi == value) {
+            let (input, pred) = (self.names.value(check.input), self.func.show_block(check.pred));
+            let is_back = self.func.block_of(value).is_some_and(|header| self.dom.order.is_back_edge(check.pred, header));
+            let edge = if is_back { "over the back edge" } else { "on entry" };
+            let expected = self.names.node(check.expected);
+            self.say(depth + 1, format_args!("{edge} from {pred} it gets {input}, and the guess needs {expected}"));
+            let sibling = if let Guess::Same(sibling) = guess { self.func.incoming_from(sibling, check.pred) } else { None };
+            match sibling {
+                Some(other) if self.walked.numbering.equal(check.input, other) => self.prove(check.input, other, depth + 2),
+                _ if depth < MAX_DEPTH => {
+                    self.ground(check.input, depth + 2);
+                    self.chain((check.input, check.found), check.expected, depth + 2);
+                }
+                _ => {}
+            }
+        }
+    }
+}

@@ -1,0 +1,56 @@
+//! Runs a pipeline up to its last pass, a strategy, and asks what that found in place of acting on it.
+
+use super::{Action, Numbered, Pipeline, Step, table};
+use crate::Error;
+use crate::analysis::dom::DomTree;
+use crate::gvn::Numbering;
+use crate::gvn::egraph::{Explanation, Saturated};
+use crate::ir::{Function, Type, Value};
+use crate::stats::Log;
+
+impl Pipeline {
+    pub(crate) fn ends_in_strategy(&self) -> bool {
+        matches!(self.steps.last(), Some(Step { action: Action::Strategy(_), .. }))
+    }
+
+    pub(crate) fn number(&self, func: &mut Function) -> Result<(Numbering, Log), Error> {
+        let (mut numbered, log) = self.run_to_strategy(func, false)?;
+        Ok((std::mem::take(numbered.parts().0), log))
+    }
+
+    /// Why the values with these names are equal, or why that was not found.
+    pub(crate) fn explain(&self, func: &mut Function, names: [&str; 2]) -> Result<Explanation, Error> {
+        let (saturated, log) = self.saturate(func)?;
+        Ok(saturated.explain(func, named(func, names[0])?, named(func, names[1])?, &log))
+    }
+
+    /// The e-graph, for Graphviz.
+    pub(crate) fn draw(&self, func: &mut Function) -> Result<String, Error> {
+        Ok(self.saturate(func)?.0.draw(func))
+    }
+
+    fn saturate(&self, func: &mut Function) -> Result<(Saturated<'_>, Log), Error> {
+        match self.run_to_strategy(func, true)? {
+            (Numbered::Egraph(saturated), log) => Ok((saturated, log)),
+            _ => Err(Error::new("the last pass must be `egraph`")),
+        }
+    }
+
+    fn run_to_strategy(&self, func: &mut Function, trace: bool) -> Result<(Numbered<'_>, Log), Error> {
+        let Some((Step { action: Action::Strategy(strategy), .. }, before)) = self.steps.split_last() else {
+            return Err(Error::new(format_args!("the last pass must be one of {}", table::strategy_names())));
+        };
+        self.run_steps(before, func)?;
+        let mut log = Log { by_rule: self.by_rule, trace, ..Log::default() };
+        let numbered = strategy(func, &DomTree::new(func), &self.setup, &mut log);
+        log.failure.take().map_or(Ok((numbered, log)), Err)
+    }
+}
+
+/// The value that a user names, with or without its `%` and quotes.
+fn named(func: &Function, name: &str) -> Result<Value, Error> {
+    let bare = |name: &str| name.strip_prefix('%').unwrap_or(name).trim_matches('"').to_owned();
+    let mut values = func.args.iter().copied().chain(func.all_insts()).filter(|&value| func[value].ty != Type::Void);
+    let found = values.find(|&value| bare(&func.show(value).to_string()) == bare(name));
+    found.ok_or_else(|| Error::new(format_args!("@{} has no value %{}", func.name(), bare(name))))
+}
