@@ -61,7 +61,9 @@ const SUM_BY_BITS: &str = "(equal sum-by-bits (add (or ?a ?b) (and ?a ?b)) (add 
 fn a_users_rule_fires_under_a_guess() {
     let scratch = Scratch::new();
     let rules = scratch.write("mine.rules", SUM_BY_BITS);
-    let phis = |args: &[&str]| eggvn(&[&["opt", "-", "--no-builtin-rules"], args].concat(), RECURRENCES).ok().matches("= phi").count();
+    let phis = |args: &[&str]| {
+        eggvn(&[&["opt", "-", "--no-builtin-rules"], args].concat(), RECURRENCES).ok().matches("= phi").count()
+    };
     assert!(phis(&["--passes", "egraph", "--rules", &rules]) < 2);
     assert!(phis(&["--passes", "egraph<exhaustive>", "--rules", &rules]) < 2);
     assert_eq!(phis(&["--passes", "egraph<no-optimism>", "--rules", &rules]), 2);
@@ -108,7 +110,11 @@ fn a_false_rule_that_joins_two_constants_is_named() {
     let args = ["opt", "-", "--passes", "egraph", "--no-builtin-rules", "--unchecked-rules", "--rules", &rules];
     let outcome = eggvn(&args, module);
     assert_eq!((outcome.status, outcome.stdout.as_str()), (Some(1), ""));
-    assert!(outcome.stderr.contains("mine.rules:2:") && outcome.stderr.contains("`wrong` is false"), "{}", outcome.stderr);
+    assert!(
+        outcome.stderr.contains("mine.rules:2:") && outcome.stderr.contains("`wrong` is false"),
+        "{}",
+        outcome.stderr
+    );
 }
 
 #[test]
@@ -142,7 +148,9 @@ fn the_runner_and_our_matcher_find_the_same() {
 fn a_cost_file_changes_what_is_extracted() {
     let scratch = Scratch::new();
     let module = "define i32 @f(i32 %x) {\n %y = mul i32 %x, 8\n ret i32 %y\n}";
-    let with = |costs: &str| eggvn(&["opt", "-", "--passes", "egraph", "--costs", &scratch.write("mine.costs", costs)], module);
+    let with = |costs: &str| {
+        eggvn(&["opt", "-", "--passes", "egraph", "--costs", &scratch.write("mine.costs", costs)], module)
+    };
     assert!(with("; nothing\n").ok().contains("shl i32 %x, 3"));
     assert!(with("\u{feff}version 1\r\n\tshl  40 ; a slow shifter\r\n").ok().contains("mul i32 %x, 8"));
     let faults = [("mull 3", "1:1"), ("\nmul -3", "2:5"), ("mul", "1:1"), ("version 2", "1:9"), ("store 1", "1:1")];

@@ -16,7 +16,13 @@ const TWICE: &str = "beyond/counter-is-twice-another.ll";
 
 #[test]
 fn a_loop_guess_comes_with_its_proof_over_the_back_edge() {
-    expect(TWICE, ["%y", "%twice"], &[], 0, &["are equal", "loop guess: %y", "over the back edge from %loop", "%y.next"]);
+    expect(
+        TWICE,
+        ["%y", "%twice"],
+        &[],
+        0,
+        &["are equal", "loop guess: %y", "over the back edge from %loop", "%y.next"],
+    );
 }
 
 #[test]
@@ -26,12 +32,24 @@ fn counters_that_start_apart_get_that_as_the_reason() {
 
 #[test]
 fn a_rule_is_named_with_its_file_and_line() {
-    expect("beyond/rotate-spelled-two-ways.ll", ["x.next", "y.next"], &[], 0, &["congruence", "rule ", "(rules/", ".rules:"]);
+    expect(
+        "beyond/rotate-spelled-two-ways.ll",
+        ["x.next", "y.next"],
+        &[],
+        0,
+        &["congruence", "rule ", "(rules/", ".rules:"],
+    );
 }
 
 #[test]
 fn a_branch_fact_names_its_edge() {
-    expect("classic/branch-implies-equality.ll", ["%x", "%y"], &[], 0, &["branch fact: %b = %a from %equal on, where %same is true"]);
+    expect(
+        "classic/branch-implies-equality.ll",
+        ["%x", "%y"],
+        &[],
+        0,
+        &["branch fact: %b = %a from %equal on, where %same is true"],
+    );
 }
 
 const READS: &str = "define void @f(ptr %p, ptr %q, i32 %v) {
@@ -47,13 +65,25 @@ const READS: &str = "define void @f(ptr %p, ptr %q, i32 %v) {
 #[test]
 fn memory_is_explained_both_ways() {
     expect(READS, ["%a", "%v"], &[], 0, &["memory: %a reads what `store %v, %p` wrote", "%v can replace %a"]);
-    expect(READS, ["%a1", "%b1"], &[], 1, &["operand: %a1 has %a where %b1 has %b", "`store 0, %q`", "may write what %b reads"]);
+    expect(
+        READS,
+        ["%a1", "%b1"],
+        &[],
+        1,
+        &["operand: %a1 has %a where %b1 has %b", "`store 0, %q`", "may write what %b reads"],
+    );
 }
 
 #[test]
 fn a_refuted_guess_and_a_spent_budget_are_named() {
     let hash = "beyond/multiply-versus-shift-hash.ll";
-    expect(hash, ["%x", "%y"], &["--strategy", "egraph<no-rules>"], 1, &["refuted guess: that %y", "%y.next", "no rule relates"]);
+    expect(
+        hash,
+        ["%x", "%y"],
+        &["--strategy", "egraph<no-rules>"],
+        1,
+        &["refuted guess: that %y", "%y.next", "no rule relates"],
+    );
     expect(hash, ["%x", "%y"], &["--strategy", "egraph<rounds=1>"], 1, &["budget: `rounds`"]);
 }
 
@@ -93,5 +123,8 @@ fn graphviz_draws_the_graph_with_names_as_text() {
       ret i32 %shifted
     }"#;
     let svg = tool("dot", &["-Tsvg"], eggvn(&["classes", "-", "--dot"], module).ok()).ok();
-    assert!(svg.contains(">%twice %shifted<") && svg.contains(">mul<") && svg.contains(r"a&lt;b&gt; &amp; \22c\22"), "{svg}");
+    assert!(
+        svg.contains(">%twice %shifted<") && svg.contains(">mul<") && svg.contains(r"a&lt;b&gt; &amp; \22c\22"),
+        "{svg}"
+    );
 }

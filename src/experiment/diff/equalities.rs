@@ -7,9 +7,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::analysis::dom::DomTree;
 use crate::gvn::{Class, Known, Numbering};
-use crate::text::operand_text;
 use crate::ir::{Block, Function, Op, Type, Use, Value};
 use crate::text::constant_text;
+use crate::text::operand_text;
 
 /// How many earlier members of a class are searched for one that dominates a value.
 const MAX_EARLIER: usize = 64;
@@ -35,7 +35,11 @@ pub fn missed(func: &Function, finder: &Numbering, other: &Numbering) -> Vec<Str
             && !known_uses.contains(used)
         {
             let constant = constant_text(&func.ctx, func[operand].ty, constant);
-            found.push(format!("{} = {constant} where {} reads it", operand_text(func, operand), reader(func, used.user)));
+            found.push(format!(
+                "{} = {constant} where {} reads it",
+                operand_text(func, operand),
+                reader(func, used.user)
+            ));
         }
     }
 

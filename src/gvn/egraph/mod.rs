@@ -62,7 +62,7 @@ pub fn saturate<'r>(
     log: &mut Log,
 ) -> Saturated<'r> {
     let loops = Loops::new(func, &dom.order);
-    let mut graph = Graph::new(func.ctx.clone(), rules, options, func.all_insts().count());
+    let mut graph = Graph::new(func, rules, options);
     let mut walked = walk::walk(func, dom, &loops, &mut graph, log);
     // The `Runner` works between walks, and each walk gains from the merges of the run before it.
     for _ in 0..if options.exhaustive { options.iterations } else { 0 } {

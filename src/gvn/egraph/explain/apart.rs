@@ -49,12 +49,16 @@ impl Explainer<'_> {
         let (func, numbering) = (self.func, &self.walked.numbering);
         let block = func.block_of(a).expect("a phi is in a block");
         let edges = func.incoming(a).filter_map(|(pred, ours)| Some((pred, ours, func.incoming_from(b, pred)?)));
-        let differing = edges.filter(|&(pred, ours, theirs)| numbering.is_live_edge(pred, block) && !numbering.equal(ours, theirs));
+        let differing =
+            edges.filter(|&(pred, ours, theirs)| numbering.is_live_edge(pred, block) && !numbering.equal(ours, theirs));
         let Some((pred, ours, theirs)) = differing.min_by_key(|edge| self.dom.order.is_back_edge(edge.0, block)) else {
             return self.say(depth, format_args!("optimism: their inputs are equal, but no guess joined them"));
         };
         let [left, right, this, that] = [a, b, ours, theirs].map(|value| self.names.value(value));
-        self.say(depth, format_args!("edge: from {}, {left} gets {this} and {right} gets {that}", func.show_block(pred)));
+        self.say(
+            depth,
+            format_args!("edge: from {}, {left} gets {this} and {right} gets {that}", func.show_block(pred)),
+        );
         if self.dom.order.is_back_edge(pred, block) {
             [a, b].into_iter().for_each(|phi| self.tell_refutations(phi, depth));
         }
@@ -69,7 +73,8 @@ impl Explainer<'_> {
         refuted.dedup_by_key(|it| it.guess);
         for refutation in refuted {
             let (name, claim) = (self.names.value(phi), self.claim(refutation.guess));
-            let input = self.func.incoming_from(phi, refutation.pred).map(|it| self.names.value(it)).unwrap_or_default();
+            let input =
+                self.func.incoming_from(phi, refutation.pred).map(|it| self.names.value(it)).unwrap_or_default();
             let pred = self.func.show_block(refutation.pred);
             self.say(depth, format_args!("refuted guess: that {name} {claim}, by {input} on the edge from {pred}"));
         }
@@ -89,7 +94,9 @@ impl Explainer<'_> {
                 let block = self.func.block_of(write).map(|block| self.func.show_block(block).to_string());
                 format!("`{}` in {} may write what {name} reads", self.names.inst(write), block.unwrap_or_default())
             }
-            Def::Phi(block) => format!("a write on some path into {} may change what {name} reads", self.func.show_block(block)),
+            Def::Phi(block) => {
+                format!("a write on some path into {} may change what {name} reads", self.func.show_block(block))
+            }
             Def::Entry => format!("{name} is volatile or atomic, or is not known to see the same state"),
         };
         self.say(depth, format_args!("memory: {line}"));

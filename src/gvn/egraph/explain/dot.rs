@@ -20,12 +20,17 @@ impl Saturated<'_> {
         let values = func.args.iter().copied().chain(func.all_insts());
         let vals = values.filter_map(|value| self.walked.binding(value)).flat_map(|it| [it.val.plain, it.val.sharp]);
         let mut classes: indexmap::IndexSet<_> = vals.map(|id| graph.find(id)).collect();
-        let mut text = format!("digraph {} {{\n  compound=true\n  node [shape=box style=rounded]\n", quoted(func.name()));
+        let mut text =
+            format!("digraph {} {{\n  compound=true\n  node [shape=box style=rounded]\n", quoted(func.name()));
         let mut edges = String::new();
         for index in 0.. {
             let Some(&class) = classes.get_index(index) else { break };
             let label: Vec<_> = names.members(class).iter().map(|&value| names.value(value)).collect();
-            _ = writeln!(text, "  subgraph cluster_{class} {{\n    style=dashed\n    label={}", quoted(&label.join(" ")));
+            _ = writeln!(
+                text,
+                "  subgraph cluster_{class} {{\n    style=dashed\n    label={}",
+                quoted(&label.join(" "))
+            );
             // Of a constant's class, the rest is what folded into it, in this round or a refuted one.
             let is_constant = graph.constant_of(class).is_some();
             for (number, node) in graph.egraph[class].iter().filter(|node| !is_constant || node.is_leaf()).enumerate() {

@@ -82,18 +82,25 @@ impl Explainer<'_> {
             return;
         }
         let Some((w, v)) = [(a, b), (b, a)].into_iter().find(|&(w, v)| self.comes_before(w, v)) else {
-            return self.say(0, format_args!("Neither can replace the other: neither is computed on every path to the other."));
+            return self.say(
+                0,
+                format_args!("Neither can replace the other: neither is computed on every path to the other."),
+            );
         };
         let (earlier, later) = (func.show(w), func.show(v));
         let poison = Poison::new(func, self.dom, &self.walked.numbering);
         let Some(price) = poison.may_replace(w, v) else {
-            return self.say(0, format_args!("{earlier} cannot replace {later}: it may be poison or undef where {later} is not."));
+            return self.say(
+                0,
+                format_args!("{earlier} cannot replace {later}: it may be poison or undef where {later} is not."),
+            );
         };
         let weakened = price.weakenings.iter().filter(|&&it| poison.would_unpoison(it));
         let weakened: Vec<_> = weakened.map(|it| func.show(it.inst).to_string()).collect();
         match weakened.is_empty() {
             true => self.say(0, format_args!("{earlier} can replace {later}.")),
-            false => self.say(0, format_args!("{earlier} can replace {later} if flags are dropped on {}.", weakened.join(", "))),
+            false => self
+                .say(0, format_args!("{earlier} can replace {later} if flags are dropped on {}.", weakened.join(", "))),
         }
     }
 }

@@ -24,11 +24,18 @@ impl Explainer<'_> {
         {
             let (names, reads) = (&self.names, self.func.may_read(a));
             let memory = if reads { ", and nothing between them may write what they read" } else { "" };
-            let line = format!("{} = {}: `{}` and `{}` have equal operands{memory}", names.value(a), names.value(b), names.inst(a), names.inst(b));
+            let line = format!(
+                "{} = {}: `{}` and `{}` have equal operands{memory}",
+                names.value(a),
+                names.value(b),
+                names.inst(a),
+                names.inst(b)
+            );
             self.say(depth, format_args!("{}: {line}", if reads { "memory" } else { "congruence" }));
             return pairs.into_iter().for_each(|(a, b)| self.prove(a, b, depth + 1));
         }
-        let ends = [left.val.plain, left.val.sharp].map(|from| [right.val.plain, right.val.sharp].map(|to| (from, to)));
+        let ends: [[(Id, Id); 2]; 2] =
+            [left.val.plain, left.val.sharp].map(|from| [right.val.plain, right.val.sharp].map(|to| (from, to)));
         let Some(&(from, to)) = ends.as_flattened().iter().find(|ends| self.graph.same(ends.0, ends.1)) else { return };
         self.ground(a, depth);
         self.ground(b, depth);
@@ -40,7 +47,7 @@ impl Explainer<'_> {
     pub(super) fn twin_operands(&self, a: Value, b: Value) -> Option<Vec<(Value, Value)>> {
         let (func, numbering) = (self.func, &self.walked.numbering);
         let (ours, theirs) = (func.operands(a), func.operands(b));
-        let is_function = |it| func[it].op.is_pure() || func[it].op == Op::Load || func.is_repeatable_call(it);
+        let is_function = |it: Value| func[it].op.is_pure() || func[it].op == Op::Load || func.is_repeatable_call(it);
         if !is_function(a) || !is_function(b) || ours.len() != theirs.len() || func[a].ty != func[b].ty {
             return None;
         }
@@ -63,7 +70,9 @@ impl Explainer<'_> {
     fn chain(&mut self, (value, from): (Value, Id), to: Id, depth: usize) {
         self.introduce(value, from, depth);
         let mut links = FxHashMap::<Id, Vec<(Id, Reason)>>::default();
-        for &(a, b, reason) in self.graph.egraph.analysis.merges.borrow().log.iter().filter(|it| self.graph.same(it.0, to)) {
+        for &(a, b, reason) in
+            self.graph.egraph.analysis.merges.borrow().log.iter().filter(|it| self.graph.same(it.0, to))
+        {
             links.entry(a).or_default().push((b, reason));
             links.entry(b).or_default().push((a, reason));
         }
@@ -131,7 +140,9 @@ impl Explainer<'_> {
         let line = match binding.why {
             Why::Guessed(Guess::Own) => return,
             Why::Guessed(guess) => return self.tell_guess(value, guess, depth),
-            Why::Refined(rule) => format!("{}: {name} = {}, unless poison", self.rule(rule), self.names.node(binding.val.sharp)),
+            Why::Refined(rule) => {
+                format!("{}: {name} = {}, unless poison", self.rule(rule), self.names.node(binding.val.sharp))
+            }
             Why::Decided => format!("known bits and ranges: {name} = {sharp}"),
             Why::Joined => format!("join: {name} is {sharp} along every edge that may be taken"),
             Why::Written(write) => format!("memory: {name} reads what `{}` wrote", self.names.inst(write)),
@@ -140,7 +151,9 @@ impl Explainer<'_> {
                 let first = self.names.members(binding.val.plain).first().copied();
                 match first.filter(|_| self.graph.constant_of(binding.val.plain).is_none()) {
                     Some(first) if is_beneath => self.prove(first, value, depth),
-                    None if is_beneath => self.chain((value, binding.val.plain), self.graph.find(binding.val.plain), depth),
+                    None if is_beneath => {
+                        self.chain((value, binding.val.plain), self.graph.find(binding.val.plain), depth)
+                    }
                     _ => {}
                 }
                 return;
@@ -165,7 +178,8 @@ impl Explainer<'_> {
 
     /// The branch or switch that alone leads into `block`.
     fn way_in(&self, block: Block) -> Option<Inst> {
-        let is_way = |&&pred: &&Block| self.walked.numbering.is_live_edge(pred, block) && !self.dom.dominates(block, pred);
+        let is_way =
+            |&&pred: &&Block| self.walked.numbering.is_live_edge(pred, block) && !self.dom.dominates(block, pred);
         let mut preds = self.func.preds(block).iter().filter(is_way);
         let end = self.func.terminator(*preds.next().filter(|&first| preds.all(|other| other == first))?);
         matches!(self.func[end].op, Op::Branch | Op::Switch).then_some(end)
@@ -177,7 +191,9 @@ impl Explainer<'_> {
             Guess::Same(sibling) => format!("stays equal to {}", self.names.value(sibling)),
             Guess::Linear(sibling, 1) => format!("moves in step with {}", self.names.value(sibling)),
             Guess::Linear(sibling, times) => format!("moves {times} times as far as {}", self.names.value(sibling)),
-            Guess::Through(sibling, inst) => format!("is the `{}` of {}", self.func[inst].op.name(), self.names.value(sibling)),
+            Guess::Through(sibling, inst) => {
+                format!("is the `{}` of {}", self.func[inst].op.name(), self.names.value(sibling))
+            }
             Guess::Own => "is like no other".into(),
         }
     }
@@ -185,19 +201,24 @@ impl Explainer<'_> {
     fn tell_guess(&mut self, value: Value, guess: Guess, depth: usize) {
         let (name, claim) = (self.names.value(value), self.claim(guess));
         if self.func[value].op != Op::Phi {
-            return self.say(depth, format_args!("loop guess: what {name} reads {claim}, and each back edge leaves it so"));
+            return self
+                .say(depth, format_args!("loop guess: what {name} reads {claim}, and each back edge leaves it so"));
         }
         let class = self.walked.binding(value).map(|it| self.names.node(it.val.plain)).unwrap_or_default();
         self.say(depth, format_args!("loop guess: {name} {claim}, so {name} = {class}"));
         for check in self.walked.checks.iter().filter(|check| check.phi == value) {
             let (input, pred) = (self.names.value(check.input), self.func.show_block(check.pred));
-            let is_back = self.func.block_of(value).is_some_and(|header| self.dom.order.is_back_edge(check.pred, header));
+            let is_back =
+                self.func.block_of(value).is_some_and(|header| self.dom.order.is_back_edge(check.pred, header));
             let edge = if is_back { "over the back edge" } else { "on entry" };
             let expected = self.names.node(check.expected);
             self.say(depth + 1, format_args!("{edge} from {pred} it gets {input}, and the guess needs {expected}"));
-            let sibling = if let Guess::Same(sibling) = guess { self.func.incoming_from(sibling, check.pred) } else { None };
+            let sibling =
+                if let Guess::Same(sibling) = guess { self.func.incoming_from(sibling, check.pred) } else { None };
             match sibling {
-                Some(other) if self.walked.numbering.equal(check.input, other) => self.prove(check.input, other, depth + 2),
+                Some(other) if self.walked.numbering.equal(check.input, other) => {
+                    self.prove(check.input, other, depth + 2)
+                }
                 _ if depth < MAX_DEPTH => {
                     self.ground(check.input, depth + 2);
                     self.chain((check.input, check.found), check.expected, depth + 2);

@@ -22,6 +22,9 @@ pub struct Data {
     pub constant: Option<u32>,
     /// Its place in the table of normal forms.
     pub form: Option<u32>,
+    /// Whether the node that it is numbered after is its only one.
+    pub is_alone: bool,
+    pub has_phi: bool,
 }
 
 impl Data {
@@ -59,6 +62,8 @@ pub struct Merges {
 pub struct Analysis {
     pub ctx: Arc<Context>,
     pub constants: IndexSet<(Type, Constant), FxBuildHasher>,
+    /// A copy of each class's data. egg keeps it in a hash table, and it is read far more than written.
+    pub data: Vec<Data>,
     pub merges: RefCell<Merges>,
     /// The length of the log when a class first had no possible value. Some rule is then false.
     pub clash: Option<usize>,
@@ -66,7 +71,7 @@ pub struct Analysis {
 
 impl Analysis {
     pub fn new(ctx: Arc<Context>) -> Analysis {
-        Analysis { ctx, constants: IndexSet::default(), merges: RefCell::default(), clash: None }
+        Analysis { ctx, constants: IndexSet::default(), data: Vec::new(), merges: RefCell::default(), clash: None }
     }
 
     pub fn constant_node(&mut self, ty: Type, constant: Constant) -> Node {
@@ -106,8 +111,10 @@ impl egg::Analysis<Node> for Analysis {
 
     fn make(egraph: &mut EGraph, node: &Node, _: Id) -> Data {
         let width = egraph.analysis.width(node.ty);
-        let unknown = Data { ty: node.ty, facts: Facts::unknown(width), constant: None, form: None };
-        let mut operands = node.children().iter().map(|&child| egraph[child].data.facts);
+        let (facts, has_phi) = (Facts::unknown(width), matches!(node.head, Head::Phi(_)));
+        let unknown = Data { ty: node.ty, facts, constant: None, form: None, is_alone: true, has_phi };
+        let mut operands =
+            node.children().iter().map(|&child| egraph.analysis.data[usize::from(egraph.find(child))].facts);
         let facts = match node.head {
             Head::Constant(index) => return egraph.analysis.of_constant(unknown, index),
             Head::Op(op) if node.ty.is_int() => {
@@ -148,7 +155,16 @@ impl egg::Analysis<Node> for Analysis {
         }
         let changed = DidMerge(facts != into.facts, facts != from.facts);
         // The form is that of the class with more users, which may have built on it.
-        *into = Data { facts, constant: into.constant.or(from.constant), ..*into };
+        let (constant, has_phi) = (into.constant.or(from.constant), into.has_phi || from.has_phi);
+        *into = Data { facts, constant, is_alone: false, has_phi, ..*into };
         changed
+    }
+
+    fn modify(egraph: &mut EGraph, id: Id) {
+        let data = egraph[id].data;
+        match egraph.analysis.data.get_mut(usize::from(id)) {
+            Some(copy) => *copy = data,
+            None => egraph.analysis.data.push(data),
+        }
     }
 }

@@ -179,6 +179,8 @@ impl Graph<'_> {
             let class = &mut self.egraph[id];
             if class.parents().len() == 0 {
                 class.data.form.get_or_insert(self.forms.len() as u32);
+                let (root, data) = (class.id, class.data);
+                self.egraph.analysis.data[usize::from(root)] = data;
             }
             let spelled = is_promising.then(|| form.clone());
             self.forms.insert(form, id);

@@ -89,7 +89,7 @@ impl Builder<Id> for Graph<'_> {
     }
 
     fn constant(&mut self, ty: Type, constant: Constant) -> Id {
-        Graph::constant(self, ty, constant)
+        if let Constant::Int(int) = constant { self.int(int) } else { Graph::constant(self, ty, constant) }
     }
 
     fn node(&mut self, op: Op, ty: Type, operands: &[Id]) -> Id {

@@ -28,7 +28,7 @@ pub use self::operations::id_of;
 pub use self::phis::Choice;
 use super::Options;
 use crate::facts::Facts;
-use crate::ir::{Constant, Context, Detail, Int, Op, Type};
+use crate::ir::{Constant, Context, Detail, Function, Int, Op, Type};
 use crate::rules::{RuleId, RuleSet};
 use crate::semantics;
 
@@ -47,7 +47,11 @@ pub struct Graph<'r> {
     pub options: Options,
     pub details: IndexSet<Detail, FxBuildHasher>,
     pub choices: Vec<Choice>,
+    /// Whether the function has a `select` that a phi could turn out equal to.
+    has_selects: bool,
     forms: IndexMap<Form, Id, FxBuildHasher>,
+    /// A short cut to the integer constants, by width and value.
+    words: FxHashMap<(u32, u64), Id>,
     pub tallies: FxHashMap<RuleId, Tally>,
     /// How many more nodes may be rewritten.
     fuel: usize,
@@ -65,15 +69,24 @@ pub struct Tally {
 }
 
 impl<'r> Graph<'r> {
-    /// A graph for about `size` instructions.
-    pub fn new(ctx: Arc<Context>, rules: &'r Arc<RuleSet>, options: Options, size: usize) -> Self {
+    /// An empty graph, with room and fuel for `func`.
+    pub fn new(func: &Function, rules: &'r Arc<RuleSet>, options: Options) -> Self {
+        let (mut size, mut has_selects) = (0, false);
+        for inst in func.all_insts() {
+            size += 1;
+            has_selects |=
+                func[inst].op == Op::Select && func.operands(inst)[1..].iter().any(|&arm| func[arm].op != Op::Const);
+        }
+        let analysis = Analysis { data: Vec::with_capacity(size + size / 4), ..Analysis::new(func.ctx.clone()) };
         Graph {
-            egraph: EGraph::new(Analysis::new(ctx)),
+            egraph: EGraph::new(analysis),
             rules,
             options,
             details: IndexSet::default(),
             choices: Vec::new(),
-            forms: IndexMap::default(),
+            has_selects,
+            forms: IndexMap::with_capacity_and_hasher(size / 8, FxBuildHasher),
+            words: FxHashMap::default(),
             tallies: FxHashMap::default(),
             fuel: options.growth.saturating_mul(size + 64),
             fuel_spent: false,
@@ -98,7 +111,7 @@ impl<'r> Graph<'r> {
 
     #[inline]
     pub fn data(&self, id: Id) -> &Data {
-        &self.egraph[id].data
+        &self.egraph.analysis.data[usize::from(self.find(id))]
     }
 
     pub fn constant_of(&self, id: Id) -> Option<&Constant> {
@@ -111,10 +124,13 @@ impl<'r> Graph<'r> {
 
     /// The ways to compute a class, but for those that need the class itself.
     pub fn nodes(&self, id: Id) -> impl Iterator<Item = &Node> {
-        let class = &self.egraph[id];
-        let is_alone = class.len() == 1;
-        let nodes = class.iter().take(if class.data.constant.is_some() { 0 } else { SHAPES });
-        nodes.filter(move |node| is_alone || node.all(|child| self.find(child) != class.id))
+        let (id, &Data { constant, is_alone, .. }) = (self.find(id), self.data(id));
+        let nodes = match constant {
+            Some(_) => &[],
+            None if is_alone => std::slice::from_ref(self.egraph.id_to_node(id)),
+            None => &self.egraph[id].nodes[..],
+        };
+        nodes.iter().take(SHAPES).filter(move |node| is_alone || node.all(|child| self.find(child) != id))
     }
 
     /// The number of nodes that were ever added.
@@ -133,7 +149,13 @@ impl<'r> Graph<'r> {
     }
 
     pub fn int(&mut self, int: Int) -> Id {
-        self.constant(Type::Int(int.width()), Constant::Int(int))
+        let Some(key) = int.to_u64().map(|word| (int.width(), word)) else {
+            return self.constant(Type::Int(int.width()), Constant::Int(int));
+        };
+        self.words.get(&key).copied().unwrap_or_else(|| {
+            let id = self.constant(Type::Int(key.0), Constant::Int(int));
+            *self.words.entry(key).or_insert(id)
+        })
     }
 
     /// The constant that `facts` leave an integer of type `ty`.
@@ -183,6 +205,9 @@ impl<'r> Graph<'r> {
             Head::Detailed(op, detail) if op != Op::Gep => (op, &self.details[detail as usize]),
             _ => return None,
         };
+        if node.any(|child| self.data(child).constant.is_none()) {
+            return None;
+        }
         let mut operands: SmallVec<[(Type, &Constant); 3]> = SmallVec::new();
         for &child in node.children() {
             let (ty, constant) = &self.egraph.analysis.constants[self.data(child).constant? as usize];
@@ -218,7 +243,9 @@ impl<'r> Graph<'r> {
                     self.normalize(id, &node);
                 }
                 self.apply_rules(id, &node);
-                self.pass_through_phi(id, &node);
+                if node.any(|child| self.data(child).has_phi) {
+                    self.pass_through_phi(id, &node);
+                }
             }
             Head::Detailed(Op::ExtractValue, _) => self.take_member(id, &node),
             Head::Phi(_) => self.pick_by_condition(id, &node),

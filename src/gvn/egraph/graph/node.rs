@@ -1,6 +1,7 @@
 //! The language of the e-graph. A node is a total function of its children, and has no flags.
 
 use std::cmp::Ordering;
+use std::hash::{Hash, Hasher};
 
 use egg::{Id, Language};
 
@@ -27,7 +28,7 @@ pub enum Head {
     Constant(u32),
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Node {
     pub head: Head,
     pub ty: Type,
@@ -44,6 +45,16 @@ impl Node {
 
     pub fn op(op: Op, ty: Type, children: &[Id]) -> Node {
         Node::new(Head::Op(op), ty, children)
+    }
+}
+
+/// Nodes that differ in type alone are rare, and a constant's number tells its type.
+impl Hash for Node {
+    #[inline]
+    fn hash<H: Hasher>(&self, hasher: &mut H) {
+        let [a, b, c] = self.operands.map(|id| usize::from(id) as u64);
+        self.head.hash(hasher);
+        hasher.write_u64(a ^ b << 21 ^ c << 42);
     }
 }
 

@@ -56,14 +56,21 @@ impl Graph<'_> {
         (inputs.len() == count).then_some((choice, inputs))
     }
 
-    /// The phi of a diamond is a `select`.
+    /// The phi of a diamond is a `select`. Most are not worth telling the rules about.
     pub(super) fn pick_by_condition(&mut self, id: Id, node: &Node) {
         if let Head::Phi(choice) = node.head
             && let Some(condition) = self.choices[choice as usize].condition
+            && (self.has_selects || self.is_idiom(condition, node))
         {
             let select = self.op(Op::Select, node.ty, &[condition, node.operands[0], node.operands[1]]);
             self.union(select, id, Reason::Diamond);
         }
+    }
+
+    /// Whether a phi only picks between constants, or between the two sides of its compare.
+    fn is_idiom(&self, condition: Id, phi: &Node) -> bool {
+        let is_compared = |arm| self.nodes(condition).any(|compare| compare.any(|side| self.same(side, arm)));
+        phi.all(|arm| self.data(arm).constant.is_some()) || phi.all(is_compared)
     }
 
     /// `op(phi(a, b), y)` is `phi(op(a, y), op(b, y))`, which is added if both of those exist.

@@ -110,6 +110,7 @@ pub struct Walk<'a, 'r> {
     guesses: SecondaryMap<Loop, Guesses>,
     refutations: Vec<Refutation>,
     is_traced: bool,
+    visits: usize,
     /// The loops that are being walked, outermost first.
     open: Vec<OpenLoop>,
     /// How many more instructions the walks of the outermost open loop may visit. With none left,
@@ -163,6 +164,7 @@ pub fn walk(func: &Function, dom: &DomTree, loops: &Loops, graph: &mut Graph, lo
         guesses: SecondaryMap::new(),
         refutations: Vec::new(),
         is_traced: log.trace,
+        visits: 0,
         open: Vec::new(),
         allowance: None,
     };
@@ -206,6 +208,7 @@ impl Walk<'_, '_> {
             }
         }
         log.add("rounds", rounds);
+        log.add("visits", self.visits);
     }
 
     fn open_loop(&mut self, id: Loop, position: usize) {
@@ -244,6 +247,7 @@ impl Walk<'_, '_> {
             count += 1;
         }
         self.allowance = self.allowance.map(|left| left.saturating_sub(count));
+        self.visits += count;
         self.leave(block);
     }
 

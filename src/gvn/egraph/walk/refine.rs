@@ -128,7 +128,7 @@ impl Builder<Term> for Refiner<'_, '_, '_> {
     }
 
     fn constant(&mut self, ty: Type, constant: Constant) -> Term {
-        Term { class: self.walk.graph.constant(ty, constant), value: None }
+        Term { class: Builder::constant(self.walk.graph, ty, constant), value: None }
     }
 
     fn node(&mut self, op: Op, ty: Type, terms: &[Term]) -> Term {

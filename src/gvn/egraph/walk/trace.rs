@@ -42,11 +42,17 @@ impl Walk<'_, '_> {
             let val = self.binding(about).val;
             premises.extend([val.plain, val.sharp].into_iter().find_map(|class| {
                 let (known, class) = (&self.scope.classes, self.graph.find(class));
-                Some(Premise { user, about, same_as: known.get(dom, at, class)?.same_as, from: known.origin(dom, at, class)? })
+                Some(Premise {
+                    user,
+                    about,
+                    same_as: known.get(dom, at, class)?.same_as,
+                    from: known.origin(dom, at, class)?,
+                })
             }));
         }
         if let (&[a, b], []) = (operands, &premises[..]) {
-            let from = self.order_keys(self.func[user].op, a, b).find_map(|(key, _)| self.scope.orders.origin(dom, at, key));
+            let from =
+                self.order_keys(self.func[user].op, a, b).find_map(|(key, _)| self.scope.orders.origin(dom, at, key));
             let same_as = self.graph.constant_of(own.val.sharp).map(|_| own.val.sharp);
             premises.extend(from.map(|from| Premise { user, about: user, same_as, from }));
         }
