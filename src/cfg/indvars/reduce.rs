@@ -12,7 +12,7 @@ use crate::edit;
 use crate::ir::*;
 
 /// Each new phi may take a register.
-const MAX_NEW_PHIS: usize = 10;
+const MAX_NEW_PHIS: usize = 12;
 
 /// A value on the first trip, and what each trip adds, unless it is invariant.
 #[derive(Clone, Copy)]
@@ -81,28 +81,26 @@ impl Body<'_> {
         is_linear && operands.iter().all(|it| family.contains(it) || self.is_invariant(*it))
     }
 
-    /// The members whose one step on each trip would free at least two operations.
+    /// The members to give a phi: those that anything else reads, on every trip. Each step takes
+    /// the place of the member, so it costs no more, and what only led up to the member is freed.
     fn choose(&self, family: &[Inst], counters: usize) -> Vec<Inst> {
-        let func = &*self.func;
+        let (func, (counters, derived)) = (&*self.func, family.split_at(counters));
         let latches = || func.preds(self.loops[self.id].header).iter().filter(|&&pred| pred != self.preheader);
-        let is_step = |inst| func.users(inst).any(|user| family[..counters].contains(&user));
-        let (mut chosen, mut freed) = (Vec::new(), Vec::new());
-        for (at, &inst) in family.iter().enumerate().skip(counters).rev() {
-            let block = func.block_of(inst).expect("a member is in the loop");
-            if freed.contains(&inst) || is_step(inst) || !latches().all(|&latch| self.dom.dominates(block, latch)) {
-                continue;
-            }
-            let before = freed.len();
-            freed.push(inst);
-            for &member in family[counters..at].iter().rev() {
-                if !freed.contains(&member) && func.users(member).all(|user| freed.contains(&user)) {
-                    freed.push(member);
-                }
-            }
-            if freed.len() - before >= 2 && chosen.len() < MAX_NEW_PHIS {
+        let mut chosen = Vec::new();
+        for &inst in derived {
+            let is_read = func.users(inst).any(|user| !family.contains(&user));
+            let is_step = func.users(inst).any(|user| counters.contains(&user));
+            let always_runs = || func.block_of(inst).is_some_and(|at| latches().all(|&to| self.dom.dominates(at, to)));
+            // One operation on a phi is as good as a phi, unless it is an address: those are what
+            // keeps a counter alive in each copy of an unrolled loop.
+            let is_phi = |value: &Value| counters.contains(value) || chosen.contains(value);
+            let mut variable = func.operands(inst).iter().filter(|&&it| func[it].op != Op::Const);
+            let is_cheap = match func[inst].op {
+                Op::Gep => variable.all(|it| is_phi(it) && func[*it].ty.is_ptr()),
+                _ => variable.all(|it| is_phi(it) || !family.contains(it)),
+            };
+            if is_read && !is_step && !is_cheap && chosen.len() < MAX_NEW_PHIS && always_runs() {
                 chosen.push(inst);
-            } else {
-                freed.truncate(before);
             }
         }
         chosen

@@ -11,7 +11,7 @@ use crate::semantics;
 const MAX_TESTS: usize = 3;
 /// How deep conditions are taken apart.
 const MAX_DEPTH: usize = 5;
-/// The default of a larger `switch` teaches nothing.
+/// The default of a larger `switch` teaches nothing, and is never proved.
 const MAX_EXCLUDED_CASES: usize = 8;
 /// Pointers are treated as integers of this width, of which only being zero is ever known.
 const POINTER_BITS: u32 = 64;
@@ -33,8 +33,16 @@ impl<'a> Path<'a> {
         }
         let path = Path::new(func, blocks);
         let condition = path.resolve(func.operand(end, 0))?;
-        let value = func.as_int(condition).cloned().or_else(|| path.facts(condition, MAX_DEPTH)?.as_constant())?;
-        Some(edit::target_for(func, blocks[0], &value))
+        if let Some(value) = func.as_int(condition) {
+            return Some(edit::target_for(func, blocks[0], value));
+        }
+        let facts = path.facts(condition, MAX_DEPTH).filter(|facts| !facts.is_unknown())?;
+        if let Some(value) = facts.as_constant() {
+            return Some(edit::target_for(func, blocks[0], &value));
+        }
+        let is_excluded = |&case: &Value| func.as_int(case).is_some_and(|it| !facts.contains(&Facts::constant(it)));
+        let (is_switch, cases) = (func[end].op == Op::Switch, &func.operands(end)[1..]);
+        (is_switch && cases.len() <= MAX_EXCLUDED_CASES && cases.iter().all(is_excluded)).then(|| func.succs(blocks[0])[0])
     }
 
     fn new(func: &'a Function, blocks: &[Block]) -> Self {
@@ -167,7 +175,7 @@ impl<'a> Path<'a> {
             (Op::Binary(_) | Op::Cast(CastOp::Trunc | CastOp::ZExt | CastOp::SExt) | Op::Select, _) => {
                 let operands = (0..func.operands(value).len()).map(|index| self.facts(operand(index)?, depth));
                 let operands: SmallVec<[Facts; 3]> = operands.collect::<Option<_>>()?;
-                Some(Facts::transfer(data.op, Flags::empty(), width, &operands))
+                Some(Facts::transfer(data.op, data.flags, width, &operands))
             }
             _ => None,
         }

@@ -11,7 +11,7 @@ use crate::ir::*;
 /// How many operations beyond the limit a block may have, in the hope that they fold in the copy.
 const MAX_FOLDED: usize = 16;
 /// A block with more successors is not copied to reach a branch beyond it.
-const MAX_LOOKAHEAD_EDGES: usize = 2;
+const MAX_LOOKAHEAD_EDGES: usize = 8;
 
 /// Predecessors that can share a copy.
 struct Group {
@@ -71,13 +71,11 @@ impl Shrinker<'_> {
         Some(Group { decided: block, successor, preds: smallvec![pred], cost: copy_cost(self.func, pred, block, true) })
     }
 
-    /// A constant that `pred` gives a phi may decide the branch after this one. Copying `block`
-    /// then brings the constant to an edge that can be threaded.
+    /// What `pred` gives a phi may decide the branch after this one. Copying `block` then brings it
+    /// to an edge that can be threaded.
     fn decide_next(&self, pred: Block, block: Block) -> Option<Group> {
         let func = &*self.func;
-        let is_constant = |phi| func.incoming_from(phi, pred).is_some_and(|value| func[value].op == Op::Const);
-        if self.options.copy == 0 || func.succs(block).len() > MAX_LOOKAHEAD_EDGES || !func.phis(block).any(is_constant)
-        {
+        if self.options.copy == 0 || func.succs(block).len() > MAX_LOOKAHEAD_EDGES {
             return None;
         }
         func.succs(block).iter().find_map(|&succ| {
@@ -86,7 +84,7 @@ impl Shrinker<'_> {
                 path.insert(0, func.succs(succ)[0]);
             }
             let next = path[0];
-            if next == block || !self.may_thread(next) {
+            if next == block || !tests_phi_of(func, next, block) || !self.may_thread(next) {
                 return None;
             }
             let successor = Path::successor(func, &path)?;
@@ -95,6 +93,17 @@ impl Shrinker<'_> {
             needs_pred.then(|| Group { decided: next, successor, preds: smallvec![pred], cost })
         })
     }
+}
+
+/// Whether the branch that ends `tester` tests a phi of `block`, as it is or in one operation.
+fn tests_phi_of(func: &Function, tester: Block, block: Block) -> bool {
+    let is_phi_of = |value: Value, block| func[value].op == Op::Phi && func.block_of(value) == Some(block);
+    let comes_from_block = |&value: &Value| {
+        is_phi_of(value, block) || (is_phi_of(value, tester) && func.operands(value).iter().any(|&it| is_phi_of(it, block)))
+    };
+    func.operands(func.terminator(tester)).first().is_some_and(|condition| {
+        comes_from_block(condition) || (func[*condition].op.is_pure() && func.operands(*condition).iter().any(comes_from_block))
+    })
 }
 
 /// The operations that would be left in a copy of `block` for `pred`.

@@ -7,6 +7,7 @@ use super::{check_copy, duplicate};
 use crate::analysis::order::Order;
 use crate::cfg::budget::Budget;
 use crate::cfg::price::{Optimize, cost_within, optimized_cost};
+use crate::cfg::shrink;
 use crate::edit;
 use crate::ir::*;
 use crate::stats::Log;
@@ -53,7 +54,7 @@ pub fn run(func: &mut Function, optimize: Optimize, log: &mut Log) -> Vec<Block>
             }
         }
     }
-    changed
+    shrink::tidy(func, changed)
 }
 
 /// A cheap guess at how many operations of `tail` would go after `lead`: those on constants, and
