@@ -158,3 +158,180 @@ fn fan_out_limits_the_predecessors() {
         assert_eq!(Optimized::new("taildup", &module).count("taildup.fan-out"), refused, "{edges} by {sources}");
     }
 }
+
+/// `@name(i32 %start, i32 %k)` hashes addresses whose index `steps` compute from the counter.
+fn indexing_loop(name: &str, steps: &[&str], extension: &str) -> String {
+    let chain = steps.iter().enumerate().map(|(n, step)| format!("%v{} = {}\n", n + 1, step.replace('#', &format!("%v{n}"))));
+    let (chain, last) = (chain.collect::<String>(), steps.len());
+    format!(
+        "define i32 @{name}(i32 %start, i32 %k) {{
+        entry:
+          br label %loop
+        loop:
+          %v0 = phi i32 [ %start, %entry ], [ %next, %loop ]
+          %hash = phi i32 [ 1, %entry ], [ %mixed, %loop ]
+          {chain}
+          %index = {extension} i32 %v{last} to i64
+          %element = getelementptr [3 x i16], ptr null, i64 %index, i64 1
+          %address = ptrtoint ptr %element to i64
+          %high = lshr i64 %address, 29
+          %folded = xor i64 %high, %address
+          %bits = trunc i64 %folded to i32
+          %scaled = mul i32 %hash, 31
+          %mixed = add i32 %scaled, %bits
+          %next = add nsw i32 %v0, 2
+          %more = icmp slt i32 %next, 12
+          br i1 %more, label %loop, label %exit
+        exit:
+          %result = add i32 %mixed, %v{last}
+          ret i32 %result
+        }}\n"
+    )
+}
+
+/// Some of the steps wrap, and the counter crosses zero.
+#[test]
+fn induction_variables_keep_their_values() {
+    let steps = [
+        "add nsw i32 #, %k",
+        "sub nsw i32 %k, #",
+        "sub nsw i32 #, %v0",
+        "mul nsw i32 %k, #",
+        "mul nsw i32 #, %v0",
+        "shl nsw i32 #, 3",
+        "mul i32 #, 1000000007",
+        "add i32 #, 2147483647",
+    ];
+    let (mut functions, mut calls) = (String::new(), Vec::new());
+    for (n, pair) in steps.iter().flat_map(|&a| steps.map(|b| [a, b])).enumerate() {
+        for extension in ["sext", "zext"] {
+            functions += &indexing_loop(&format!("{extension}{n}"), &pair, extension);
+            calls.extend([(-7, 5), (0, -3)].map(|(start, k)| format!("@{extension}{n}(i32 {start}, i32 {k})")));
+        }
+    }
+    let rewritten = Optimized::running("indvars", &program(&functions, calls));
+    assert!(rewritten.count("indvars.widened") >= 36 && rewritten.count("indvars.reduced") >= 36);
+}
+
+const PASSES: [&str; 11] = [
+    "mem2reg",
+    "dce",
+    "shrink",
+    "unroll",
+    "unroll<priced>",
+    "unroll<runtime>",
+    "taildup",
+    "taildup<priced>",
+    "rotate",
+    "indvars",
+    "sink",
+];
+
+/// S9: the fuzzer also holds the hooks of each run to their order, and the code to what it is
+/// without debug records.
+#[test]
+fn random_programs_are_refined() {
+    let backwards: Vec<&str> = PASSES.into_iter().rev().collect();
+    for passes in PASSES.map(String::from).into_iter().chain([PASSES.join(","), backwards.join(",")]) {
+        let scratch = Scratch::new();
+        let mut fuzz = command(env!("CARGO_BIN_EXE_eggvn"));
+        run(fuzz.current_dir(scratch.path("")).args(["fuzz", "--seed", "1", "--count", "40", "--passes", &passes]), "").ok();
+    }
+}
+
+#[test]
+fn each_pass_avoids_the_traps() {
+    for path in ir_files("tests/ir/traps") {
+        let module = std::fs::read_to_string(&path).unwrap();
+        let expected = module.lines().find_map(|line| line.strip_prefix("; prints:"));
+        let mut outputs = PASSES.map(|passes| optimize(passes, &module)).to_vec();
+        outputs.sort();
+        outputs.dedup();
+        for (output, expected) in outputs.iter().zip(expected.into_iter().cycle()) {
+            assert_eq!(lli(output).ok().trim(), expected.trim(), "{}", path.display());
+        }
+    }
+}
+
+/// S14, S15: hooks leave the same operations as no hooks, where jumps are threaded through them.
+#[test]
+fn hooks_cost_no_operation() {
+    for path in ["tests/ir/shrink/filter-and-fold.ll", "tests/ir/shrink/cases.ll", "tests/ir/shrink/exits.ll"] {
+        let hooked = std::fs::read_to_string(repo(path)).unwrap();
+        let bare: Vec<&str> = hooked.lines().filter(|line| !line.contains("call void @__cyg")).collect();
+        let hooked = hooked.replace("(ptr, ptr)", "(ptr, ptr) nounwind willreturn memory(inaccessiblemem: readwrite)");
+        let size = |module: &str| Optimized::new("shrink", module).stats["operations"]["after"].as_u64().unwrap();
+        assert_eq!(size(&hooked), size(&bare.join("\n")), "{path}");
+    }
+}
+
+/// A loop of four trips, followed by `padding` blocks that do not change.
+fn loop_in_function(padding: usize) -> String {
+    let rest = (0..padding).map(|n| {
+        format!("p{n}:\n%c{n} = call i1 @test(i32 %mixed)\nbr i1 %c{n}, label %p{}, label %done\n", n + 1)
+    });
+    let rest = format!("br i1 %flag, label %p0, label %done\n{}p{padding}:\nret i32 0\ndone:\nret", rest.collect::<String>());
+    let function = counted_loop("f", "0", 1, "ult i8 %i, 3", true).replace("ret", &rest);
+    let function = function.replace("i8 %start, i8 %bound", "i32 %seed, i1 %flag").replace("[ 1,", "[ %seed,");
+    format!("declare i1 @test(i32)\n{function}")
+}
+
+#[test]
+fn a_region_costs_the_same_in_a_larger_function() {
+    let nodes = |padding| Optimized::new("unroll,egraph", &loop_in_function(padding)).count("unroll.region-nodes");
+    assert!(nodes(4) > 0);
+    assert_eq!(nodes(4), nodes(1000));
+}
+
+#[test]
+fn classic_pipelines_never_call_on_the_egraph() {
+    let regions = |passes| Optimized::new(passes, &loop_in_function(1)).count("unroll.regions");
+    assert_eq!(["unroll,newgvn", "unroll<no-regions>,egraph", "unroll,egraph"].map(regions), [0, 0, 1]);
+}
+
+/// Which of the classic and the priced form of `pass` add to `counter`.
+fn decisions(pass: &str, counter: &str, module: &str) -> [bool; 2] {
+    ["", "<priced>"].map(|form| Optimized::new(&format!("{pass}{form}"), module).count(counter) > 0)
+}
+
+/// A loop of `trips` trips that runs `step` on `%x` a number of times.
+fn repeating(trips: u32, steps: usize, step: &str) -> String {
+    let chain: String = (0..steps).map(|n| format!("%x{} = {}\n", n + 1, step.replace('#', &format!("%x{n}")))).collect();
+    format!(
+        "declare i32 @work(i32)
+        define i32 @f(i32 %start) {{\nentry:\nbr label %loop\nloop:
+          %i = phi i32 [ 0, %entry ], [ %next, %loop ]
+          %x0 = phi i32 [ %start, %entry ], [ %x{steps}, %loop ]
+          {chain}
+          %next = add i32 %i, 1
+          %more = icmp ult i32 %next, {trips}
+          br i1 %more, label %loop, label %exit\nexit:\nret i32 %x{steps}\n}}"
+    )
+}
+
+#[test]
+fn priced_unrolling_decides_better_both_ways() {
+    // Too long to unroll by size, but the copies add up to one addition.
+    assert_eq!(decisions("unroll", "unroll.full", &repeating(60, 2, "add i32 #, %i")), [false, true]);
+    // Short enough by size, but nothing folds.
+    assert_eq!(decisions("unroll", "unroll.optimized", &repeating(2, 20, "call i32 @work(i32 #)")), [true, false]);
+}
+
+/// Two arms give `%x0` a value, on which the tail runs `step` a number of times.
+fn joining(input: &str, steps: usize, step: &str) -> String {
+    let chain: String = (0..steps).map(|n| format!("%x{} = {}\n", n + 1, step.replace('#', &format!("%x{n}")))).collect();
+    format!(
+        "declare void @a()
+        define i32 @f(i1 %c, i32 %y, i32 %z) {{\nentry:\nbr i1 %c, label %arm, label %tail
+        arm:\ncall void @a()\nbr label %tail
+        tail:\n%x0 = phi i32 [ {input}, %arm ], [ %z, %entry ]\n{chain}ret i32 %x{steps}\n}}"
+    )
+}
+
+#[test]
+fn priced_tail_duplication_decides_better_both_ways() {
+    // Above the threshold, but all of it is zero in the copy.
+    assert_eq!(decisions("taildup", "taildup.branches", &joining("0", 10, "mul i32 #, %y")), [false, true]);
+    // Below it, but the copy is no cheaper.
+    assert_eq!(decisions("taildup", "taildup.branches", &joining("%y", 2, "mul i32 #, %y")), [true, false]);
+}
