@@ -110,7 +110,7 @@ impl Shrinker<'_> {
         let func = &*self.func;
         let &[pred] = func.preds(block) else { return };
         let end = func.terminator(block);
-        let only_tests = |inst| {
+        let only_tests = |inst: Inst| {
             let feeds_test = func[inst].op.is_pure() && func.users(inst).all(|user| !func.is_marker(user));
             inst == end || ((feeds_test || func.is_marker(inst)) && !edit::is_used_elsewhere(func, inst))
         };
