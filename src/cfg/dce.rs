@@ -42,6 +42,11 @@ pub fn run(func: &mut Function, log: &mut Log) {
     if branches > 0 {
         remove_dead_paths(func, log);
     }
+    for &block in order.blocks() {
+        if let Some(condition) = func.has_block(block).then(|| edit::test_directly(func, block)).flatten() {
+            log.add("instructions", edit::delete_if_dead(func, condition));
+        }
+    }
 }
 
 /// Removes constant branches, unreachable blocks and single-valued phis.

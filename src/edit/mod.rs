@@ -1,5 +1,6 @@
 //! Surgery that several passes share. Each operation leaves phis in step with the edges.
 
+mod choice;
 mod clone;
 mod edges;
 mod fold;
@@ -8,6 +9,7 @@ mod ssa;
 mod values;
 mod write_back;
 
+pub use choice::*;
 pub use clone::*;
 pub use edges::*;
 pub use fold::*;

@@ -2,8 +2,10 @@
 
 use super::Pass;
 use super::table::{Make, Row};
-use crate::cfg::{dce, indvars, mem2reg, shrink, sink, taildup, unroll};
+use crate::cfg::{Optimize, dce, indvars, mem2reg, shrink, sink, taildup, unroll};
+use crate::ir::{Block, Function};
 use crate::params::Params;
+use crate::stats::Log;
 
 pub(super) const PASSES: &[Row] = &[
     ("shrink", Make::Pass(shrink)),
@@ -16,6 +18,20 @@ pub(super) const PASSES: &[Row] = &[
     ("dce", Make::Pass(|_| Ok(Box::new(|func, _, log| dce::run(func, log))))),
 ];
 
+/// A pass that runs `change`, and then saturates the blocks that it returns.
+fn with_regions(
+    params: &mut Params,
+    change: impl Fn(&mut Function, Optimize, &mut Log) -> Vec<Block> + Send + Sync + 'static,
+) -> Result<Pass, String> {
+    let regions = params.switch("regions", true);
+    Ok(Box::new(move |func, setup, log| {
+        let changed = change(func, &|copy| setup.optimize_copy(copy), log);
+        if regions {
+            setup.saturate_regions(func, &changed, log);
+        }
+    }))
+}
+
 fn shrink(params: &mut Params) -> Result<Pass, String> {
     let options = shrink::Options {
         thread: true,
@@ -24,28 +40,38 @@ fn shrink(params: &mut Params) -> Result<Pass, String> {
         switches: params.switch("switches", true),
         selects: params.switch("selects", true),
     };
-    Ok(Box::new(move |func, _, log| drop(shrink::run(func, options, log))))
+    with_regions(params, move |func, _, log| shrink::run(func, options, log))
 }
 
 fn unroll(params: &mut Params) -> Result<Pass, String> {
     let limit = params.number("limit", 150)?;
-    if params.switch("runtime", false) {
-        return Ok(Box::new(move |func, _, log| drop(unroll::runtime::run(func, limit, log))));
-    }
-    if params.switch("priced", false) {
-        return Ok(Box::new(move |func, _, log| drop(unroll::run_priced(func, limit, &|_| {}, log))));
-    }
-    Ok(Box::new(move |func, _, log| drop(unroll::run(func, limit, log))))
+    let (priced, runtime) = (params.switch("priced", false), params.switch("runtime", false));
+    params.uses_egraph = priced;
+    with_regions(params, move |func, optimize, log| {
+        let mut changed = match (priced, runtime) {
+            (true, _) => unroll::run_priced(func, limit, optimize, log),
+            (false, false) => unroll::run(func, limit, log),
+            (false, true) => Vec::new(),
+        };
+        if runtime {
+            changed.extend(unroll::runtime::run(func, limit, log));
+        }
+        changed
+    })
 }
 
 fn taildup(params: &mut Params) -> Result<Pass, String> {
-    let threshold = params.number("threshold", 6)?;
-    Ok(Box::new(move |func, _, log| drop(taildup::run(func, threshold, log))))
+    let (threshold, priced) = (params.number("threshold", 6)?, params.switch("priced", false));
+    params.uses_egraph = priced;
+    with_regions(params, move |func, optimize, log| match priced {
+        true => taildup::priced::run(func, optimize, log),
+        false => taildup::run(func, threshold, log),
+    })
 }
 
 fn rotate(params: &mut Params) -> Result<Pass, String> {
     let limit = params.number("limit", 16)?;
-    Ok(Box::new(move |func, _, log| drop(taildup::rotate::run(func, limit, log))))
+    with_regions(params, move |func, _, log| taildup::rotate::run(func, limit, log))
 }
 
 fn indvars(params: &mut Params) -> Result<Pass, String> {

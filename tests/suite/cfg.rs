@@ -105,7 +105,7 @@ fn the_histogram_is_in_order_and_growth_is_reported() {
     let stats = eggvn(&["opt", "-", "--passes", "unroll", "--stats"], [10, 2, 7].map(counts).concat()).stderr;
     let buckets: Vec<&str> = stats.lines().filter_map(|line| Some(line.split_once("unroll.trips.")?.1)).collect();
     assert_eq!(buckets, ["2", "7", "10"]);
-    assert!(stats.contains(&format!("{}  unroll.copied-operations", 19 * 6)), "{stats}");
+    assert!(stats.contains(&format!("{}  unroll.copied-operations", 19 * 5)), "{stats}");
 }
 
 /// The bounds lie at both ends of the type, where moving them back would wrap.
@@ -161,7 +161,8 @@ fn fan_out_limits_the_predecessors() {
 
 /// `@name(i32 %start, i32 %k)` hashes addresses whose index `steps` compute from the counter.
 fn indexing_loop(name: &str, steps: &[&str], extension: &str) -> String {
-    let chain = steps.iter().enumerate().map(|(n, step)| format!("%v{} = {}\n", n + 1, step.replace('#', &format!("%v{n}"))));
+    let chain =
+        steps.iter().enumerate().map(|(n, step)| format!("%v{} = {}\n", n + 1, step.replace('#', &format!("%v{n}"))));
     let (chain, last) = (chain.collect::<String>(), steps.len());
     format!(
         "define i32 @{name}(i32 %start, i32 %k) {{
@@ -235,7 +236,8 @@ fn random_programs_are_refined() {
     for passes in PASSES.map(String::from).into_iter().chain([PASSES.join(","), backwards.join(",")]) {
         let scratch = Scratch::new();
         let mut fuzz = command(env!("CARGO_BIN_EXE_eggvn"));
-        run(fuzz.current_dir(scratch.path("")).args(["fuzz", "--seed", "1", "--count", "40", "--passes", &passes]), "").ok();
+        run(fuzz.current_dir(scratch.path("")).args(["fuzz", "--seed", "1", "--count", "40", "--passes", &passes]), "")
+            .ok();
     }
 }
 
@@ -267,10 +269,10 @@ fn hooks_cost_no_operation() {
 
 /// A loop of four trips, followed by `padding` blocks that do not change.
 fn loop_in_function(padding: usize) -> String {
-    let rest = (0..padding).map(|n| {
-        format!("p{n}:\n%c{n} = call i1 @test(i32 %mixed)\nbr i1 %c{n}, label %p{}, label %done\n", n + 1)
-    });
-    let rest = format!("br i1 %flag, label %p0, label %done\n{}p{padding}:\nret i32 0\ndone:\nret", rest.collect::<String>());
+    let rest = (0..padding)
+        .map(|n| format!("p{n}:\n%c{n} = call i1 @test(i32 %mixed)\nbr i1 %c{n}, label %p{}, label %done\n", n + 1));
+    let rest =
+        format!("br i1 %flag, label %p0, label %done\n{}p{padding}:\nret i32 0\ndone:\nret", rest.collect::<String>());
     let function = counted_loop("f", "0", 1, "ult i8 %i, 3", true).replace("ret", &rest);
     let function = function.replace("i8 %start, i8 %bound", "i32 %seed, i1 %flag").replace("[ 1,", "[ %seed,");
     format!("declare i1 @test(i32)\n{function}")
@@ -296,7 +298,8 @@ fn decisions(pass: &str, counter: &str, module: &str) -> [bool; 2] {
 
 /// A loop of `trips` trips that runs `step` on `%x` a number of times.
 fn repeating(trips: u32, steps: usize, step: &str) -> String {
-    let chain: String = (0..steps).map(|n| format!("%x{} = {}\n", n + 1, step.replace('#', &format!("%x{n}")))).collect();
+    let chain: String =
+        (0..steps).map(|n| format!("%x{} = {}\n", n + 1, step.replace('#', &format!("%x{n}")))).collect();
     format!(
         "declare i32 @work(i32)
         define i32 @f(i32 %start) {{\nentry:\nbr label %loop\nloop:
@@ -319,7 +322,8 @@ fn priced_unrolling_decides_better_both_ways() {
 
 /// Two arms give `%x0` a value, on which the tail runs `step` a number of times.
 fn joining(input: &str, steps: usize, step: &str) -> String {
-    let chain: String = (0..steps).map(|n| format!("%x{} = {}\n", n + 1, step.replace('#', &format!("%x{n}")))).collect();
+    let chain: String =
+        (0..steps).map(|n| format!("%x{} = {}\n", n + 1, step.replace('#', &format!("%x{n}")))).collect();
     format!(
         "declare void @a()
         define i32 @f(i1 %c, i32 %y, i32 %z) {{\nentry:\nbr i1 %c, label %arm, label %tail

@@ -16,7 +16,7 @@ impl Shrinker<'_> {
             Some(Constant::Int(value)) => Some(edit::target_for(func, block, value)),
             Some(Constant::Poison) => None,
             _ => match feasible.next() {
-                Some(first) if feasible.any(|other| other != first) => return self.undo_negation(block),
+                Some(first) if feasible.any(|other| other != first) => return self.test_directly(block),
                 only => only,
             },
         };
@@ -38,21 +38,12 @@ impl Shrinker<'_> {
         self.lost_edges = true;
     }
 
-    /// `br (xor c, true), a, b` is `br c, b, a`.
-    fn undo_negation(&mut self, block: Block) {
-        let func = &mut *self.func;
-        let end = func.terminator(block);
-        let (Op::Branch, &[yes, no]) = (func[end].op, func.targets(end)) else { return };
-        let negation = func.operand(end, 0);
-        let (Op::Binary(BinOp::Xor), &[a, b]) = (func[negation].op, func.operands(negation)) else { return };
-        let is_true = |value| func.as_int(value).is_some_and(Int::is_one);
-        let Some(plain) = is_true(b).then_some(a).or(is_true(a).then_some(b)) else { return };
-        func.set_operand(end, 0, plain);
-        func.set_target(end, 0, no);
-        func.set_target(end, 1, yes);
-        swap_weights(func, end);
-        self.unfolded.push(negation);
-        self.log.count("negations");
+    fn test_directly(&mut self, block: Block) {
+        if let Some(condition) = edit::test_directly(self.func, block) {
+            self.unfolded.push(condition);
+            self.queue.push(block);
+            self.log.count("conditions");
+        }
     }
 
     /// Replaces a branch whose empty arms differ in one phi's input.
@@ -102,14 +93,4 @@ fn choose(func: &mut Function, branch: Inst, yes: Value, no: Value) -> Value {
     let choice = func.create(data, operands, &[]);
     func.insert_before(branch, choice);
     choice
-}
-
-/// The weights are the last two operands of `!prof`.
-fn swap_weights(func: &mut Function, branch: Inst) {
-    let weights = func[branch].attachment(MdKind::PROF).and_then(|node| func.node(node));
-    let Some([head @ .., yes @ MdOperand::Constant(..), no @ MdOperand::Constant(..)]) = weights else { return };
-    let operands = head.iter().chain([no, yes]).cloned().collect();
-    let swapped = Md::Fresh(func.fresh_nodes.len() as u32);
-    func.fresh_nodes.push(MdNode::Tuple { distinct: false, operands });
-    func[branch].set_attachment(MdKind::PROF, Some(swapped));
 }

@@ -180,7 +180,6 @@ impl Shrinker<'_> {
             self.simplify_branch(block);
         }
         if self.options.switches {
-            self.peel_switch(block);
             self.extend_switch(block);
         }
         if self.options.thread && !self.headers.contains(block) && !self.func.preds(block).is_empty() {

@@ -42,7 +42,8 @@ impl<'a> Path<'a> {
         }
         let is_excluded = |&case: &Value| func.as_int(case).is_some_and(|it| !facts.contains(&Facts::constant(it)));
         let (is_switch, cases) = (func[end].op == Op::Switch, &func.operands(end)[1..]);
-        (is_switch && cases.len() <= MAX_EXCLUDED_CASES && cases.iter().all(is_excluded)).then(|| func.succs(blocks[0])[0])
+        (is_switch && cases.len() <= MAX_EXCLUDED_CASES && cases.iter().all(is_excluded))
+            .then(|| func.succs(blocks[0])[0])
     }
 
     fn new(func: &'a Function, blocks: &[Block]) -> Self {

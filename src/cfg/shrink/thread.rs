@@ -99,10 +99,12 @@ impl Shrinker<'_> {
 fn tests_phi_of(func: &Function, tester: Block, block: Block) -> bool {
     let is_phi_of = |value: Value, block| func[value].op == Op::Phi && func.block_of(value) == Some(block);
     let comes_from_block = |&value: &Value| {
-        is_phi_of(value, block) || (is_phi_of(value, tester) && func.operands(value).iter().any(|&it| is_phi_of(it, block)))
+        is_phi_of(value, block)
+            || (is_phi_of(value, tester) && func.operands(value).iter().any(|&it| is_phi_of(it, block)))
     };
     func.operands(func.terminator(tester)).first().is_some_and(|condition| {
-        comes_from_block(condition) || (func[*condition].op.is_pure() && func.operands(*condition).iter().any(comes_from_block))
+        comes_from_block(condition)
+            || (func[*condition].op.is_pure() && func.operands(*condition).iter().any(comes_from_block))
     })
 }
 

@@ -22,6 +22,8 @@ const GROWTH_PER_SAVING: usize = 3;
 /// Returns the blocks that changed.
 pub fn run(func: &mut Function, optimize: Optimize, log: &mut Log) -> Vec<Block> {
     let order = Order::new(func);
+    // Such code may use itself, which no region does.
+    edit::remove_unreachable_blocks(func, &order);
     let is_join = |&block: &Block| {
         let preds = func.preds(block);
         (2..=MAX_PREDS).contains(&preds.len()) && preds.iter().all(|&pred| !order.is_back_edge(pred, block))
@@ -79,6 +81,7 @@ fn hopes(func: &Function, lead: &[Block], tail: Block) -> usize {
         let folds = match func[inst].op {
             Op::Load => false,
             Op::Binary(_) | Op::Select if func.operands(inst).iter().any(is_special) => true,
+            Op::Binary(BinOp::Mul | BinOp::And) if inputs().any(|input| hoped.contains(&input)) => true,
             _ => inputs().all(is_known),
         };
         if folds || func.insts(lead[0]).any(is_twin) {

@@ -22,6 +22,46 @@ other:
   ret void
 }
 
+; A short range is as good as its cases, and the extension is looked through.
+; CHECK-LABEL: @range(
+; CHECK-NEXT: entry:
+; CHECK-NEXT: switch i8 %x, label %other [
+; CHECK-NEXT: i8 -1, label %join
+; CHECK-NEXT: i8 0, label %join
+; CHECK-NEXT: i8 -56, label
+define i32 @range(i8 %x) {
+entry:
+  %moved = add i8 %x, 1
+  %near = icmp ult i8 %moved, 2
+  br i1 %near, label %join, label %second
+second:
+  %wide = zext i8 %x to i32
+  %is200 = icmp eq i32 %wide, 200
+  br i1 %is200, label %arm, label %other
+arm:
+  call void @a()
+  br label %join
+other:
+  ret i32 0
+join:
+  %p = phi i32 [ 1, %entry ], [ 2, %arm ]
+  ret i32 %p
+}
+
+; No `i8` extends to 300, so the case must not become 44.
+; CHECK-LABEL: @out_of_range(
+; CHECK-NOT: i8 44
+define void @out_of_range(i8 %x) {
+entry:
+  %wide = zext i8 %x to i32
+  switch i32 %wide, label %other [ i32 300, label %arm ]
+arm:
+  call void @a()
+  ret void
+other:
+  ret void
+}
+
 ; CHECK-LABEL: @two_values(
 ; CHECK-NOT: switch
 define void @two_values(i32 %x, i32 %y) {
