@@ -39,6 +39,12 @@ impl Default for DataLayout {
 }
 
 impl DataLayout {
+    /// For a module that states no layout. `lli`, `llc` and clang then use their target's, in which
+    /// wide integers are better aligned than by the LangRef's default.
+    pub fn assumed() -> Self {
+        Self { ints: vec![(1, 1), (8, 1), (16, 2), (32, 4), (64, 8), (128, 16)], ..Self::default() }
+    }
+
     pub fn pointer(&self, space: u32) -> PointerLayout {
         self.pointers.iter().find(|entry| entry.0 == space).unwrap_or(&self.pointers[0]).1
     }

@@ -51,8 +51,8 @@ fn eggvns_output_is_what_gets_compiled() {
         );
         assert_eq!(shell(&project, &script).ok(), "19\n");
     }
-    let message = shell(&project, r#"EGGVN_FLAGS="--rules 'a false.rules'" $CC -c twice.c"#).refused();
-    assert!(message.contains("a false.rules:1:"), "{message}");
+    let checked = shell(&project, r#"EGGVN_FLAGS="--rules 'a false.rules'" $CC -c twice.c"#);
+    assert!(checked.status == Some(1) && checked.stderr.contains("`wrong` is false"), "{checked:?}");
 }
 
 #[test]

@@ -4,6 +4,7 @@
 use std::fs;
 use std::sync::LazyLock;
 
+use eggvn::Pipeline;
 use quickcheck::{Arbitrary, Gen, QuickCheck, Testable};
 use rayon::prelude::*;
 
@@ -121,6 +122,21 @@ fn a_taken_address_follows_its_block_when_numbers_change() {
 }
 
 #[test]
+fn without_a_data_layout_sizes_are_those_that_lli_uses() {
+    let module = r#"@format = constant [4 x i8] c"%ld\00"
+        declare i32 @printf(ptr, ...)
+        define i32 @main() {
+          %end = getelementptr { i8, i64, i8, i128 }, ptr null, i64 1
+          %size = ptrtoint ptr %end to i64
+          call i32 (ptr, ...) @printf(ptr @format, i64 %size)
+          ret i32 0
+        }"#;
+    assert_eq!(lli(&optimize("default", module)).ok(), "48");
+    assert_eq!(eggvn(&["run", "-"], module).ok(), "48");
+    assert_eq!(eggvn(&["run", "-"], format!("target datalayout = \"e\"\n{module}")).ok(), "32");
+}
+
+#[test]
 fn use_list_order_is_dropped() {
     let body = "define i32 @f(i32 %a) {\n  %b = add i32 %a, %a\n  ret i32 %b\n";
     assert_eq!(rewritten(format!("{body}  uselistorder i32 %a, {{ 1, 0 }}\n}}\n")), Ok(format!("{body}}}\n")));
@@ -199,10 +215,15 @@ fn any_names_and_constants_come_back() {
     check(5, property as fn(u64) -> bool);
 }
 
-/// What is accepted is also written, and read again as the same.
+/// What is accepted is read again as the same once it is written, and the passes can cope with it.
 fn is_read_or_refused(text: Vec<u8>) -> bool {
-    match rewritten(text) {
-        Ok(output) => rewritten(&*output).as_ref() == Ok(&output),
+    static PIPELINE: LazyLock<Pipeline> = LazyLock::new(|| Pipeline::parse("default").unwrap().verify_each(true));
+    match eggvn::read("in.ll", text).map_err(|error| error.to_string()) {
+        Ok(mut module) => {
+            let output = eggvn::write(&module);
+            PIPELINE.run(&mut module).unwrap();
+            rewritten(&*output) == Ok(output) && rewritten(eggvn::write(&module)).is_ok()
+        }
         Err(message) => message.starts_with("in.ll:") && message.ends_with('^'),
     }
 }
@@ -298,6 +319,7 @@ fn faults_at_the_top_level_are_located() {
         ("%s = type { «%s* }", "typed pointers"),
         ("%s = type { «%s }", "contains itself"),
         ("declare void @f()\ndeclare void «@f()", "defined twice"),
+        ("declare «label @f()", "no function can return"),
         ("define i32«", "the function's name"),
         ("declare void @f()\ndefine ptr @g() { ret ptr blockaddress(@f, «%b) }", "defined in this module"),
         ("define ptr @g() { ret ptr blockaddress(@g, «%b) }", "no block `%b`"),

@@ -27,7 +27,7 @@ impl Body<'_, '_> {
         let convention = self.convention()?;
         // An `addrspace(N)` of the callee passes for an attribute.
         let result_attrs = self.attrs(Place::BeforeType)?;
-        let written = self.ty()?;
+        let written = self.result_type()?;
         let (ty, signature) = match self.ctx.types.compound(written) {
             Some(&Compound::Function { result, .. }) => (result, Some(written)),
             _ => (written, None),

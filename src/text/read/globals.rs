@@ -47,7 +47,7 @@ impl Parser<'_> {
         let linkage = self.linkage()?;
         self.convention()?;
         let result_attrs = self.attrs(Place::BeforeType)?;
-        let result = self.ty()?;
+        let result = self.result_type()?;
         let name: SmolStr = canonical(self.name(b'@')?).into();
         let before = Span::new(entry.span.start as usize, self.last_end);
         let (params, variadic) = self.params()?;

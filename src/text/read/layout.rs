@@ -17,7 +17,9 @@ pub fn setting(mut cursor: Cursor, layout: &mut DataLayout, spaces: &mut NamedSp
         "target" if cursor.eat_word("datalayout") => {
             cursor.expect(b'=')?;
             let offset = cursor.at;
-            for part in cursor.string()?.split('-').filter(|part| !part.is_empty()) {
+            let text = cursor.string()?;
+            *layout = if text.is_empty() { DataLayout::assumed() } else { DataLayout::default() };
+            for part in text.split('-').filter(|part| !part.is_empty()) {
                 if apply(part, layout, spaces).is_none() {
                     return fail(offset, format_args!("`{part}` is not valid in a data layout"));
                 }

@@ -58,7 +58,8 @@ impl Outline {
         if source.starts_with('\u{feff}') {
             source.remove(0);
         }
-        let ctx = Arc::new(Context { origin: origin.into(), source, ..Context::default() });
+        let ctx =
+            Arc::new(Context { origin: origin.into(), source, layout: DataLayout::assumed(), ..Context::default() });
         let (definitions, tables, taken_addresses) = Default::default();
         let mut outline = Outline { ctx, definitions, tables, taken_addresses };
         outline.fill_in().map_err(|fault| outline.located(&fault))?;

@@ -190,6 +190,16 @@ impl Parser<'_> {
         fail(start, format_args!("no value can have the type `{}`", self.since(start)))
     }
 
+    /// What a function returns; in a call, the whole function type may stand there.
+    pub fn result_type(&mut self) -> Parsed<Type> {
+        match (self.at, self.ty()?) {
+            (start, Type::Label | Type::Metadata) => {
+                fail(start, format_args!("no function can return `{}`", self.since(start)))
+            }
+            (_, ty) => Ok(ty),
+        }
+    }
+
     fn type_definition(&mut self) -> Parsed<(Type, usize)> {
         let name = format_smolstr!("%{}", canonical(self.name(b'%')?));
         self.expect(b'=')?;
