@@ -44,7 +44,7 @@ fn shrink(params: &mut Params) -> Result<Pass, String> {
 }
 
 fn unroll(params: &mut Params) -> Result<Pass, String> {
-    let limit = params.number("limit", 150)?;
+    let (limit, runtime_limit) = (params.number("limit", 150)?, params.number("runtime-limit", 40)?);
     let (priced, runtime) = (params.switch("priced", false), params.switch("runtime", false));
     params.uses_egraph = priced;
     with_regions(params, move |func, optimize, log| {
@@ -54,7 +54,7 @@ fn unroll(params: &mut Params) -> Result<Pass, String> {
             (false, true) => Vec::new(),
         };
         if runtime {
-            changed.extend(unroll::runtime::run(func, limit, log));
+            changed.extend(unroll::runtime::run(func, runtime_limit, log));
         }
         changed
     })

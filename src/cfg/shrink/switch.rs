@@ -11,9 +11,10 @@ impl Shrinker<'_> {
         let func = &*self.func;
         let &[pred] = func.preds(block) else { return };
         let end = func.terminator(block);
+        // Markers are replayed on each way out. Everything else goes with the block.
         let only_tests = |inst: Inst| {
-            let feeds_test = func[inst].op.is_pure() && func.users(inst).all(|user| !func.is_marker(user));
-            inst == end || ((feeds_test || func.is_marker(inst)) && !edit::is_used_elsewhere(func, inst))
+            let is_local = |user| func.block_of(user) == Some(block) && func.is_marker(user) == func.is_marker(inst);
+            (inst == end || func[inst].op.is_pure() || func.is_marker(inst)) && func.users(inst).all(is_local)
         };
         if price::cost_within(func, block, 2 + MAX_PEELED).is_none() {
             return;

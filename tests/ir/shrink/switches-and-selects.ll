@@ -48,6 +48,24 @@ join:
   ret i32 %p
 }
 
+; The second test's block also computes what a phi needs.
+; CHECK-LABEL: @feeds_a_phi(
+; CHECK-NOT: {{switch|poison}}
+define i32 @feeds_a_phi(i32 %x, i32 %y) {
+entry:
+  %is1 = icmp eq i32 %x, 1
+  br i1 %is1, label %join, label %second
+second:
+  %square = mul i32 %y, %y
+  %is5 = icmp eq i32 %x, 5
+  br i1 %is5, label %join, label %other
+other:
+  ret i32 0
+join:
+  %p = phi i32 [ 1, %entry ], [ %square, %second ]
+  ret i32 %p
+}
+
 ; No `i8` extends to 300, so the case must not become 44.
 ; CHECK-LABEL: @out_of_range(
 ; CHECK-NOT: i8 44
