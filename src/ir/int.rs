@@ -36,7 +36,7 @@ impl Int {
     }
 
     pub fn signed(width: u32, value: i64) -> Int {
-        Int::new(64, value as u64).sext_or_trunc(width)
+        if width <= 64 { Int::new(width, value as u64) } else { Int::new(64, value as u64).sext_or_trunc(width) }
     }
 
     pub fn from_unsigned(width: u32, value: &BigUint) -> Int {

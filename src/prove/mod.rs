@@ -4,6 +4,7 @@
 
 mod smt;
 mod solver;
+mod split;
 #[cfg(test)]
 mod tests;
 
@@ -43,20 +44,40 @@ pub fn check<'a>(rule: &'a Rule, z3: Option<&Z3>) -> Result<Verdict<'a>, Error> 
         return Ok(Verdict::Passed { proved: Vec::new(), tested: rule.widths_to_check(), applies });
     };
     // A solver of its own, so that no answer depends on which rules came before.
-    let mut solver = Solver::start(&z3.program, z3.rlimit)?;
-    let inputs: Vec<_> = (0..rule.variables.len()).map(smt::variable).chain([smt::NAN_SIGN.into()]).collect();
+    let mut solver = Solver::start(&z3.program)?;
     let (mut proved, mut tested) = (Vec::new(), Vec::new());
     for widths in rule.widths_to_check() {
         // Proofs get harder with the width. After a failure, only those that matter most are tried.
         let is_worth_trying = tested.is_empty() || rule.free_slots().all(|slot| matches!(widths[slot], 32 | 64));
-        let formula = is_worth_trying.then(|| smt::refutation(rule, &widths)).flatten();
-        match formula.map_or(Ok(Answer::Unknown), |formula| solver.solve(&formula, &inputs))? {
+        match if is_worth_trying { refute(&mut solver, z3.rlimit, rule, &widths)? } else { Answer::Unknown } {
             Answer::Unsatisfiable => proved.push(widths),
             Answer::Unknown => tested.push(widths),
             Answer::Satisfied(values) => return replay(rule, widths, &values).map(Verdict::False),
         }
     }
     Ok(Verdict::Passed { proved, tested, applies })
+}
+
+/// Looks for a counter-example at these widths.
+fn refute(solver: &mut Solver, rlimit: u32, rule: &Rule, widths: &[u32]) -> Result<Answer, Error> {
+    let Some((formula, guard)) = smt::refutation(rule, widths).zip(smt::guard(rule, widths)) else {
+        return Ok(Answer::Unknown);
+    };
+    let inputs: Vec<_> = (0..rule.variables.len()).map(smt::variable).chain([smt::NAN_SIGN.into()]).collect();
+    let (mut cases, others) = split::cases(rule, widths);
+    // The guard alone often rules out the other values, and then no wide divider has to be built.
+    if cases.is_empty() || !matches!(solver.solve(&format!("{guard}{others}"), &[], rlimit)?, Answer::Unsatisfiable) {
+        cases.push(others);
+    }
+    // Cases that are not much easier than the whole are not worth their number.
+    let share = rlimit.div_ceil(cases.len().div_ceil(4) as u32);
+    for case in cases {
+        let answer = solver.solve(&format!("{formula}{case}"), &inputs, share)?;
+        if !matches!(answer, Answer::Unsatisfiable) {
+            return Ok(answer);
+        }
+    }
+    Ok(Answer::Unsatisfiable)
 }
 
 fn replay<'a>(rule: &'a Rule, widths: Widths, values: &[num_bigint::BigUint]) -> Result<Counterexample<'a>, Error> {

@@ -17,21 +17,16 @@ pub fn variable(index: usize) -> String {
 
 /// Declarations and one assertion. `None` if the rule has an operation that SMT-LIB lacks.
 pub fn refutation(rule: &Rule, widths: &[u32]) -> Option<String> {
-    let mut formula = Formula { rule, widths, lets: String::new(), count: 0, premises: Vec::new() };
+    let mut formula = Formula::of_guard(rule, widths)?;
     let left = formula.term(&rule.left, rule.kind == Kind::Refine)?;
     let right = formula.term(&rule.right, false)?;
-    for condition in &rule.guard {
-        let holds = formula.term(&condition.term, false)?.bits;
-        formula.premises.push(is_set(&holds));
-    }
-    let mut text = format!("(declare-const {NAN_SIGN} (_ BitVec 1))\n");
-    for (index, input) in rule.variables.iter().enumerate() {
-        _ = writeln!(text, "(declare-const {} (_ BitVec {}))", variable(index), widths[input.ty]);
-    }
-    let Formula { lets, count, premises, .. } = formula;
-    let differ = format!("(and {} (not {}) (distinct {} {}))", premises.join(" "), left.poison, left.bits, right.bits);
-    _ = writeln!(text, "(assert {lets}{differ}{})", ")".repeat(count));
-    Some(text)
+    formula.premises.push(format!("(not {}) (distinct {} {})", left.poison, left.bits, right.bits));
+    Some(formula.finish())
+}
+
+/// The same for the guard alone.
+pub fn guard(rule: &Rule, widths: &[u32]) -> Option<String> {
+    Formula::of_guard(rule, widths).map(Formula::finish)
 }
 
 struct Formula<'a> {
@@ -40,7 +35,7 @@ struct Formula<'a> {
     /// `count` of them, all still open.
     lets: String,
     count: usize,
-    /// The guard holds, and no division on the left side of a `refine` is undefined.
+    /// All of these are asserted.
     premises: Vec<String>,
 }
 
@@ -49,7 +44,24 @@ struct Value {
     poison: String,
 }
 
-impl Formula<'_> {
+impl<'a> Formula<'a> {
+    fn of_guard(rule: &'a Rule, widths: &'a [u32]) -> Option<Self> {
+        let mut formula = Formula { rule, widths, lets: String::new(), count: 0, premises: Vec::new() };
+        for condition in &rule.guard {
+            let holds = formula.term(&condition.term, false)?.bits;
+            formula.premises.push(is_set(&holds));
+        }
+        Some(formula)
+    }
+
+    fn finish(self) -> String {
+        let mut text = format!("(declare-const {NAN_SIGN} (_ BitVec 1))\n");
+        for (index, input) in self.rule.variables.iter().enumerate() {
+            _ = writeln!(text, "(declare-const {} (_ BitVec {}))", variable(index), self.widths[input.ty]);
+        }
+        format!("{text}(assert {}(and true {}){})\n", self.lets, self.premises.join(" "), ")".repeat(self.count))
+    }
+
     fn name(&mut self, expression: String) -> String {
         self.count += 1;
         _ = write!(self.lets, "(let ((t{} {expression})) ", self.count);

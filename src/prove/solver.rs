@@ -12,7 +12,7 @@ use crate::Error;
 
 /// Multiplies sums out, and then goes straight to SAT. This reaches wider than z3's own choice.
 const TACTIC: &str =
-    "(then (using-params simplify :som true) propagate-values solve-eqs fpa2bv simplify bit-blast sat)";
+    "(then solve-eqs (using-params simplify :som true) propagate-values solve-eqs fpa2bv simplify bit-blast sat)";
 /// The resource limit ends every query long before this. Should it not, z3 exits, which is an error.
 const LIFETIME: &str = "-T:86400";
 
@@ -20,7 +20,6 @@ pub struct Solver {
     child: Child,
     input: ChildStdin,
     output: BufReader<ChildStdout>,
-    rlimit: u32,
 }
 
 pub enum Answer {
@@ -35,18 +34,17 @@ fn failure(cause: impl Display) -> Error {
 }
 
 impl Solver {
-    /// `rlimit` bounds each query in z3's own steps, so that no answer depends on the machine's load.
-    pub fn start(program: &Path, rlimit: u32) -> Result<Solver, Error> {
+    pub fn start(program: &Path) -> Result<Solver, Error> {
         let mut command = Command::new(program);
         command.args(["-in", "-smt2", LIFETIME]).stdin(Stdio::piped()).stdout(Stdio::piped());
         let mut child = command.spawn().map_err(failure)?;
         let (input, output) = child.stdin.take().zip(child.stdout.take()).expect("both are piped");
-        Ok(Solver { child, input, output: BufReader::new(output), rlimit })
+        Ok(Solver { child, input, output: BufReader::new(output) })
     }
 
-    pub fn solve(&mut self, formula: &str, inputs: &[String]) -> Result<Answer, Error> {
-        let limited =
-            format!("(set-option :rlimit {})\n(check-sat-using {TACTIC})\n(set-option :rlimit 0)", self.rlimit);
+    /// `rlimit` counts z3's own steps, so that no answer depends on the machine's load.
+    pub fn solve(&mut self, formula: &str, inputs: &[String], rlimit: u32) -> Result<Answer, Error> {
+        let limited = format!("(set-option :rlimit {rlimit})\n(check-sat-using {TACTIC})\n(set-option :rlimit 0)");
         let answer = match self.ask(&format!("(push)\n{formula}{limited}"))?.as_str() {
             "unsat" => Answer::Unsatisfiable,
             "unknown" => Answer::Unknown,

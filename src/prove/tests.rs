@@ -47,7 +47,7 @@ fn the_formula_and_the_evaluator_agree_on_every_operation() {
     // The last input is a guess at the result, which the rule claims to be right.
     let text: String = operations.map(|term| format!("(refine guess (select true {term} ?guess) ?guess)\n")).collect();
     let rules = RuleSet::empty().with("test", &text, true).unwrap();
-    let mut solver = Solver::start(&crate::toolchain::find("z3").unwrap(), DEFAULT_RLIMIT).unwrap();
+    let mut solver = Solver::start(&crate::toolchain::find("z3").unwrap()).unwrap();
     for (_, rule) in rules.iter() {
         let widths = rule.widths_to_check().remove(0);
         let formula = smt::refutation(rule, &widths).unwrap();
@@ -69,7 +69,7 @@ fn the_formula_and_the_evaluator_agree_on_every_operation() {
                 let fixed: String =
                     case.inputs.iter().enumerate().map(|(at, bits)| fix(&smt::variable(at), bits)).collect();
                 let query = format!("{formula}{fixed}{}", fix(smt::NAN_SIGN, &Int::bool(case.negative_nan)));
-                let agree = match solver.solve(&query, &[]).unwrap() {
+                let agree = match solver.solve(&query, &[], DEFAULT_RLIMIT).unwrap() {
                     Answer::Satisfied(_) => matches!(case.judge(), Finding::Differs(..)),
                     Answer::Unsatisfiable => !matches!(case.judge(), Finding::Differs(..)),
                     Answer::Unknown => false,

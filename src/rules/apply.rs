@@ -3,10 +3,10 @@
 use smallvec::SmallVec;
 
 use super::meaning::integer_operation;
-use super::rule::{Head, Literal, Rule, Sort, Term, Widths};
+use super::rule::{Condition, Head, Literal, Rule, Sort, Term, Widths};
 use super::{Builder, RuleId, Terms};
 use crate::facts::Facts;
-use crate::ir::{Constant, Context, Flags, Int, Type};
+use crate::ir::{Constant, Context, Flags, Int, Op, Type};
 
 /// A rule that applies, with what its variables and types stand for.
 #[derive(Clone, Debug)]
@@ -18,46 +18,73 @@ pub struct Match<Id> {
     pub(super) widths: Widths,
 }
 
-/// A part of the right side. Constants stay unbuilt, so that operations on them can be folded.
-enum Built<Out> {
-    Int(Int),
-    Term(Out),
+/// The literals of a left side and what stands in their place. They wait until all widths are known.
+type Literals<'r, Id> = SmallVec<[(&'r Term, &'r Literal, Id); 4]>;
+
+/// Whether the type of this operand does not follow from the result's and the other operands'.
+fn has_own_type(op: Op, operand: usize) -> bool {
+    match op {
+        Op::Cast(_) | Op::ICmp(_) | Op::FCmp(_) | Op::Select => operand == 0,
+        Op::Intrinsic(intrinsic) => operand == 0 && intrinsic.checked_op().is_some(),
+        Op::Gep => operand == 1,
+        _ => false,
+    }
 }
 
 impl<Id: Copy + Eq> Match<Id> {
-    pub(super) fn new<T: Terms<Id = Id>>(id: RuleId, rule: &Rule, terms: &T, ty: Type, ids: &[Id]) -> Option<Self> {
-        let exact = |sort: &Sort| if let Sort::Exactly(ty) = sort { *ty } else { Type::Void };
-        let types = rule.sorts.iter().map(exact).collect();
-        let mut found = Match { rule: id, bindings: SmallVec::new(), types, widths: Widths::new() };
-        let mut literals: SmallVec<[(&Term, &Literal, Id); 4]> = SmallVec::new();
-        let mut fits = found.bind_type(rule, &rule.left, ty);
-        let mut ids = ids.iter();
-        for operand in &rule.left.operands {
-            operand.walk(&mut |term| {
-                let id = *ids.next().expect("there is an id for each term");
-                fits = fits && found.bind_type(rule, term, terms.ty(id));
-                match &term.head {
-                    Head::Variable(index) => fits = fits && found.bind_variable(rule, *index, terms, id),
-                    Head::Literal(literal) => literals.push((term, literal, id)),
-                    Head::Op(..) => {}
-                }
-            });
+    pub(super) fn of(rule: RuleId) -> Self {
+        Match { rule, bindings: SmallVec::new(), types: SmallVec::new(), widths: Widths::new() }
+    }
+
+    /// Fills in the match, or gives up at the first thing that does not fit.
+    pub(super) fn judge<T: Terms<Id = Id>>(&mut self, rule: &Rule, terms: &T, ty: Type, mut ids: &[Id]) -> bool {
+        if !rule.sorts[rule.left.ty].admits(ty) {
+            return false;
         }
-        if !fits || !found.has_plain_pointers(rule, terms.context()) {
-            return None;
+        for sort in &rule.sorts {
+            self.types.push(if let Sort::Exactly(ty) = sort { *ty } else { Type::Void });
         }
-        found.widths = rule.widths(&found.types);
+        self.types[rule.left.ty] = ty;
+        let mut literals = Literals::new();
+        if !self.bind_operands(rule, &rule.left, terms, &mut ids, &mut literals) {
+            return false;
+        }
+        self.widths = rule.widths(&self.types);
         let is_literal = |&(term, literal, id): &(&Term, &Literal, Id)| {
-            terms.constant(id).is_some_and(|constant| *constant == found.literal(term, literal))
+            terms.constant(id).is_some_and(|constant| *constant == self.literal(term, literal))
         };
-        let holds = rule.allows(&found.widths)
+        let holds = |Condition { term, by_facts }: &Condition| {
+            let value = if *by_facts { self.facts(term, terms).and_then(Facts::as_constant) } else { self.value(term) };
+            value.is_some_and(|value| value.is_one())
+        };
+        rule.allows(&self.widths)
             && literals.iter().all(is_literal)
-            && rule.guard.iter().all(|condition| {
-                let term = &condition.term;
-                let value = if condition.by_facts { found.facts(term, terms).as_constant() } else { found.value(term) };
-                value.is_some_and(|value| value.is_one())
-            });
-        holds.then_some(found)
+            && rule.guard.iter().all(holds)
+            && self.has_plain_pointers(rule, terms.context())
+    }
+
+    fn bind_operands<'r, T: Terms<Id = Id>>(
+        &mut self,
+        rule: &Rule,
+        parent: &'r Term,
+        terms: &T,
+        ids: &mut &[Id],
+        literals: &mut Literals<'r, Id>,
+    ) -> bool {
+        let Head::Op(op, _) = parent.head else { return true };
+        for (position, term) in parent.operands.iter().enumerate() {
+            let id = *ids.split_off_first().expect("there is an id for each term");
+            if has_own_type(op, position) && !self.bind_type(rule, term, terms.ty(id)) {
+                return false;
+            }
+            match &term.head {
+                Head::Variable(index) if !self.bind_variable(rule, *index, terms, id) => return false,
+                Head::Op(..) if !self.bind_operands(rule, term, terms, ids, literals) => return false,
+                Head::Literal(literal) => literals.push((term, literal, id)),
+                _ => {}
+            }
+        }
+        true
     }
 
     /// Whether the rule's index type is as wide as its pointer's addresses, and as their offsets.
@@ -86,11 +113,11 @@ impl<Id: Copy + Eq> Match<Id> {
         value.is_some() || !rule.variables[index].constant
     }
 
-    /// The value of a term whose variables are constants.
+    /// The value of a term, if it is all integers and its variables are constants.
     fn value(&self, term: &Term) -> Option<Int> {
         match &term.head {
             Head::Variable(index) => self.bindings[*index].1.clone(),
-            Head::Literal(literal) => Some(literal.bits(term.ty, &self.widths)),
+            Head::Literal(literal) => self.types[term.ty].is_int().then(|| literal.bits(term.ty, &self.widths)),
             Head::Op(op, _) => {
                 let mut operands: SmallVec<[Int; 3]> = SmallVec::new();
                 for operand in &term.operands {
@@ -101,17 +128,21 @@ impl<Id: Copy + Eq> Match<Id> {
         }
     }
 
-    fn facts<T: Terms<Id = Id>>(&self, term: &Term, terms: &T) -> Facts {
+    /// `None` if nothing is known of some variable.
+    fn facts<T: Terms<Id = Id>>(&self, term: &Term, terms: &T) -> Option<Facts> {
         match &term.head {
             Head::Variable(index) => match &self.bindings[*index] {
-                (_, Some(value)) => Facts::constant(value),
-                (id, None) => terms.facts(*id),
+                (_, Some(value)) => Some(Facts::constant(value)),
+                (id, None) => Some(terms.facts(*id)).filter(|facts| !facts.is_unknown()),
             },
-            Head::Literal(literal) => Facts::constant(&literal.bits(term.ty, &self.widths)),
+            Head::Literal(literal) => Some(Facts::constant(&literal.bits(term.ty, &self.widths))),
             Head::Op(..) if term.is_idle_cast(&self.widths) => self.facts(&term.operands[0], terms),
             Head::Op(op, _) => {
-                let operands: SmallVec<[Facts; 3]> = term.operands.iter().map(|it| self.facts(it, terms)).collect();
-                Facts::transfer(*op, Flags::empty(), self.widths[term.ty], &operands)
+                let mut operands = [Facts::unknown(0); 3];
+                for (facts, operand) in operands.iter_mut().zip(&term.operands) {
+                    *facts = self.facts(operand, terms)?;
+                }
+                Some(Facts::transfer(*op, Flags::empty(), self.widths[term.ty], &operands[..term.operands.len()]))
             }
         }
     }
@@ -125,39 +156,22 @@ impl<Id: Copy + Eq> Match<Id> {
     }
 
     pub(super) fn build<B: Builder<Id>>(&self, term: &Term, builder: &mut B) -> B::Out {
-        let built = self.fold(term, builder);
-        finish(built, builder)
-    }
-
-    fn fold<B: Builder<Id>>(&self, term: &Term, builder: &mut B) -> Built<B::Out> {
         let ty = self.types[term.ty];
         match &term.head {
-            Head::Variable(index) => match &self.bindings[*index] {
-                (_, Some(value)) => Built::Int(value.clone()),
-                (id, None) => Built::Term(builder.term(*id)),
-            },
-            Head::Literal(literal) => match self.literal(term, literal) {
-                Constant::Int(value) => Built::Int(value),
-                constant => Built::Term(builder.constant(ty, constant)),
-            },
-            Head::Op(..) if term.is_idle_cast(&self.widths) => self.fold(&term.operands[0], builder),
+            Head::Variable(index) if let (id, None) = self.bindings[*index] => builder.term(id),
+            Head::Literal(literal) => builder.constant(ty, self.literal(term, literal)),
+            _ if term.is_idle_cast(&self.widths) => self.build(&term.operands[0], builder),
+            _ if let Some(value) = ty.is_int().then(|| self.value(term)).flatten() => {
+                builder.constant(ty, Constant::Int(value))
+            }
+            Head::Variable(_) => unreachable!("a variable is a term or an integer"),
             Head::Op(op, _) => {
-                let parts: SmallVec<[_; 3]> = term.operands.iter().map(|operand| self.fold(operand, builder)).collect();
-                let constant = |part: &Built<_>| if let Built::Int(value) = part { Some(value.clone()) } else { None };
-                let values: Option<SmallVec<[Int; 3]>> = parts.iter().map(constant).collect();
-                if let Some(value) = values.and_then(|values| integer_operation(*op, ty.int_width()?, &values)) {
-                    return Built::Int(value);
+                let mut operands = [self.build(&term.operands[0], builder); 3];
+                for (built, operand) in operands.iter_mut().zip(&term.operands).skip(1) {
+                    *built = self.build(operand, builder);
                 }
-                let operands: SmallVec<[_; 3]> = parts.into_iter().map(|part| finish(part, builder)).collect();
-                Built::Term(builder.node(*op, ty, &operands))
+                builder.node(*op, ty, &operands[..term.operands.len()])
             }
         }
-    }
-}
-
-fn finish<Id, B: Builder<Id>>(built: Built<B::Out>, builder: &mut B) -> B::Out {
-    match built {
-        Built::Int(value) => builder.constant(Type::Int(value.width()), Constant::Int(value)),
-        Built::Term(out) => out,
     }
 }

@@ -38,6 +38,15 @@ impl Inference {
         Ok(())
     }
 
+    /// Gives each exact type one slot, so that a match has few types to keep.
+    pub fn share_exact_types(&mut self) {
+        let is_exact_root = |&slot: &Slot| self.parents[slot] == slot && matches!(self.sorts[slot], Sort::Exactly(_));
+        let roots: Vec<Slot> = (0..self.parents.len()).filter(is_exact_root).collect();
+        for &root in &roots {
+            self.parents[root] = *roots.iter().find(|&&first| self.sorts[first] == self.sorts[root]).unwrap_or(&root);
+        }
+    }
+
     /// Makes `slot` the same type as `wanted`.
     pub fn unify(&mut self, slot: Slot, wanted: Slot) -> Result<(), String> {
         self.require(slot, self.sort(wanted))?;

@@ -58,6 +58,7 @@ pub struct Shape<Id> {
 pub trait Terms {
     type Id: Copy + Eq;
 
+    /// The ways to compute a term. Those of a constant may be left out.
     fn shapes(&self, id: Self::Id) -> impl Iterator<Item = Shape<Self::Id>>;
     /// Whether one variable may stand for both.
     fn same(&self, a: Self::Id, b: Self::Id) -> bool;
@@ -194,7 +195,11 @@ impl RuleSet {
         ty: Type,
         out: &mut Vec<Match<T::Id>>,
     ) {
-        self.trees[scope as usize].search(terms, root, |rule, ids| out.extend(self.judge(rule, terms, ty, ids)));
+        self.trees[scope as usize].search(terms, root, |rule, ids| {
+            if let Some(found) = self.judge(rule, terms, ty, ids) {
+                out.push(found);
+            }
+        });
     }
 
     /// The match of `rule` at a root of type `ty`, if its variables, literals, types and guard agree.
@@ -202,7 +207,8 @@ impl RuleSet {
     /// `ids` has what stands for each term beneath the root of the left side, in the order of
     /// [`Term::walk`]. The caller has compared only operators and flags.
     pub fn judge<T: Terms>(&self, rule: RuleId, terms: &T, ty: Type, ids: &[T::Id]) -> Option<Match<T::Id>> {
-        Match::new(rule, &self.rules[rule], terms, ty, ids).filter(|found| self.may_fire(rule, &found.widths))
+        let mut found = Match::of(rule);
+        (found.judge(&self.rules[rule], terms, ty, ids) && self.may_fire(rule, &found.widths)).then_some(found)
     }
 
     fn may_fire(&self, id: RuleId, widths: &Widths) -> bool {

@@ -143,6 +143,8 @@ impl<'a> Reader<'a> {
         let mut guard = Vec::new();
         if let Some(form) = parts.guard {
             self.guard(form, &mut guard)?;
+            // The cheap conditions first.
+            guard.sort_by_key(|condition| condition.by_facts);
         }
         if self.types.sort(left.ty) == Sort::Comparable {
             // Pointers that compare equal may differ in provenance.
@@ -154,6 +156,7 @@ impl<'a> Reader<'a> {
 
     /// Numbers the inferred types from zero, and gives their sorts.
     fn settle<'t>(&mut self, left: &mut Term, others: impl Iterator<Item = &'t mut Term>) -> Result<Vec<Sort>, Fault> {
+        self.types.share_exact_types();
         let mut roots = Vec::new();
         left.walk(&mut |term| _ = number(&mut roots, self.types.find(term.ty)));
         let matched = roots.len();
@@ -201,10 +204,11 @@ impl<'a> Reader<'a> {
         Ok(())
     }
 
-    /// Makes all of `term` integers, and if asked, its variables constants.
+    /// Makes all of `term` integers, and its variables constants, or else subjects of `known`.
     fn integers(&mut self, term: &Term, constant: bool, form: &Form) -> Result<(), Fault> {
         if let Head::Variable(index) = term.head {
             self.variables[index].constant |= constant;
+            self.variables[index].known |= !constant;
         }
         self.require(term.ty, Sort::Int, form)?;
         term.operands.iter().try_for_each(|operand| self.integers(operand, constant, form))
@@ -269,7 +273,12 @@ impl<'a> Reader<'a> {
                 return form.fault(format!("unbound variable `{word}`: it is not on the left side"));
             }
             None => {
-                self.variables.push(Variable { name: word.into(), ty: self.types.fresh(Sort::Any), constant: false });
+                self.variables.push(Variable {
+                    name: word.into(),
+                    ty: self.types.fresh(Sort::Any),
+                    constant: false,
+                    known: false,
+                });
                 self.variables.len() - 1
             }
         };

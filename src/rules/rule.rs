@@ -90,6 +90,8 @@ pub struct Variable {
     pub ty: Slot,
     /// Whether it matches only integer constants.
     pub constant: bool,
+    /// Whether `known` asks about it. It then matches only what something is known of.
+    pub known: bool,
 }
 
 #[derive(Debug)]
@@ -206,15 +208,10 @@ impl Rule {
 
     /// The facts at an instruction say nothing of a poison operand, which a `select` may ignore.
     pub fn asks_only_of_strict_operands(&self) -> bool {
-        let mut strict = true;
-        for condition in self.guard.iter().filter(|condition| condition.by_facts) {
-            condition.term.walk(&mut |term| {
-                if let Head::Variable(index) = term.head {
-                    strict &= self.variables[index].constant || self.left.is_strict_in(index);
-                }
-            });
-        }
-        strict
+        let is_sure = |(index, variable): (usize, &Variable)| {
+            !variable.known || variable.constant || self.left.is_strict_in(index)
+        };
+        self.variables.iter().enumerate().all(is_sure)
     }
 
     pub fn literals(&self) -> Vec<(&Literal, Slot)> {
@@ -245,7 +242,9 @@ impl Rule {
             Sort::Pointer(index) => width(types[index]) + 1,
             _ => width(*ty),
         };
-        self.sorts.iter().zip(types).map(modelled).collect()
+        let mut widths = Widths::new();
+        self.sorts.iter().zip(types).for_each(|pair| widths.push(modelled(pair)));
+        widths
     }
 
     /// Whether both sides are well-formed at these widths.

@@ -39,6 +39,8 @@ enum Test {
     Flags(Flags),
     SameAs(Register),
     Constant,
+    /// Some bit or bound is known.
+    Known,
     Zero,
     One,
     Ones,
@@ -100,6 +102,7 @@ impl Tree {
                 Head::Variable(index) => match queue[..register].iter().position(|it| it.0.head == term.head) {
                     Some(first) => Test::SameAs(first as Register),
                     None if rule.variables[index].constant => Test::Constant,
+                    None if rule.variables[index].known => Test::Known,
                     None => continue,
                 },
             };
@@ -123,8 +126,8 @@ impl Tree {
     /// Calls `found` for each rule that may match, with what stands beneath the root, parents first.
     pub fn search<T: Terms>(&self, terms: &T, root: Shape<T::Id>, found: impl FnMut(RuleId, &[T::Id])) {
         let Some(&node) = self.roots.get(&root.op) else { return };
-        let mut search =
-            Search { tree: self, terms, flags: root.flags, registers: [root.operands[0]; MAX_LEFT_TERMS + 2], found };
+        let blank = [root.operands[0]; MAX_LEFT_TERMS + 2];
+        let mut search = Search { tree: self, terms, flags: root.flags, registers: blank, ids: blank, found };
         search.enter(node, 0, root);
     }
 }
@@ -183,6 +186,8 @@ struct Search<'a, T: Terms, F> {
     terms: &'a T,
     flags: Flags,
     registers: [T::Id; MAX_LEFT_TERMS + 2],
+    /// The registers in the order of the leaf at hand.
+    ids: [T::Id; MAX_LEFT_TERMS + 2],
     found: F,
 }
 
@@ -195,12 +200,17 @@ impl<T: Terms, F: FnMut(RuleId, &[T::Id])> Search<'_, T, F> {
     fn visit(&mut self, node: u32, filled: usize) {
         let (terms, node) = (self.terms, &self.tree.nodes[node as usize]);
         for leaf in &node.leaves {
-            let mut ids = self.registers;
-            ids.iter_mut().zip(&leaf.registers).for_each(|(id, &at)| *id = self.registers[usize::from(at)]);
-            (self.found)(leaf.rule, &ids[..leaf.registers.len()]);
+            for (position, &register) in leaf.registers.iter().enumerate() {
+                self.ids[position] = self.registers[usize::from(register)];
+            }
+            (self.found)(leaf.rule, &self.ids[..leaf.registers.len()]);
         }
         for edges in node.edges.chunk_by(|a, b| a.0 == b.0) {
             let id = self.registers[usize::from(edges[0].0)];
+            if let Test::Op(..) = edges[0].1 {
+                self.descend(id, edges, filled);
+                continue;
+            }
             let constant = terms.constant(id);
             let int = constant.and_then(Constant::as_int);
             for (index, &(_, test, next)) in edges.iter().enumerate() {
@@ -215,6 +225,7 @@ impl<T: Terms, F: FnMut(RuleId, &[T::Id])> Search<'_, T, F> {
                     Test::Flags(flags) => self.flags.contains(flags),
                     Test::SameAs(other) => terms.same(id, self.registers[usize::from(other)]),
                     Test::Constant => constant.is_some(),
+                    Test::Known => int.is_some() || !terms.facts(id).is_unknown(),
                     Test::Zero => int.map_or(matches!(constant, Some(Constant::Zero)), |int| int.is_zero()),
                     Test::One => int.is_some_and(|int| int.is_one()),
                     Test::Ones => int.is_some_and(|int| int.is_ones()),
