@@ -12,8 +12,9 @@ use crate::{Error, Pipeline, text};
 /// How often each function is run.
 const RUNS: usize = 10;
 const STEPS: u64 = 20_000;
-/// The passes that may make some path longer, in order to make others shorter or the code smaller.
-const MAY_LENGTHEN: &[&str] = &["addresses", "shrink", "unroll", "taildup", "rotate", "indvars"];
+/// The passes that promise to make no path longer, unless they are told to speculate.
+const NEVER_LENGTHEN: &[&str] =
+    &["egraph", "newgvn", "scc", "awz", "dvnt", "pre", "hoist", "sink", "mem2reg", "dce", "dse"];
 
 pub struct Trial<'p> {
     /// The list that `pipeline` was made from.
@@ -155,7 +156,7 @@ impl Trial<'_> {
     }
 
     fn may_lengthen(&self) -> bool {
-        self.passes.contains("speculate") || self.pipeline.pass_names().any(|name| MAY_LENGTHEN.contains(&name))
+        self.passes.contains("speculate") || self.pipeline.pass_names().any(|name| !NEVER_LENGTHEN.contains(&name))
     }
 
     fn check_without_debug_records(&self, source: &str, written: &str) -> Result<(), Failure> {

@@ -15,13 +15,14 @@ pub fn random_passes(seed: u64) -> Vec<String> {
 fn one_of(passes: &[PassInfo], random: &mut Random) -> String {
     let pass = &passes[random.below(passes.len())];
     let strategies: Vec<&str> = passes.iter().filter(|pass| pass.is_strategy).map(|pass| pass.name).collect();
+    let spell = |options: &[String]| format!("{}<{}>", pass.name, options.join(";"));
     let mut options = Vec::new();
     for option in &pass.options {
         if random.one_in(pass.options.len().max(3)) {
             let values = [random.pick(NUMBERS).to_string(), random.pick(&strategies).into()];
-            let mut spellings = values.iter().map(|value| option.replace("...", value));
-            options.extend(spellings.find(|option| Pipeline::parse(&format!("{}<{option}>", pass.name)).is_ok()));
+            let mut longer = values.iter().map(|value| [&options[..], &[option.replace("...", value)]].concat());
+            options = longer.find(|longer| Pipeline::parse(&spell(longer)).is_ok()).unwrap_or_else(|| options.clone());
         }
     }
-    if options.is_empty() { pass.name.into() } else { format!("{}<{}>", pass.name, options.join(";")) }
+    if options.is_empty() { pass.name.into() } else { spell(&options) }
 }

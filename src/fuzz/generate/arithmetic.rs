@@ -60,6 +60,9 @@ impl Generator {
     /// Some operator on the two. A shift is mostly by a constant in range instead.
     pub fn combine(&mut self, a: Id, mut b: Id) -> Id {
         let (opcode, ty) = (self.random.pick(OPERATORS), self[a].ty);
+        if a == b && !self.random.one_in(4) {
+            b = self.another(a);
+        }
         if opcode.contains("sh") && ty != Ty::Vector && !self.random.one_in(5) {
             let by = self.random.pick(&[1, 1, 2, 3, 4, 8, ty.width() - 1, ty.width() / 2]) % ty.width();
             b = self.number(ty, by.into());
@@ -80,7 +83,8 @@ impl Generator {
     /// A small tree over two values, which is what rules look for.
     pub fn formula(&mut self) {
         let ty = if self.random.one_in(8) { Ty::BOOL } else { self.int_type() };
-        let mut parts = vec![self.pick(ty), self.pick(ty)];
+        let first = self.pick(ty);
+        let mut parts = vec![first, self.another(first)];
         for _ in 0..2 + self.random.below(3) {
             let a = if self.random.one_in(3) { self.random.pick(&parts) } else { parts[parts.len() - 1] };
             let b = if self.random.one_in(3) { self.constant(ty) } else { self.random.pick(&parts) };
@@ -141,6 +145,7 @@ impl Generator {
                 let (ty, any) = (self.int_type(), self.random.pick(IntPred::ALL));
                 let a = pick(self, ty);
                 let b = if self.random.one_in(2) { self.constant(ty) } else { pick(self, ty) };
+                let b = if a == b { self.constant(ty) } else { b };
                 let pred = self.random.pick(&[IntPred::Eq, IntPred::Ne, any, any, any]);
                 self.relate(a, b);
                 self.compare(pred, a, b)

@@ -77,6 +77,11 @@ impl Generator {
             phis.push((self.phi(label, &inputs), inputs));
         }
         self.debug_record();
+        for &(phi, _) in &phis {
+            if self.style.undef_in_phis && self[phi].ty != Ty::Ptr {
+                self.see(phi);
+            }
+        }
         phis
     }
 
@@ -99,6 +104,14 @@ impl Generator {
                 edges.iter().map(input).collect()
             }
         };
+        if self.style.undef_in_phis && self.noise.one_in(2) {
+            let ty = self[inputs[0]].ty;
+            if self.noise.one_in(2) {
+                inputs.fill(self.find(|value| value.ty == ty && !value.clean).unwrap_or_else(|| self.constant(ty)));
+            }
+            let at = self.noise.below(edges.len());
+            inputs[at] = self.blank(ty);
+        }
         for at in 0..edges.len() {
             inputs[at] = inputs[edges.iter().position(|edge| edge.from == edges[at].from).unwrap_or(at)];
         }

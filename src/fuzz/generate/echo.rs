@@ -72,7 +72,8 @@ impl Generator {
     pub fn identity(&mut self) {
         let (ty @ Ty::Int(4..), (left, right)) = (self.int_type(), self.random.pick(SPELLINGS)) else { return };
         let k = 1 + self.random.below(3) as i64;
-        let leaves = [self.pick(ty), self.operand(ty), self.operand(ty), self.number(ty, k)];
+        let a = self.pick(ty);
+        let leaves = [a, self.another(a), self.operand(ty), self.number(ty, k)];
         let (first, second) = if self.random.one_in(2) { (left, right) } else { (right, left) };
         let first = self.spell(first, leaves);
         self.region(1);

@@ -52,6 +52,10 @@ impl Generator {
         let (at_top, irreducible) = (self.random.one_in(2), self.random.one_in(7));
         let counter = self.counter(!at_top, irreducible);
         let variables = self.loop_variables(&counter);
+        let array = self.random.one_in(3).then(|| self.address(16, true));
+        if let Some(array) = array.filter(|_| self.random.one_in(2)) {
+            self.memset(array, self[array].place.room.min(64));
+        }
         let starts: Vec<Id> = variables.iter().map(|variable| variable.start).collect();
         let (mut header, mut side, mut exit) = (self.label(), self.label(), self.label());
         if irreducible {
@@ -77,6 +81,9 @@ impl Generator {
             self.jump(&mut side);
             self.begin(&side);
             current = starts.iter().zip(current).map(|(&start, now)| self.phi(&side, &[start, now])).collect();
+        }
+        if let Some(array) = array {
+            self.walk_array(array, current[0], &counter);
         }
         let latch = self.label();
         self.labels.push(exit);
@@ -117,10 +124,19 @@ impl Generator {
         }
     }
 
-    /// With constant ends, or with one that is a few bits of some value.
+    /// With constant ends, or with ends that are a few bits of some value apart.
     fn counter(&mut self, at_bottom: bool, must_stay_once: bool) -> Counter {
         let width = self.random.pick(&[8, 32, self.style.widths[0].max(8), self.style.widths[0].max(8)]);
         let (ty, tests_stepped) = (Ty::Int(width), at_bottom && !self.random.one_in(4));
+        if self.random.one_in(5) {
+            use IntPred::*;
+            let (start, value) = (self.pick_clean(ty), self.pick_clean(ty));
+            let (step, pred) = self.random.pick(&[(1, Ne), (1, Slt), (1, Ult), (-1, Ne), (-1, Sgt), (-1, Ugt)]);
+            let few = self.with_number("and", value, 6);
+            let distance = self.with_number("xor", few, 1);
+            let bound = self.emit_once(ty, if step > 0 { "add" } else { "sub" }, "#0, $1", &[start, distance]);
+            return Counter { start, step, pred, bound, tests_stepped, most: 9, overflows: self.random.one_in(2) };
+        }
         if self.random.one_in(2) {
             let (value, zero) = (self.pick_clean(ty), self.number(ty, 0));
             let end = self.with_number("and", value, 7);
@@ -221,6 +237,39 @@ impl Generator {
         }
     }
 
+    /// Indexes an array by the counter, now and then with a neighbour that another round sees too.
+    fn walk_array(&mut self, base: Id, now: Id, counter: &Counter) {
+        let (ty, size) = (self[now].ty, self.random.pick(&[1, 4, 4, 8]));
+        let rises_from_zero = counter.step > 0 && self[counter.start].int.as_ref().is_some_and(Int::is_zero);
+        let reach = (counter.most + 1) * counter.step.unsigned_abs() + 2;
+        let is_known = rises_from_zero && reach < 128;
+        let place = if is_known { self[base].place.strided(size, reach) } else { Default::default() };
+        for _ in 0..=self.random.below(4) {
+            let (opcode, distance) = (self.random.pick(&["add nsw", "add nuw", "add"]), self.random.below(3) as i64);
+            let mut index = if distance > 0 { self.with_number(opcode, now, distance) } else { now };
+            if place.room < 4 && self.random.one_in(2) {
+                let (opcode, scale) = (self.random.pick(&["mul nsw", "mul", "sub nsw"]), self.operand(ty));
+                index = self.binary(opcode, index, scale);
+                self[index].clean = false;
+            }
+            let index = self.resize(index, Ty::Int(64));
+            if self[base].place.is_local() && place.room < 4 {
+                self.see(index);
+                continue;
+            }
+            let element = self.gep(&format!("i{}, #0, #1", 8 * size), &[base, index], place);
+            if place.room < 4 {
+                self.see(element);
+            } else if self.random.one_in(2) {
+                let value = self.operand(Ty::Int(32));
+                self.write(value, element);
+            } else {
+                let value = self.read(Ty::Int(32), element);
+                self.see(value);
+            }
+        }
+    }
+
     /// The values for the next round.
     fn advance(&mut self, variables: &[Variable], current: &[Id], counter: &Counter) -> Vec<Id> {
         let mut next: Vec<Id> = Vec::new();
@@ -267,6 +316,12 @@ impl Generator {
                 let step = self.number(ty, counter.step);
                 let sum = self.builtin("sadd.with.overflow", Ty::Pair(ty.width(), 1), &[now, step], None);
                 self.field(sum, 0)
+            }
+            3 if !counter.overflows
+                && counter.step > 0
+                && self[counter.start].int.as_ref().is_some_and(Int::is_zero) =>
+            {
+                self.with_number("add nuw nsw", now, counter.step)
             }
             3..6 if !counter.overflows => self.with_number("add nsw", now, counter.step),
             _ => self.with_number("add", now, counter.step),

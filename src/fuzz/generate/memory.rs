@@ -1,11 +1,10 @@
-//! Objects, pointers into them, and accesses that overlap in every way but stay in bounds.
+//! Objects, and pointers into them that overlap in every way but stay in bounds.
 //!
 //! Aliasing metadata is true by construction. Every object is laid out as pairs of two four-byte
 //! types, so an address modulo 8 decides its `tbaa`; the scopes tell arguments from globals.
 
 use super::Generator;
 use super::values::{Id, Ty, Value};
-use crate::ir::IntPred;
 
 const OBJECT_SIZE: u64 = 32;
 /// What the interpreter's buffers leave after any pointer argument.
@@ -38,7 +37,7 @@ pub(super) struct Place {
     pub room: u64,
     /// Its address modulo 8.
     phase: Option<u64>,
-    writable: bool,
+    pub writable: bool,
     origin: Option<Origin>,
 }
 
@@ -84,12 +83,17 @@ impl Place {
         Place { origin: self.origin.filter(|_| is_same), ..self }
     }
 
+    pub fn is_apart_from(self, other: Place) -> bool {
+        self.origin.zip(other.origin).is_some_and(|(a, b)| a != b)
+    }
+
+    /// Whether it may be on the stack.
     pub fn is_local(self) -> bool {
         self.origin.is_none_or(|origin| origin == Origin::Local)
     }
 }
 
-fn size_of(ty: Ty) -> u64 {
+pub(super) fn size_of(ty: Ty) -> u64 {
     match ty {
         Ty::Int(width) => width.div_ceil(8).into(),
         Ty::Float | Ty::Vector => 4,
@@ -240,112 +244,5 @@ impl Generator {
         let suffix = self.access_suffix(self[value].ty, pointer);
         let volatile = if self.noise.one_in(40) && !self[pointer].place.is_local() { " volatile" } else { "" };
         self.act(&format!("store{volatile} #0, #1{suffix}"), &[value, pointer]);
-    }
-
-    /// Somewhere to keep an integer of this type.
-    pub fn cell(&mut self, ty: Ty) -> Option<Id> {
-        let variable = self.variables.iter().find(|variable| variable.1 == ty).map(|variable| variable.0);
-        (variable.filter(|_| self.random.one_in(2)))
-            .or_else(|| ty.width().is_multiple_of(8).then(|| self.address(size_of(ty), true)))
-    }
-
-    pub fn load(&mut self) {
-        let ty = self.stored_type();
-        let pointer = self.address(size_of(ty), false);
-        if self.noise.one_in(40) && !self[pointer].place.is_local() {
-            self.emit(ty, "load volatile", &format!("{ty}, #0, align 1"), &[pointer]);
-        } else {
-            self.read(ty, pointer);
-        }
-    }
-
-    /// Of any value, or of one that was loaded: to where it came from, or near there.
-    pub fn store(&mut self) {
-        let is_load =
-            |value: &Value| value.ty != Ty::Ptr && value.recipe.as_ref().is_some_and(|it| it.opcode == "load");
-        if let Some(loaded) = self.find(is_load).filter(|_| self.random.one_in(3)) {
-            let (ty, source) = (self[loaded].ty, self[loaded].recipe.as_ref().map(|recipe| recipe.operands[0]));
-            match source.filter(|&source| self[source].place.writable || self[source].place.room == 0) {
-                Some(source) if self[source].place.room == 0 || !self.random.one_in(4) => self.write(loaded, source),
-                _ => {
-                    let pointer = self.address(size_of(ty), true);
-                    self.write(loaded, pointer);
-                }
-            }
-        } else {
-            let ty = self.stored_type();
-            let value = if ty == Ty::Float { self.constant(ty) } else { self.operand(ty) };
-            let pointer = self.address(size_of(ty), true);
-            self.write(value, pointer);
-        }
-    }
-
-    pub fn update(&mut self) {
-        let ty = self.int_type();
-        let Some(cell) = self.cell(ty) else { return };
-        let (old, other) = (self.read(ty, cell), self.operand(ty));
-        let new = self.combine(old, other);
-        self.write(new, cell);
-    }
-
-    pub fn variable(&mut self) {
-        let Some(&(variable, ty)) = self.variables.get(self.random.below(3)) else { return };
-        if self.random.one_in(2) {
-            self.read(ty, variable);
-        } else {
-            let value = self.operand(ty);
-            self.write(value, variable);
-        }
-    }
-
-    fn memset(&mut self, to: Id, size: u64) {
-        let byte = if self.random.one_in(4) { self.pick_clean(Ty::Int(8)) } else { self.constant(Ty::Int(8)) };
-        self.need("declare void @llvm.memset.p0.i64(ptr, i8, i64, i1)");
-        self.act(&format!("call void @llvm.memset.p0.i64(#0, #1, i64 {size}, i1 false)"), &[to, byte]);
-    }
-
-    pub fn bulk(&mut self) {
-        let size = self.random.pick(&[0, 1, 3, 4, 8, 8, 16]);
-        let (to, from) = (self.address(size.max(1), true), self.address(size.max(1), false));
-        let origins = self[to].place.origin.zip(self[from].place.origin);
-        let name = if origins.is_some_and(|(a, b)| a != b) { "memcpy" } else { "memmove" };
-        if self.random.one_in(3) {
-            return self.memset(to, size);
-        }
-        self.need(&format!("declare void @llvm.{name}.p0.p0.i64(ptr, ptr, i64, i1)"));
-        self.act(&format!("call void @llvm.{name}.p0.p0.i64(#0, #1, i64 {size}, i1 false)"), &[to, from]);
-    }
-
-    /// Pointers as values: chosen, compared, kept in memory, or led out of their object.
-    pub fn pointers(&mut self) {
-        let (a, b) = (self.address(4, false), self.address(4, false));
-        match self.random.below(6) {
-            0 | 1 => {
-                let condition = self.condition(true);
-                self.select(condition, a, b);
-            }
-            2 => {
-                self.relate(a, b);
-                self.compare(IntPred::Eq, a, b);
-            }
-            3 if !self[a].place.is_local() => {
-                // The interpreter puts the next global there: equal address, other provenance.
-                let offset = self.random.pick(&[48, -48, 300]);
-                let stray = self.gep(&format!("i8, #0, i64 {offset}"), &[a], Place::default());
-                self.see(stray);
-                self.compare(IntPred::Eq, stray, b);
-            }
-            _ => {
-                self.need(ESCAPED);
-                self.need(GLOBAL);
-                let slot = self.literal(Ty::Ptr, "@escaped");
-                if self[a].place.covers(Place::ESCAPED) && self.random.one_in(2) {
-                    self.write(a, slot);
-                } else {
-                    let loaded = self.read(Ty::Ptr, slot);
-                    self.locate(loaded, Place::ESCAPED);
-                }
-            }
-        }
     }
 }

@@ -8,6 +8,7 @@
 //!
 //! It writes text, and so shares nothing with the passes.
 
+mod accesses;
 mod arithmetic;
 mod calls;
 mod control;
@@ -43,6 +44,7 @@ const STATEMENTS: &[(Statement, usize)] = &[
     (Generator::store, 6),
     (Generator::update, 3),
     (Generator::variable, 4),
+    (Generator::sandwich, 3),
     (Generator::bulk, 1),
     (Generator::pointers, 2),
     (Generator::call, 3),
@@ -65,7 +67,9 @@ struct Style {
     numbers: [i64; 3],
     /// One instruction in this many gets a flag, an attribute or metadata that may make it poison.
     flag_odds: usize,
+    /// Whether constants and memory may be `undef`. A run that computes with it proves little.
     undef: bool,
+    undef_in_phis: bool,
     debug: bool,
     alias_tags: bool,
 }
@@ -128,7 +132,8 @@ impl Style {
             widths: [main, random.pick(&[8, 16, 32, 64]), random.pick(&[1, 2, 7, 8, 24, 32, 64, 128])],
             numbers: [random.below(4) as i64, random.below(20) as i64 - 8, 1 << random.below(9)],
             flag_odds: random.pick(&[2, 3, 6, 12, usize::MAX]),
-            undef: random.one_in(8),
+            undef: random.one_in(10),
+            undef_in_phis: random.one_in(8),
             debug: random.one_in(4),
             alias_tags: random.one_in(2),
         }

@@ -184,12 +184,7 @@ impl Generator {
 
     pub fn constant(&mut self, ty: Ty) -> Id {
         let text = match ty {
-            _ if self.style.undef && self.noise.one_in(6) => {
-                let text = self.noise.pick(&["undef", "undef", "poison"]);
-                let id = self.literal(ty, text);
-                self[id].clean = false;
-                return id;
-            }
+            _ if self.style.undef && self.noise.one_in(6) => return self.blank(ty),
             Ty::Int(width) => {
                 let int = self.favourite(width);
                 return self.int(int);
@@ -200,6 +195,13 @@ impl Generator {
             Ty::Pair(a, b) => format!("{{ i{a} {}, i{b} {} }}", self.favourite(a), self.favourite(b)),
         };
         self.literal(ty, text)
+    }
+
+    pub fn blank(&mut self, ty: Ty) -> Id {
+        let text = self.noise.pick(&["undef", "undef", "poison"]);
+        let id = self.literal(ty, text);
+        self[id].clean = false;
+        id
     }
 
     pub fn favourite(&mut self, width: u32) -> Int {
@@ -228,6 +230,12 @@ impl Generator {
 
     pub fn pick_clean(&mut self, ty: Ty) -> Id {
         self.find(|value| value.ty == ty && value.clean).unwrap_or_else(|| self.number(ty, 1))
+    }
+
+    /// A different value of the same type.
+    pub fn another(&mut self, first: Id) -> Id {
+        let (ty, text) = (self[first].ty, self[first].text.clone());
+        self.find(|value| value.ty == ty && value.text != text).unwrap_or_else(|| self.constant(ty))
     }
 
     /// Now and then a constant.
