@@ -107,7 +107,9 @@ impl Generator {
         if self.style.undef_in_phis && self.noise.one_in(2) {
             let ty = self[inputs[0]].ty;
             if self.noise.one_in(2) {
-                inputs.fill(self.find(|value| value.ty == ty && !value.clean).unwrap_or_else(|| self.constant(ty)));
+                let above: Vec<Id> = edges[0].scope.iter().copied().filter(|id| self.scope.contains(id)).collect();
+                let shared = self.recent(&above, |value| value.ty == ty && !value.clean);
+                inputs.fill(shared.unwrap_or_else(|| self.constant(ty)));
             }
             let at = self.noise.below(edges.len());
             inputs[at] = self.blank(ty);
