@@ -1,16 +1,18 @@
 //! All that must hold of one pipeline on one module.
 
 use std::fmt;
-use std::ops::AddAssign;
+use std::ops::{AddAssign, RangeInclusive};
 
 use super::{claims, panics};
 use crate::analysis::verify::verify_module;
-use crate::interp::{Options, Program, Random, Val, Verdict, compare, list, sample_arguments};
+use crate::interp::{Comparison, Options, Program, Random, Val, Verdict, compare, list, sample_arguments};
 use crate::ir::{Function, Module};
 use crate::{Error, Pipeline, text};
 
-/// How often each function is run.
-const RUNS: usize = 10;
+/// A function is run a number of times in this range: until it has taken `ENOUGH_STEPS` in all.
+const RUNS: RangeInclusive<usize> = 6..=32;
+const ENOUGH_STEPS: u64 = 2500;
+/// The limit for one run.
 const STEPS: u64 = 20_000;
 /// The passes that promise to make no path longer, unless they are told to speculate.
 const NEVER_LENGTHEN: &[&str] =
@@ -104,12 +106,18 @@ impl Trial<'_> {
         let mut tally = Tally { operations_before: size(&input), operations_after: size(&output), ..Tally::default() };
         for func in entry_points(&input) {
             let mut random = Random(self.seed);
-            let mut defined = Vec::new();
-            for _ in 0..RUNS {
+            let (mut defined, mut steps) = (Vec::new(), 0);
+            for run in 0..*RUNS.end() {
+                if RUNS.contains(&run) && steps >= ENOUGH_STEPS {
+                    break;
+                }
                 let args = sample_arguments(&before, func, &mut random);
                 let options = Options { steps: STEPS, choices: random.word(), ..Options::default() };
                 tally.runs += 1;
-                if self.compare(&before, &after, func.name(), &args, options)? {
+                let comparison = compare(&before, &after, func.name(), &args, options);
+                let comparison = comparison.ok_or_else(|| Kind::BadOutput.because("a function is gone"))?;
+                steps += comparison.source.steps;
+                if self.judge(comparison, func.name(), &args)? {
                     tally.compared += 1;
                     defined.push((args, options));
                 }
@@ -128,17 +136,8 @@ impl Trial<'_> {
     }
 
     /// Whether there was anything to compare. Hooks are events, so their order is part of this.
-    fn compare(
-        &self,
-        before: &Program,
-        after: &Program,
-        name: &str,
-        args: &[Val],
-        options: Options,
-    ) -> Result<bool, Failure> {
+    fn judge(&self, comparison: Comparison, name: &str, args: &[Val]) -> Result<bool, Failure> {
         let call = || format!("@{name}({})", list(args));
-        let comparison = compare(before, after, name, args, options);
-        let comparison = comparison.ok_or_else(|| Kind::BadOutput.because(format_args!("@{name} is gone")))?;
         match (comparison.verdict, comparison.source, comparison.target) {
             (Verdict::Wrong(how), ..) => Err(Kind::Miscompile.because(format_args!("in {}, {how}", call()))),
             // Work may move above a call that ends the run, and another choice may take another path.

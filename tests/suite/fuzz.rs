@@ -24,7 +24,7 @@ fn the_default_pipeline_refines_its_input() {
 
 #[test]
 fn passes_in_any_order_refine_their_input() {
-    passes_clean("random", 1200);
+    passes_clean("random", 1000);
 }
 
 #[test]

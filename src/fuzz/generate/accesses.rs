@@ -105,20 +105,21 @@ impl Generator {
         }
     }
 
-    /// Leads `from` to the address of `to`. Though the two are equal, only `to` may touch what is there.
+    /// Leads `from` into the object of `to`. Though it equals a pointer there, it may touch nothing.
     fn stray(&mut self, from: Id, to: Id) {
         let (word, in_scope) = (Ty::Int(64), self.scope.len());
+        let beside = self.emit_once(Ty::Ptr, "getelementptr i8,", "#0, i64 1", &[from]);
         let [start, end] = [from, to].map(|pointer| self.emit_once(word, "ptrtoint", "#0 to i64", &[pointer]));
         let distance = self.emit_once(word, "sub i64", "$0, $1", &[end, start]);
         // Nothing else may depend on where objects lie.
         self.scope.truncate(in_scope);
-        let stray = self.emit_once(Ty::Ptr, "getelementptr i8,", "#0, #1", &[from, distance]);
-        let again = self.gep("i8, #0, i64 0", &[to], self[to].place);
+        let stray = self.emit_once(Ty::Ptr, "getelementptr i8,", "#0, #1", &[beside, distance]);
+        let again = self.gep("i8, #0, i64 1", &[to], self[to].place.offset(1));
         let (mut arm, mut next) = (self.label(), self.label());
         let same = self.compare(IntPred::Eq, stray, again);
         self.fork(same, &mut arm, &mut next);
         self.begin(&arm);
-        let value = self.read(Ty::Int(32), again);
+        let value = self.read(Ty::Int(16), again);
         self.see(value);
         self.jump(&mut next);
         self.begin(&next);

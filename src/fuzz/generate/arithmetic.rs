@@ -180,7 +180,12 @@ impl Generator {
         };
     }
 
-    /// By a constant, or by a value that is odd and positive.
+    /// 1, 3, 5 or 7.
+    pub fn safe_divisor(&mut self, value: Id) -> Id {
+        let small = self.with_number("and", value, 6);
+        self.with_number("xor", small, 1)
+    }
+
     pub fn division(&mut self) {
         let ty @ Ty::Int(4..) = self.int_type() else { return };
         let (opcode, dividend) = (self.random.pick(DIVISIONS), self.pick(ty));
@@ -189,8 +194,7 @@ impl Generator {
             self.int(int.unwrap_or(Int::new(ty.width(), 2)))
         } else {
             let value = self.pick_clean(ty);
-            let small = self.with_number("and", value, 6);
-            self.with_number("xor", small, 1)
+            self.safe_divisor(value)
         };
         let quotient = self.binary(opcode, dividend, divisor);
         if self.random.one_in(3) {

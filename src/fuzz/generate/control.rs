@@ -76,13 +76,26 @@ impl Generator {
             let inputs = self.phi_inputs(&label.edges, phis.last());
             phis.push((self.phi(label, &inputs), inputs));
         }
-        self.debug_record();
-        for &(phi, _) in &phis {
-            if self.style.undef_in_phis && self[phi].ty != Ty::Ptr {
-                self.see(phi);
-            }
+        if self.style.undef_in_phis && label.edges.len() > 1 {
+            self.half_blank_phi(label);
         }
+        self.debug_record();
         phis
+    }
+
+    /// One value and `undef`. Mostly it is only shown, since a run that computes with it proves little.
+    fn half_blank_phi(&mut self, label: &Label) {
+        let (ty, blank_from) = (self.main_type(), label.edges[self.noise.below(label.edges.len())].from);
+        let above: Vec<Id> = label.edges[0].scope.iter().copied().filter(|id| self.scope.contains(id)).collect();
+        let shared = self.noise.pick(&above);
+        let (shared, blank) = (if self[shared].ty == ty { shared } else { above[self.noise.below(3)] }, self.blank(ty));
+        let inputs: Vec<Id> =
+            label.edges.iter().map(|edge| if edge.from == blank_from { blank } else { shared }).collect();
+        let phi = self.phi(label, &inputs);
+        self.see(phi);
+        if !self.style.undef {
+            self.scope.pop();
+        }
     }
 
     /// New ones, or those of the last phi: as they are, or crossed where that is possible.
@@ -104,16 +117,6 @@ impl Generator {
                 edges.iter().map(input).collect()
             }
         };
-        if self.style.undef_in_phis && self.noise.one_in(2) {
-            let ty = self[inputs[0]].ty;
-            if self.noise.one_in(2) {
-                let above: Vec<Id> = edges[0].scope.iter().copied().filter(|id| self.scope.contains(id)).collect();
-                let shared = self.recent(&above, |value| value.ty == ty && !value.clean);
-                inputs.fill(shared.unwrap_or_else(|| self.constant(ty)));
-            }
-            let at = self.noise.below(edges.len());
-            inputs[at] = self.blank(ty);
-        }
         for at in 0..edges.len() {
             inputs[at] = inputs[edges.iter().position(|edge| edge.from == edges[at].from).unwrap_or(at)];
         }

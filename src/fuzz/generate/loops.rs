@@ -132,8 +132,7 @@ impl Generator {
             use IntPred::*;
             let (start, value) = (self.pick_clean(ty), self.pick_clean(ty));
             let (step, pred) = self.random.pick(&[(1, Ne), (1, Slt), (1, Ult), (-1, Ne), (-1, Sgt), (-1, Ugt)]);
-            let few = self.with_number("and", value, 6);
-            let distance = self.with_number("xor", few, 1);
+            let distance = self.safe_divisor(value);
             let bound = self.emit_once(ty, if step > 0 { "add" } else { "sub" }, "#0, $1", &[start, distance]);
             return Counter { start, step, pred, bound, tests_stepped, most: 9, overflows: self.random.one_in(2) };
         }

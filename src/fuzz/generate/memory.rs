@@ -73,7 +73,7 @@ impl Place {
         Place { room: self.room.saturating_sub(stride * times), phase, ..self }
     }
 
-    fn offset(self, offset: u64) -> Place {
+    pub fn offset(self, offset: u64) -> Place {
         Place { room: self.room.saturating_sub(offset), phase: self.phase.map(|it| (it + offset) % 8), ..self }
     }
 

@@ -6,7 +6,7 @@
 //! Testing*). Loops end, accesses stay in bounds and most branches avoid poison, so most runs are
 //! defined. Results go to `@see` one by one, so that poison in one hides nothing in another.
 //!
-//! It writes text, and so shares nothing with the passes.
+//! It writes text, and shares with the passes only the built-in rules, as shapes to aim at.
 
 mod accesses;
 mod arithmetic;
@@ -15,6 +15,7 @@ mod control;
 mod echo;
 mod loops;
 mod memory;
+mod patterns;
 mod values;
 
 use std::collections::BTreeSet;
@@ -31,6 +32,7 @@ const STATEMENTS: &[(Statement, usize)] = &[
     (Generator::arithmetic, 8),
     (Generator::formula, 4),
     (Generator::identity, 3),
+    (Generator::pattern, 8),
     (Generator::conversion, 3),
     (Generator::choice, 3),
     (Generator::intrinsic, 2),
@@ -92,6 +94,8 @@ struct Generator {
     variables: Vec<(Id, Ty)>,
     /// Whether nothing that may be poison has been stored so far.
     memory_is_clean: bool,
+    /// The flags of the next instruction, if they are not left to chance.
+    forced_flags: Option<String>,
     statements_left: usize,
     loop_depth: usize,
     /// What the module needs besides `@f`.
@@ -113,6 +117,7 @@ pub fn generate(seed: u64) -> String {
         labels: Vec::new(),
         variables: Vec::new(),
         memory_is_clean: true,
+        forced_flags: None,
         statements_left,
         loop_depth: 0,
         globals: BTreeSet::new(),

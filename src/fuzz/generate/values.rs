@@ -118,7 +118,7 @@ impl Generator {
     /// An instruction with a result, and perhaps with promises that it may break.
     pub fn emit(&mut self, ty: Ty, opcode: &'static str, template: &str, operands: &[Id]) -> Id {
         let risky = self.noise.one_in(self.style.flag_odds);
-        let flags = if risky { self.flags(opcode, ty) } else { String::new() };
+        let flags = self.forced_flags.take().or_else(|| risky.then(|| self.flags(opcode, ty))).unwrap_or_default();
         let mut text = format!("{opcode}{flags} {}", self.fill(template, operands));
         let mut clean = flags.is_empty() && operands.iter().all(|&operand| self[operand].clean);
         match opcode {

@@ -1,0 +1,102 @@
+//! Writes out the sides of a built-in rule.
+//!
+//! The rules are proved elsewhere. This tries what no proof of a rule covers: whether it is applied
+//! with its flags and its guard, and whether its result may stand in where poison is about.
+
+use std::sync::LazyLock;
+
+use super::Generator;
+use super::values::{Id, Ty};
+use crate::ir::{Flags, Int, Op, Type};
+use crate::rules::{Head, Rule, RuleId, RuleSet, Sort, Term};
+
+static RULES: LazyLock<RuleSet> = LazyLock::new(RuleSet::builtin);
+
+/// A rule at certain widths, on certain values.
+struct Instance {
+    widths: Vec<u32>,
+    variables: Vec<Id>,
+}
+
+impl Generator {
+    pub fn pattern(&mut self) {
+        let rule = RULES.rule(RuleId::from_u32(self.random.below(RULES.len()) as u32));
+        let Some(widths) = (0..8).find_map(|_| self.widths_for(rule)) else { return };
+        let variables = (0..rule.variables.len()).map(|at| self.value_for(rule, at, &widths)).collect();
+        let instance = Instance { widths, variables };
+        let (left, right) = (&rule.left, &rule.right);
+        let (first, second) = self.random.pick(&[(left, right), (right, left), (left, left)]);
+        let first = self.instantiate(first, &instance);
+        self.region(1);
+        let second = self.instantiate(second, &instance);
+        self.relate(first, second);
+    }
+
+    /// Only for rules about integers.
+    fn widths_for(&mut self, rule: &Rule) -> Option<Vec<u32>> {
+        let width = |sort: &Sort| match *sort {
+            Sort::Exactly(Type::Int(width)) => Some(width),
+            Sort::Any | Sort::Comparable | Sort::Int => Some(self.int_type().width()),
+            _ => None,
+        };
+        rule.sorts.iter().map(width).collect::<Option<Vec<_>>>().filter(|widths| rule.allows(widths))
+    }
+
+    fn value_for(&mut self, rule: &Rule, variable: usize, widths: &[u32]) -> Id {
+        let ty = Ty::Int(widths[rule.variables[variable].ty]);
+        let (mut divides, mut shifts) = (false, false);
+        rule.left.walk(&mut |term| {
+            if let (Head::Op(Op::Binary(op), _), [_, second]) = (&term.head, &term.operands[..])
+                && second.head == Head::Variable(variable)
+            {
+                (divides, shifts) = (divides || op.is_division(), shifts || op.is_shift());
+            }
+        });
+        if rule.variables[variable].constant || self.random.one_in(6) {
+            let small = Int::new(ty.width(), self.random.pick(&[1, 2, 4, 8, u64::from(ty.width()) - 1]));
+            let int = if divides || shifts || self.random.one_in(3) { small } else { self.favourite(ty.width()) };
+            return self.int(int);
+        }
+        let value = if divides { self.pick_clean(ty) } else { self.pick(ty) };
+        let value = if variable > 0 && !divides && self.random.one_in(2) { self.another(value) } else { value };
+        if divides {
+            self.safe_divisor(value)
+        } else if (shifts || rule.asks_facts()) && self.random.one_in(2) {
+            let mask = self.random.pick(&[3, 7, 12, 127]);
+            self.with_number("and", value, mask)
+        } else {
+            value
+        }
+    }
+
+    fn instantiate(&mut self, term: &Term, instance: &Instance) -> Id {
+        let (op, flags) = match &term.head {
+            Head::Variable(at) => return instance.variables[*at],
+            Head::Literal(literal) => return self.int(literal.bits(term.ty, &instance.widths)),
+            &Head::Op(op, flags) => (op, flags),
+        };
+        let operands: Vec<Id> = term.operands.iter().map(|operand| self.instantiate(operand, instance)).collect();
+        let (ty, a, b) = (Ty::Int(instance.widths[term.ty]), operands[0], operands[operands.len() - 1]);
+        let spelled = Flags::SPELLINGS.iter().filter(|spelling| flags.contains(spelling.1));
+        let spelled: String = spelled.map(|spelling| format!(" {}", spelling.0)).collect();
+        self.forced_flags = Some(spelled).filter(|spelled| !spelled.is_empty() && !self.noise.one_in(4));
+        let result = match op {
+            Op::Binary(op) => self.binary(op.name(), a, b),
+            Op::ICmp(pred) => self.compare(pred, a, b),
+            Op::Select => self.select(a, operands[1], b),
+            Op::Cast(_) if self[a].ty == ty => a,
+            Op::Cast(op) => self.cast(op.name(), a, ty),
+            Op::Intrinsic(op) if op.checked_op().is_some() => {
+                let pair = self.builtin(op.name(), Ty::Pair(self[a].ty.width(), 1), &operands, None);
+                self.field(pair, 1)
+            }
+            Op::Intrinsic(op) => {
+                let flag = op.has_edge_poison_argument().then(|| !flags.is_empty() || self.noise.one_in(4));
+                self.builtin(op.name(), ty, &operands, flag)
+            }
+            _ => self.pick(ty),
+        };
+        self.forced_flags = None;
+        result
+    }
+}
