@@ -104,8 +104,7 @@ fn sees_the_same_under_lli(source: &str) -> bool {
     if run.end.is_err() || run.freedom != 0 {
         return false;
     }
-    let mut printing =
-        String::from("@format = constant [15 x i8] c\"%016lx%016lx\\0A\\00\\00\"\ndeclare i32 @printf(ptr, ...)\n");
+    let mut printing = String::new();
     for (at, line) in source.lines().enumerate() {
         printing += &match line.trim().strip_prefix("call void (...) @see(").and_then(|rest| rest.split_once(')')) {
             Some((value, _)) if value.starts_with('i') => format!(
@@ -118,6 +117,7 @@ fn sees_the_same_under_lli(source: &str) -> bool {
             None => format!("{line}\n"),
         };
     }
+    printing += "@format = constant [15 x i8] c\"%016lx%016lx\\0A\\00\\00\"\ndeclare i32 @printf(ptr, ...)\n";
     let mut lli = Command::new(toolchain::find("lli").unwrap());
     let printed = toolchain::output(lli.arg("-O0"), printing.as_bytes(), Duration::from_secs(120)).unwrap();
     let printed = String::from_utf8(printed).unwrap();
