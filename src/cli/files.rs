@@ -55,7 +55,8 @@ pub fn write_with(path: &Path, fill: impl FnOnce(&mut Output) -> io::Result<()>)
     };
     match written {
         Err(cause) if cause.kind() != io::ErrorKind::BrokenPipe => {
-            Err(Error::new(format_args!("cannot write {}: {cause}", path.display())))
+            let place = if is_standard(path) { Path::new("<stdout>") } else { path };
+            Err(Error::new(format_args!("cannot write {}: {cause}", place.display())))
         }
         _ => Ok(()),
     }

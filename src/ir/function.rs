@@ -219,11 +219,6 @@ impl Function {
         self.link(inst, block, self[anchor].prev.expand(), Some(anchor));
     }
 
-    pub fn insert_after(&mut self, anchor: Inst, inst: Inst) {
-        let block = self.block_of(anchor).expect("the anchor is in a block");
-        self.link(inst, block, Some(anchor), self[anchor].next.expand());
-    }
-
     fn link(&mut self, inst: Inst, block: Block, prev: Option<Inst>, next: Option<Inst>) {
         debug_assert!(self[inst].parent.is_none());
         let data = &mut self[inst];

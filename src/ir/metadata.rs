@@ -28,10 +28,9 @@ macro_rules! known_kinds {
 known_kinds! {
     0 DBG = "dbg", 1 TBAA = "tbaa", 2 LOOP = "llvm.loop", 3 PROF = "prof", 4 RANGE = "range",
     5 NONNULL = "nonnull", 6 NOUNDEF = "noundef", 7 ALIGN = "align", 8 ALIAS_SCOPE = "alias.scope",
-    9 NOALIAS = "noalias", 10 INVARIANT_LOAD = "invariant.load", 11 INVARIANT_GROUP = "invariant.group",
-    12 FPMATH = "fpmath", 13 DEREFERENCEABLE = "dereferenceable",
-    14 DEREFERENCEABLE_OR_NULL = "dereferenceable_or_null", 15 ACCESS_GROUP = "llvm.access.group",
-    16 ASSIGN_ID = "DIAssignID", 17 TBAA_STRUCT = "tbaa.struct", 18 NOFPCLASS = "nofpclass",
+    9 NOALIAS = "noalias", 10 INVARIANT_LOAD = "invariant.load", 11 FPMATH = "fpmath",
+    12 DEREFERENCEABLE = "dereferenceable", 13 DEREFERENCEABLE_OR_NULL = "dereferenceable_or_null",
+    14 ACCESS_GROUP = "llvm.access.group", 15 ASSIGN_ID = "DIAssignID", 16 NOFPCLASS = "nofpclass",
 }
 
 impl MdKind {

@@ -101,7 +101,6 @@ pub struct Variable {
     pub initializer: Option<Constant>,
     pub constant: bool,
     pub externally_initialized: bool,
-    pub thread_local: bool,
     pub align: Option<u64>,
 }
 

@@ -8,6 +8,7 @@ macro_rules! spelled {
         pub enum $name { $($variant),* }
 
         impl $name {
+            #[allow(dead_code, reason = "not every such enum is searched")]
             pub const ALL: &[Self] = &[$(Self::$variant),*];
 
             pub fn name(self) -> &'static str {

@@ -146,12 +146,10 @@ impl Function {
 
     /// Makes every use of `old`, in debug records too, a use of `new`.
     pub fn replace_uses(&mut self, old: Value, new: Value) {
-        while old != new {
-            let UseLists { code, debug } = self[old].uses;
-            let slot = if code == END { debug } else { code };
-            if slot == END {
-                break;
-            }
+        if old == new {
+            return;
+        }
+        while let Some(slot) = [self[old].uses.code, self[old].uses.debug].into_iter().find(|&slot| slot != END) {
             self.unlink_slot(slot);
             self.link_slot(slot, new);
         }

@@ -332,8 +332,10 @@ fn faults_at_the_top_level_are_located() {
 
 #[test]
 fn a_binary_is_named_as_one() {
-    let message = eggvn(&["opt", "-"], b"\x7FELF\x02\x01\x01\0\0\x1B[2J\xFF").refused();
-    assert!(message.starts_with("<stdin>:1:1: this is a binary file") && !message.contains('\x1B'), "{message}");
+    for binary in [&b"\x7FELF\x02\x01\x01\0\0\x1B[2J\xFF"[..], b"A long header, then \x1B[2J\0\xFF"] {
+        let message = eggvn(&["opt", "-"], binary).refused();
+        assert!(message.starts_with("<stdin>:1:1: this is a binary file") && !message.contains('\x1B'), "{message}");
+    }
 }
 
 #[test]

@@ -16,7 +16,6 @@ struct Linkage {
     external: bool,
     may_be_null: bool,
     interposable: bool,
-    thread_local: bool,
     externally_initialized: bool,
     address_space: Option<u32>,
 }
@@ -96,7 +95,6 @@ impl Parser<'_> {
                 "external" => linkage.external = true,
                 "extern_weak" => (linkage.external, linkage.may_be_null, linkage.interposable) = (true, true, true),
                 "weak" | "linkonce" | "common" => linkage.interposable = true,
-                "thread_local" => linkage.thread_local = true,
                 "externally_initialized" => linkage.externally_initialized = true,
                 "addrspace" => {
                     linkage.address_space = self.address_space()?;
@@ -104,7 +102,7 @@ impl Parser<'_> {
                 }
                 "private" | "internal" | "available_externally" | "appending" | "linkonce_odr" | "weak_odr" => {}
                 "dso_local" | "dso_preemptable" | "default" | "hidden" | "protected" | "dllimport" | "dllexport" => {}
-                "unnamed_addr" | "local_unnamed_addr" => {}
+                "thread_local" | "unnamed_addr" | "local_unnamed_addr" => {}
                 _ => return Ok(linkage),
             }
             self.word();
@@ -164,15 +162,8 @@ impl Parser<'_> {
             }
             let ty = self.storable_type()?;
             let initializer = if linkage.external { None } else { Some(self.constant(ty)?) };
-            let Linkage { externally_initialized, thread_local, .. } = linkage;
-            GlobalKind::Variable(Variable {
-                ty,
-                initializer,
-                constant,
-                externally_initialized,
-                thread_local,
-                align: None,
-            })
+            let externally_initialized = linkage.externally_initialized;
+            GlobalKind::Variable(Variable { ty, initializer, constant, externally_initialized, align: None })
         };
         while self.eat(b',') {
             if let GlobalKind::Variable(variable) = &mut kind

@@ -3,6 +3,7 @@
 
 use crate::ir::Span;
 use crate::text::cursor::{Cursor, Parsed, fail};
+use crate::text::load::BINARY;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Kind {
@@ -92,7 +93,7 @@ fn item_kind(token: &str, after: &Cursor) -> Option<Kind> {
 
 fn not_ir<T>(source: &str, offset: usize) -> Parsed<T> {
     if source.contains('\0') {
-        return fail(offset, "this is a binary file, not LLVM IR in UTF-8 text or bitcode");
+        return fail(offset, BINARY);
     }
     fail(offset, "this is not LLVM IR; if it is C or C++ source, compile it with `clang -S -emit-llvm` first")
 }
