@@ -72,6 +72,18 @@ fn set_mode(func: &mut Function, gep: Inst, Mode { base, index, offset }: Mode, 
     (func[gep].detail, func[gep].flags) = (Detail::Gep(source), flags);
 }
 
+/// `outer`, whose base is `inner`, as one mode.
+fn sum(inner: Mode, outer: Mode) -> Option<Mode> {
+    let index = inner.index.xor(outer.index);
+    (index.is_some() || inner.index.is_none()).then_some(Mode { base: inner.base, index, offset: inner.offset + outer.offset })
+}
+
+/// Makes an address do the work of its base too, if one mode can hold both.
+pub(super) fn absorb_base(func: &mut Function, gep: Inst) -> bool {
+    let whole = mode(func, gep).and_then(|outer| sum(mode(func, outer.base)?, outer));
+    whole.map(|whole| set_mode(func, gep, whole, Flags::empty())).is_some()
+}
+
 /// Whether doing the work of `part` in `user` repeats it on no trip of a loop.
 fn runs_with(func: &Function, loops: &Loops, part: Inst, user: Inst) -> bool {
     let (Some(home), Some(block)) = (func.block_of(part), func.block_of(user)) else { return false };
@@ -117,11 +129,10 @@ fn fold_into_users(func: &mut Function, loops: &Loops, gep: Inst) -> usize {
             // Only these scales are part of an operand; any other is worked out once and shared.
             Some((_, scale)) => {
                 let is_shared = matches!(scale, 1 | 2 | 4 | 8) || func.block_of(used.user) == func.block_of(gep);
-                outer.index.is_none() && runs_with(func, loops, gep, used.user) && (is_shared || func.has_one_use(gep))
+                runs_with(func, loops, gep, used.user) && (is_shared || func.has_one_use(gep))
             }
         };
-        let sum = Mode { base: inner.base, index: inner.index.or(outer.index), offset: inner.offset + outer.offset };
-        is_free.then_some((used.user, sum))
+        Some((used.user, sum(inner, outer).filter(|_| is_free)?))
     };
     let users: Option<SmallVec<[_; 4]>> = func.uses(gep).enumerate().map(merged).collect();
     let Some(users) = users else { return 0 };

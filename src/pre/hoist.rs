@@ -4,7 +4,7 @@
 //! their join goes *high*: only if it cannot trap and its operands die, so no live range grows.
 
 use super::flow::Point;
-use super::insert::forget_trip;
+use super::insert::{forget_trip, is_tuple};
 use super::values::{Expr, Fit, Twins};
 use super::{Motion, Refusal};
 use crate::edit;
@@ -64,8 +64,8 @@ impl Motion<'_> {
             self.log.count("hoisted");
             return Ok(twins);
         }
-        let is_tuple = self.func.ctx.types.compound(self.func.ctx.types.scalar(self.func[inst].ty)).is_some();
-        let stays = self.may_trap(inst) || is_tuple || matches!(self.func[inst].op, Op::Binary(op) if op.is_division());
+        let is_division = matches!(self.func[inst].op, Op::Binary(op) if op.is_division());
+        let stays = self.may_trap(inst) || is_division || is_tuple(self.func, inst);
         if !self.options.hoist_high || stays || twins.is_empty() && self.options.common_dom {
             return Err(Refusal::NotAnticipated);
         } else if !expr.operands.iter().all(|&operand| self.dies(operand, class, target)) {

@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 use super::flow::Point;
 use super::leaders::Place;
 use super::search::{Input, Plan};
-use super::values::{Expr, Fit, Twins};
+use super::values::{Expr, Fit};
 use super::{Motion, Refusal};
 use crate::edit;
 use crate::ir::{BinOp, Block, CastOp, Function, Inst, MdKind, Op, Value, ValueData};
@@ -18,6 +18,10 @@ pub fn forget_trip(func: &mut Function, inst: Inst) {
     func[inst].metadata.retain(|it| !matches!(it.kind, MdKind::ALIAS_SCOPE | MdKind::NOALIAS | MdKind::ACCESS_GROUP));
 }
 
+pub fn is_tuple(func: &Function, inst: Inst) -> bool {
+    func.ctx.types.compound(func.ctx.types.scalar(func[inst].ty)).is_some()
+}
+
 impl Motion<'_> {
     pub(super) fn remove_partial_redundancy(&mut self, expr: &Expr, round: usize) -> Result<(), Refusal> {
         let (inst, mut outcome) = (expr.shape, Err(Refusal::Unavailable));
@@ -26,7 +30,10 @@ impl Motion<'_> {
         for _ in 0..MAX_JOINS {
             let Some(join) = below.and_then(|block| self.flow.join_above(block)) else { break };
             let Some(varies) = self.varies(expr, join) else { break };
-            if varies || has_twins || self.flow.loops.headed_by(join).is_some() {
+            // A load may be its own leader on some of the ways round a loop.
+            let comes_round = self.flow.loops.headed_by(join).is_some()
+                && (self.func[inst].op == Op::Load || self.func.preds(join).len() > 2);
+            if varies || has_twins || comes_round {
                 if !self.is_unchanged(expr, self.memory.at_start(join), self.state_at(inst)) {
                     break;
                 }
@@ -43,17 +50,17 @@ impl Motion<'_> {
 
     fn insert_at(&mut self, expr: &Expr, join: Block) -> Result<(), Refusal> {
         let inst = expr.shape;
-        let mut plan = self.plan(expr, join)?;
+        let (twins, is_tuple) = (self.anticipation(expr, Point::start(join)), is_tuple(self.func, inst));
+        let mut plan = match twins {
+            Some(_) => self.plan(expr, join, true)?,
+            None => self.plan(expr, join, false).ok().filter(|_| !is_tuple).ok_or(Refusal::NotAnticipated)?,
+        };
         self.weigh(inst, &plan)?;
-        let is_tuple = self.func.ctx.types.compound(self.func.ctx.types.scalar(self.func[inst].ty)).is_some();
-        let mut twins = Twins::new();
-        if plan.copies().next().is_some() || is_tuple {
-            twins = self.anticipation(expr, Point::start(join)).ok_or(Refusal::NotAnticipated)?;
-        }
+        let twins = twins.unwrap_or_default();
         if !twins.is_empty() {
             // What the inputs must give up depends on the promises that the instruction keeps.
             twins.iter().for_each(|&(twin, fit)| fit.pay(self.func, inst, twin));
-            plan = self.plan(expr, join)?;
+            plan = self.plan(expr, join, true)?;
         }
         // A phi is as poisonous as the instruction, so it is no stand-in for a twin without flags.
         let goes = |leader| leader == inst || twins.iter().any(|twin| twin.0 == leader);
@@ -90,6 +97,8 @@ impl Motion<'_> {
             _ if self.options.cheap || plan.inputs().all(is_constant) => false,
             Op::ICmp(_) | Op::FCmp(_) => func.users(inst).any(|user| matches!(func[user].op, Op::Branch | Op::Select)),
             Op::Cast(CastOp::Trunc | CastOp::Bitcast | CastOp::PtrToInt | CastOp::IntToPtr) => true,
+            // The pointer takes over from the index.
+            Op::Gep if is_carried && func.operands(inst)[1..].iter().any(|&index| func[index].op != Op::Const) => false,
             // Equal addresses are folded through their phi.
             Op::Gep => func.operands(inst).iter().any(|&it| func.block_of(it) == Some(first.join)),
             Op::Binary(BinOp::Add | BinOp::Sub) | Op::Cast(CastOp::SExt | CastOp::ZExt) => is_carried,

@@ -15,20 +15,25 @@ use crate::semantics;
 
 /// The values whose class may stop being true when flags are dropped beneath them, or when they
 /// move above the branch that told what an operand is.
-pub struct Doubts(Vec<Inst>);
+pub struct Doubts {
+    /// Values that may give way to one with other bits where they are poison, each with a user.
+    uses: Vec<(Inst, Inst)>,
+}
 
 impl Doubts {
     /// To be taken before elimination, which forgets who used what it replaces.
     pub fn new(func: &Function, numbering: &Numbering) -> Doubts {
         let sharpened = numbering.sharper.iter().filter(|(_, class)| class.is_some()).map(|(inst, _)| inst);
-        let users = sharpened.chain(numbering.leaning.iter()).flat_map(|inst| func.users(inst));
-        let users = users.chain(numbering.known_uses.iter().map(|(used, _)| used.user));
-        Doubts(users.filter(|&user| passes_doubt(func, user)).collect())
+        let uses = |inst| func.users(inst).map(move |user| (inst, user));
+        Doubts { uses: sharpened.chain(numbering.leaning.iter()).flat_map(uses).collect() }
     }
 
-    /// These, and all that is computed from them.
+    /// The values in doubt after elimination, with all that is computed from them.
     fn spread(self, func: &Function, numbering: &Numbering) -> EntitySet<Inst> {
-        let (mut work, mut doubted) = (self.0, EntitySet::new());
+        let orphans = self.uses.into_iter().filter(|&(inst, _)| !func.is_used(inst)).map(|(_, user)| user);
+        let changed = orphans.chain(numbering.known_uses.iter().map(|(used, _)| used.user));
+        let mut work: Vec<Inst> = changed.filter(|&user| passes_doubt(func, user)).collect();
+        let mut doubted = EntitySet::new();
         work.extend(numbering.leaning.iter().chain(numbering.origins.keys().copied()));
         while let Some(inst) = work.pop() {
             if doubted.insert(inst) {

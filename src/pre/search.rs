@@ -33,8 +33,7 @@ pub struct PlannedPhi {
     pub inputs: Vec<(Block, Input)>,
 }
 
-/// The first phi is the one that was asked for. The copies are only right if the expression is
-/// anticipated at its join.
+/// The first phi is the one that was asked for.
 pub struct Plan {
     /// One that is still being planned is supposed to work out, which closes loops.
     pub phis: Vec<PlannedPhi>,
@@ -52,10 +51,11 @@ impl Plan {
 }
 
 impl Motion<'_> {
-    pub(super) fn plan(&mut self, expr: &Expr, join: Block) -> Result<Plan, Refusal> {
+    /// `may_copy` says that `expr` is anticipated at `join`.
+    pub(super) fn plan(&mut self, expr: &Expr, join: Block, may_copy: bool) -> Result<Plan, Refusal> {
         let budget = MAX_EDGES + self.func.preds(join).len().min(edges::MAX_EDGES);
         let mut plan = Plan { phis: Vec::new(), budget };
-        self.at_join(&mut plan, expr, join, true).map(|_| plan)
+        self.at_join(&mut plan, expr, join, may_copy).map(|_| plan)
     }
 
     fn at_join(&mut self, plan: &mut Plan, expr: &Expr, join: Block, may_copy: bool) -> Result<usize, Refusal> {
@@ -98,10 +98,12 @@ impl Motion<'_> {
         let having = || inputs.iter().filter(|(_, input)| matches!(input, Input::Leader(..) | Input::Phi(_)));
         having().next().ok_or(Refusal::Unavailable)?;
         let saves_on_some_trip = having().any(|&(pred, _)| order.is_back_edge(pred, join));
+        // A little more work before a loop, to save a load on each later trip.
+        let is_worth_more = |pred| self.options.speculate && saves_on_some_trip && !order.is_back_edge(pred, join);
         for (pred, input) in &inputs {
             match input {
                 Input::Copy(_) if order.is_back_edge(*pred, join) && !saves_on_some_trip => Err(Refusal::BackEdge),
-                Input::Copy(there) if there.adds_work => Err(Refusal::Greedy),
+                Input::Copy(there) if there.adds_work && !is_worth_more(*pred) => Err(Refusal::Greedy),
                 Input::Copy(_) if edit::jump_target(self.func, *pred).is_none() => Err(Refusal::Unsplittable),
                 _ => Ok(()),
             }?;
@@ -115,11 +117,15 @@ impl Motion<'_> {
             return Some(Input::Leader(leader, fit));
         }
         let join = self.flow.join_above(block)?;
-        let is_promising = self.varies(expr, join)? || expr.class.is_some_and(|it| self.leaders.count(it) > 0);
+        // The instruction itself leads only on the way back to its own join.
+        let first = &plan.phis[0];
+        let itself = expr.class == first.expr.class && !self.flow.dom.dominates(first.join, block);
+        let has_leaders = expr.class.is_some_and(|class| self.leaders.count(class) > usize::from(itself));
+        let may_copy = may_copy && self.flow.runs_through(block, self.may_trap(expr.shape));
+        let is_promising = self.varies(expr, join)? && (may_copy || self.func[expr.shape].op == Op::Load) || has_leaders;
         if !is_promising || !self.is_unchanged(expr, self.memory.at_start(join), state) {
             return None;
         }
-        let may_copy = may_copy && self.flow.runs_through(block, self.may_trap(expr.shape));
         self.at_join(plan, expr, join, may_copy).ok().map(Input::Phi)
     }
 }

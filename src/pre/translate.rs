@@ -5,7 +5,7 @@
 
 use smallvec::SmallVec;
 
-use super::Motion;
+use super::{Motion, addresses};
 use super::flow::Point;
 use super::numbers::Found;
 use super::values::{Expr, Fit};
@@ -96,10 +96,13 @@ impl Motion<'_> {
         {
             return leader;
         }
-        *adds_work |= beneath || !(self.is_draft(value) || edge.is_first && self.func.has_one_use(value));
         let draft = self.func.create(self.func[value].copy(), &part.operands, &[]);
         self.drafts.push(draft);
         self.numbers.number(self.func, draft);
+        if self.is_draft(part.operands[0]) && addresses::absorb_base(self.func, draft) {
+            beneath = self.func.operands(draft).iter().any(|&operand| self.is_draft(operand));
+        }
+        *adds_work |= beneath || !(self.is_draft(value) || edge.is_first && self.func.has_one_use(value));
         draft
     }
 
