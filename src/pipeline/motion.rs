@@ -11,6 +11,7 @@ pub(super) const PASSES: &[Row] = &[
     ("hoist", Make::Pass(hoist)),
     ("promote", Make::Pass(|_| Ok(Box::new(|func, _, log| pre::promote::run(func, log))))),
     ("addresses", Make::Pass(|_| Ok(Box::new(|func, _, log| pre::addresses::run(func, log))))),
+    ("place", Make::Pass(|_| Ok(Box::new(|func, _, log| pre::place::run(func, log))))),
     ("dse", Make::Pass(|_| Ok(Box::new(|func, _, log| pre::dse::run(func, log))))),
 ];
 

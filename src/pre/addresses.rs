@@ -1,5 +1,5 @@
 //! Shapes address arithmetic the way a machine computes it: `base + index * scale + offset` is one
-//! operand, and a constant offset is cheaper made again than kept in a register.
+//! operand.
 //!
 //! ```llvm
 //! %e = getelementptr %Pair, ptr %p, i64 %i     ; becomes
@@ -10,20 +10,17 @@
 
 use smallvec::SmallVec;
 
-use super::frequency::Frequencies;
 use crate::analysis::alias::gep_offset;
-use crate::analysis::dom::DomTree;
 use crate::analysis::loops::Loops;
+use crate::analysis::order::Order;
 use crate::edit;
-use crate::ir::{BinOp, Block, Compound, Detail, Flags, Function, Inst, Int, Op, Type, Use, Value};
+use crate::ir::{BinOp, Compound, Detail, Flags, Function, Inst, Int, Op, Type, Use, Value};
 use crate::stats::Log;
 
 /// An address with more uses is left alone.
 const MAX_USES: usize = 24;
 /// Scales and offsets stay below this, so that no product of two overflows.
 const MAX_CONSTANT: i64 = 1 << 30;
-/// Copies have to run at most this often, against the original, to be worth their size.
-const WORTH_COPYING: f32 = 0.6;
 
 /// `base + index * scale + offset`, in bytes.
 #[derive(Clone, Copy)]
@@ -34,16 +31,10 @@ struct Mode {
 }
 
 pub fn run(func: &mut Function, log: &mut Log) {
-    let dom = DomTree::new(func);
-    let loops = Loops::new(func, &dom.order);
-    let frequencies = Frequencies::new(func, &loops);
-    let insts = dom.order.blocks().iter().flat_map(|&block| func.insts(block));
-    let addresses: Vec<Inst> = insts.filter(|&inst| func[inst].op == Op::Gep).collect();
-    for &gep in &addresses {
+    let loops = Loops::new(func, &Order::new(func));
+    let insts = loops.nested_order().iter().flat_map(|&block| func.insts(block));
+    for gep in insts.filter(|&inst| func[inst].op == Op::Gep).collect::<Vec<_>>() {
         log.add("folded", fold_index(func, &loops, gep) + fold_into_users(func, &loops, gep));
-    }
-    for &gep in addresses.iter().rev() {
-        log.add("moved-to-uses", usize::from(move_to_uses(func, &dom, &frequencies, gep)));
     }
 }
 
@@ -146,34 +137,4 @@ fn fold_into_users(func: &mut Function, loops: &Loops, gep: Inst) -> usize {
     }
     func.remove(gep);
     1
-}
-
-/// Puts a copy of a constant offset in each block that uses it, if they all run rarely.
-fn move_to_uses(func: &mut Function, dom: &DomTree, frequencies: &Frequencies, gep: Inst) -> bool {
-    let Some(home) = func.block_of(gep) else { return false };
-    let away = |(count, used): (usize, Use)| {
-        let block = func.block_of_use(used).filter(|&block| block != home && dom.is_reachable(block))?;
-        (count < MAX_USES && edit::first_insertion_point(func, block).is_some()).then_some((block, used))
-    };
-    let Some(mut uses) = func.uses(gep).enumerate().map(away).collect::<Option<SmallVec<[_; 4]>>>() else {
-        return false;
-    };
-    uses.sort_by_key(|&(block, _)| dom.position(block));
-    let mut places: SmallVec<[Block; 4]> = uses.iter().map(|&(block, _)| block).collect();
-    places.dedup_by(|&mut later, &mut earlier| dom.dominates(earlier, later));
-    let frequency: f32 = places.iter().map(|&block| frequencies.per_call(block)).sum();
-    let is_rarer = frequency < WORTH_COPYING * frequencies.per_call(home);
-    if !is_rarer || mode(func, gep).is_none_or(|mode| mode.index.is_some()) {
-        return false;
-    }
-    let operands = SmallVec::<[Value; 4]>::from(func.operands(gep));
-    for place in places {
-        let copy = func.create(func[gep].copy(), &operands, &[]);
-        func.insert_before(edit::first_insertion_point(func, place).expect("the block was checked"), copy);
-        for (_, used) in uses.iter().filter(|&&(block, _)| dom.dominates(place, block)) {
-            func.set_operand(used.user, used.index, copy);
-        }
-    }
-    func.remove(gep);
-    true
 }

@@ -1,5 +1,6 @@
 //! Gives each critical edge a block that code can be put in, and takes the empty ones back.
 
+use crate::analysis::loops::Loops;
 use crate::analysis::order::Order;
 use crate::edit;
 use crate::ir::{Block, Function, MdKind};
@@ -15,6 +16,15 @@ impl SplitEdges {
     pub fn new(func: &mut Function) -> SplitEdges {
         let order = Order::new(func);
         edit::remove_unreachable_blocks(func, &order);
+        Self::only(func, &order, |_, _| true)
+    }
+
+    /// Splits the critical edges that leave a loop.
+    pub fn at_exits(func: &mut Function, order: &Order, loops: &Loops) -> SplitEdges {
+        Self::only(func, order, |from, to| loops.innermost(from).is_some_and(|id| !loops.contains(id, to)))
+    }
+
+    fn only(func: &mut Function, order: &Order, is_wanted: impl Fn(Block, Block) -> bool) -> SplitEdges {
         let mut middles = Vec::new();
         for &from in order.blocks() {
             if !(2..=MAX_EDGES).contains(&func.succs(from).len()) {
@@ -22,7 +32,7 @@ impl SplitEdges {
             }
             for to in edit::distinct(func.succs(from)) {
                 let is_join = func.preds(to).len() <= MAX_EDGES && edit::only_pred(func, to).is_none();
-                if is_join && edit::can_split_edge(func, from, to) {
+                if is_join && is_wanted(from, to) && edit::can_split_edge(func, from, to) {
                     let middle = edit::split_edge(func, from, to);
                     if order.is_back_edge(from, to) {
                         edit::hand_over_loop_metadata(func, from, middle);
@@ -32,6 +42,10 @@ impl SplitEdges {
             }
         }
         SplitEdges(middles)
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
     }
 
     /// Counts the blocks that stay.

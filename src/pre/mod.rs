@@ -22,6 +22,7 @@ mod insert;
 mod invariant;
 mod leaders;
 mod numbers;
+pub mod place;
 pub mod promote;
 mod search;
 mod translate;

@@ -28,7 +28,8 @@ const MAX_CELLS: usize = 8;
 type Stores = SmallVec<[Inst; 2]>;
 
 pub fn run(func: &mut Function, log: &mut Log) {
-    let loops = Loops::new(func, &Order::new(func));
+    let order = Order::new(func);
+    let loops = Loops::new(func, &order);
     let is_candidate = |inst| {
         let id = func.block_of(inst).and_then(|block| loops.innermost(block));
         id.is_some_and(|id| steady_address(func, &loops, id, inst).is_some())
@@ -37,7 +38,7 @@ pub fn run(func: &mut Function, log: &mut Log) {
     if !in_loops.any(|&block| func.insts(block).any(is_candidate)) || may_be_reentered(func) {
         return;
     }
-    let edges = SplitEdges::new(func);
+    let edges = SplitEdges::at_exits(func, &order, &loops);
     let dom = DomTree::new(func);
     let loops = Loops::new(func, &dom.order);
     let mut findings = Findings::default();

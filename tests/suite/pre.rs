@@ -22,7 +22,7 @@ fn no_numbering_lets_motion_change_a_result_or_lengthen_a_path() {
 
 #[test]
 fn speculation_and_the_small_passes_keep_results() {
-    fuzz("rotate,pre<hoist;speculate;no-common-dom>,promote,dse,addresses");
+    fuzz("rotate,pre<hoist;speculate;no-common-dom>,promote,dse,addresses,place");
 }
 
 /// These cases need no algebra, so the simplest numbering is enough.

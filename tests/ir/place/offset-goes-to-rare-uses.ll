@@ -1,5 +1,5 @@
 ; An offset moves to the arm that uses it, but not into a loop.
-; passes: addresses
+; passes: place
 ; CHECK-LABEL: @arm(
 ; CHECK: then:
 ; CHECK-NEXT: getelementptr
