@@ -53,6 +53,9 @@ pub trait Algebra {
     /// that no value is in; `None` if the strategy has nothing to say.
     fn class_of(&mut self, shape: &ValueData, operands: &[Class]) -> Option<Class>;
 
+    /// The class of a constant without `undef` or poison in it.
+    fn class_of_constant(&mut self, ty: Type, constant: &Constant) -> Class;
+
     fn constant(&self, class: Class) -> Option<Constant>;
 }
 

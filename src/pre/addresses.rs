@@ -66,7 +66,11 @@ fn set_mode(func: &mut Function, gep: Inst, Mode { base, index, offset }: Mode, 
 /// `outer`, whose base is `inner`, as one mode.
 fn sum(inner: Mode, outer: Mode) -> Option<Mode> {
     let index = inner.index.xor(outer.index);
-    (index.is_some() || inner.index.is_none()).then_some(Mode { base: inner.base, index, offset: inner.offset + outer.offset })
+    (index.is_some() || inner.index.is_none()).then_some(Mode {
+        base: inner.base,
+        index,
+        offset: inner.offset + outer.offset,
+    })
 }
 
 /// Makes an address do the work of its base too, if one mode can hold both.

@@ -196,7 +196,8 @@ impl Motion<'_> {
                     self.refuse(inst, refusal);
                 }
                 // With a twin or an edge that has the value, it may yet come round.
-                let is_close = refusal != Refusal::Unavailable || expr.class.is_some_and(|it| self.leaders.count(it) > 1);
+                let is_close =
+                    refusal != Refusal::Unavailable || expr.class.is_some_and(|it| self.leaders.count(it) > 1);
                 matches!(refusal, Refusal::Unavailable | Refusal::Greedy | Refusal::BackEdge)
                     && is_close
                     && self.flow.loops.depth(self.block_of(inst)) > 0

@@ -145,6 +145,19 @@ impl<'a> Numbers<'a> {
         class.map_or(Found::Nothing, |class| constant(class).map_or(Found::Class(class), Found::Constant))
     }
 
+    /// A constant may be newer than the strategy's numbering.
+    fn of_operand(&mut self, func: &Function, value: Value) -> Class {
+        if self.numbering.class(value).is_none()
+            && self.strategy.class(value).is_none()
+            && let Some(constant) = func.as_constant(value).filter(|it| !it.has_undef() && !it.may_be_poison())
+        {
+            let theirs = self.algebra.as_mut().map(|algebra| algebra.class_of_constant(func[value].ty, constant));
+            let class = self.import(theirs);
+            self.set(value, class);
+        }
+        self.of(value)
+    }
+
     fn trusted_class(&self, value: Value) -> Option<Class> {
         self.strategy.class(value).filter(|_| !self.doubted.contains(value))
     }
@@ -161,7 +174,8 @@ impl<'a> Numbers<'a> {
 
     fn key(&mut self, func: &Function, shape: Inst, operands: &[Value]) -> Key {
         let data = &func[shape];
-        let (mut op, mut classes) = (data.op, operands.iter().map(|&it| self.of(it)).collect::<SmallVec<[_; 4]>>());
+        let (mut op, mut classes) =
+            (data.op, operands.iter().map(|&it| self.of_operand(func, it)).collect::<SmallVec<[_; 4]>>());
         if let Some(commuted) = op.commuted().filter(|_| classes[0] > classes[1]) {
             op = commuted;
             classes.swap(0, 1);

@@ -122,7 +122,8 @@ impl Motion<'_> {
         let itself = expr.class == first.expr.class && !self.flow.dom.dominates(first.join, block);
         let has_leaders = expr.class.is_some_and(|class| self.leaders.count(class) > usize::from(itself));
         let may_copy = may_copy && self.flow.runs_through(block, self.may_trap(expr.shape));
-        let is_promising = self.varies(expr, join)? && (may_copy || self.func[expr.shape].op == Op::Load) || has_leaders;
+        let is_promising =
+            self.varies(expr, join)? && (may_copy || self.func[expr.shape].op == Op::Load) || has_leaders;
         if !is_promising || !self.is_unchanged(expr, self.memory.at_start(join), state) {
             return None;
         }

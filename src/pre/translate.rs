@@ -5,10 +5,10 @@
 
 use smallvec::SmallVec;
 
-use super::{Motion, addresses};
 use super::flow::Point;
 use super::numbers::Found;
 use super::values::{Expr, Fit};
+use super::{Motion, addresses};
 use crate::gvn::Class;
 use crate::ir::{Block, Inst, Op, Value};
 

@@ -252,6 +252,10 @@ impl Algebra for Terms {
         Some(self.apply(operator, operands.into()).class)
     }
 
+    fn class_of_constant(&mut self, ty: Type, constant: &Constant) -> Class {
+        self.of_constant(ty, constant.clone())
+    }
+
     fn constant(&self, class: Class) -> Option<Constant> {
         Terms::constant(self, class).cloned()
     }

@@ -163,6 +163,11 @@ impl Algebra for Graph<'_> {
         Some(self.class(id))
     }
 
+    fn class_of_constant(&mut self, ty: Type, constant: &Constant) -> Class {
+        let id = self.literal(ty, constant);
+        self.class(id)
+    }
+
     fn constant(&self, class: Class) -> Option<Constant> {
         self.constant_of(id_of(class)).cloned()
     }
