@@ -144,6 +144,7 @@ impl Explainer<'_> {
                 format!("{}: {name} = {}, unless poison", self.rule(rule), self.names.node(binding.val.sharp))
             }
             Why::Decided => format!("known bits and ranges: {name} = {sharp}"),
+            Why::OnEdges => format!("branch fact: {name} = {}", self.names.node(binding.val.sharp)),
             Why::Joined => format!("join: {name} is {sharp} along every edge that may be taken"),
             Why::Written(write) => format!("memory: {name} reads what `{}` wrote", self.names.inst(write)),
             Why::ConstantMemory => format!("memory: {name} reads {sharp} from a constant"),

@@ -1,10 +1,12 @@
 //! How many uses each value will have once the edits are made, and so what a rewrite would free.
 
+use cranelift_entity::{SecondaryMap, packed_option::PackedOption};
 use smallvec::SmallVec;
 
 use super::Costs;
-use crate::analysis::loops::Loops;
+use crate::analysis::{dom::DomTree, loops::Loops};
 use crate::gvn::eliminate::Eliminator;
+use crate::gvn::{Class, Numbering};
 use crate::ir::{Function, Inst, Op, Value};
 
 /// How far beneath an instruction its savings are counted.
@@ -29,9 +31,40 @@ fn can_die(func: &Function, value: Value) -> bool {
 }
 
 impl Ledger {
-    pub fn new(func: &Function) -> Ledger {
+    /// An instruction that repeats one above it is sure to go, so its uses count for that one already.
+    pub fn new(func: &Function, dom: &DomTree, numbering: &Numbering) -> Ledger {
         let mut ledger = Ledger { uses: vec![0; func.value_capacity()], seen: 0, released: SmallVec::new() };
-        func.all_insts().flat_map(|inst| func.operands(inst)).for_each(|&operand| *ledger.count(operand) += 1);
+        let mut latest = SecondaryMap::<Class, PackedOption<Inst>>::new();
+        let mut originals = SecondaryMap::<Inst, PackedOption<Inst>>::with_capacity(func.value_capacity());
+        let mut staying = Vec::with_capacity(func.value_capacity());
+        for &block in dom.preorder().iter().filter(|&&block| numbering.live_blocks.contains(block)) {
+            for inst in func.insts(block) {
+                let Some(class) = numbering.class(inst).filter(|_| can_die(func, inst)) else {
+                    staying.push(inst);
+                    continue;
+                };
+                let operands = |inst| func.operands(inst).iter().map(|&it| originals[it].expand().unwrap_or(it));
+                let is_repeated = |&earlier: &Inst| {
+                    (func[earlier].op, func[earlier].flags) == (func[inst].op, func[inst].flags)
+                        && operands(earlier).eq(operands(inst))
+                        && func.block_of(earlier).is_some_and(|above| dom.dominates(above, block))
+                };
+                match latest[class].expand().filter(is_repeated) {
+                    Some(earlier) => originals[inst] = earlier.into(),
+                    None => {
+                        latest[class] = inst.into();
+                        staying.push(inst);
+                    }
+                }
+            }
+        }
+        // Phis first, since only they use what comes after them.
+        let (phis, others) = (staying.iter().filter(|&&it| func[it].op == Op::Phi), staying.iter().rev());
+        for &inst in phis.chain(others.filter(|&&it| func[it].op != Op::Phi)) {
+            if !can_die(func, inst) || !ledger.is_dead(inst) {
+                func.operands(inst).iter().for_each(|&it| *ledger.count(originals[it].expand().unwrap_or(it)) += 1);
+            }
+        }
         ledger
     }
 

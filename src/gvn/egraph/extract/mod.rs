@@ -62,7 +62,7 @@ struct Extractor<'a, 'r> {
 
 pub fn run(saturated: &mut Saturated, func: &mut Function, dom: &DomTree, costs: &Costs, log: &mut Log) -> Edits {
     let Saturated { graph, loops, walked } = saturated;
-    let (ledger, members) = (Ledger::new(func), Default::default());
+    let (ledger, members) = (Ledger::new(func, dom, &walked.numbering), Default::default());
     let mut extractor = Extractor { graph, loops, choices: &walked.choices, costs, ledger, members, rebuilt: 0 };
     let edits =
         Eliminator::new(func, dom, &mut walked.numbering).run(log, |state, inst| extractor.rewrite(state, inst));

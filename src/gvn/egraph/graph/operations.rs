@@ -128,7 +128,15 @@ impl Graph<'_> {
             }
             whole = insertion.operands[0];
         }
-        if !self.same(whole, node.operands[0]) {
+        // The other members of a constant may be poison.
+        if let (Head::Constant(index), Head::Detailed(op, detail)) = (self.egraph.id_to_node(whole).head, node.head)
+            && let (ty, constant) = &self.egraph.analysis.constants[index as usize]
+            && let Some(member) =
+                semantics::fold(self.ctx(), op, node.ty, &self.details[detail as usize], &[(*ty, constant)])
+        {
+            let member = self.literal(node.ty, &member);
+            self.union(member, id, Reason::Folding);
+        } else if !self.same(whole, node.operands[0]) {
             let beneath = self.add(Node::new(node.head, node.ty, &[whole]));
             self.union(beneath, id, Reason::Folding);
         }

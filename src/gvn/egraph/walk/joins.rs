@@ -1,6 +1,7 @@
 //! Enters a block that heads no loop, and reads the inputs of any block's phis.
 
 use egg::Id;
+use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::values::sharpened;
@@ -8,7 +9,13 @@ use super::{Val, Walk, Why};
 use crate::facts::Facts;
 use crate::gvn::diamond;
 use crate::gvn::egraph::graph::Choice;
-use crate::ir::{Block, Inst, Op, Use, Value};
+use crate::ir::{Block, Inst, Int, IntPred, Op, Type, Use, Value};
+
+const MAX_COMPARED_INPUTS: usize = 8;
+const MAX_COMPARED_DEPTH: u32 = 3;
+
+/// The choice and the inputs of each small phi that may be compared.
+pub type Joins = FxHashMap<Inst, (u32, SmallVec<[Input; 4]>)>;
 
 /// What each phi of a block gets along each of some edges.
 #[derive(Default)]
@@ -51,7 +58,7 @@ impl Walk<'_, '_> {
         if !phis.is_empty() {
             let choice = self.choice(block, preds);
             for (index, &phi) in phis.iter().enumerate() {
-                self.bind_phi(phi, choice, &inputs.of(index).collect::<SmallVec<[Input; 4]>>());
+                self.bind_phi(phi, choice, inputs.of(index).collect());
             }
         }
         true
@@ -110,17 +117,17 @@ impl Walk<'_, '_> {
         *self.choices[block].insert(kept.unwrap_or_else(|| self.graph.add_choice(choice)))
     }
 
-    fn bind_phi(&mut self, phi: Inst, choice: u32, inputs: &[Input]) {
+    fn bind_phi(&mut self, phi: Inst, choice: u32, mut inputs: SmallVec<[Input; 4]>) {
         let (func, ty) = (self.func, self.func[phi].ty);
-        let first = inputs[0];
-        let facts = inputs.iter().fold(first.val.facts, |facts, input| facts.join(input.val.facts));
-        // What is known on one edge alone would set this phi apart from its twins.
-        let mut vals: SmallVec<[Val; 4]> = inputs.iter().map(|input| self.binding(input.value).val).collect();
         if !self.graph.choices[choice as usize].preds.is_sorted_by_key(|&pred| self.loops.position(pred)) {
-            vals.reverse();
+            inputs.reverse();
         }
-        let mut val = self.both(&vals, |walk, ids: &[Id]| walk.graph.phi(choice, ty, ids));
-        val.facts = sharpened(val.facts, facts);
+        let first = inputs[0];
+        // What is known on one edge alone would set this phi apart from its twins.
+        let vals: SmallVec<[Val; 4]> = inputs.iter().map(|input| self.binding(input.value).val).collect();
+        let mut val = self.both(&vals, |walk, ids| walk.graph.phi(choice, ty, ids));
+        val.facts =
+            sharpened(val.facts, inputs.iter().fold(first.val.facts, |facts, input| facts.join(input.val.facts)));
         let is_joined = inputs.iter().all(|input| self.graph.same(input.val.sharp, first.val.sharp));
         if is_joined {
             val.sharp = first.val.sharp;
@@ -129,5 +136,36 @@ impl Walk<'_, '_> {
         if inputs.iter().all(|input| input.value == first.value) && func[first.value].is_inst() {
             self.binding_mut(phi).copy_of = first.value.into();
         }
+        if inputs.len() <= MAX_COMPARED_INPUTS && self.is_compared(phi) {
+            self.joins.insert(phi, (choice, inputs));
+        } else {
+            self.joins.remove(&phi);
+        }
+    }
+
+    /// `phi pred constant` as a phi of answers, if what is known on the edges gives some of them.
+    pub(super) fn compare_on_edges(&mut self, pred: IntPred, phi: Value, constant: Val, depth: u32) -> Option<Id> {
+        let phi = Some(self.source(phi)).filter(|&phi| self.func[phi].op == Op::Phi && depth < MAX_COMPARED_DEPTH)?;
+        let (choice, inputs) = self.joins.get(&phi)?.clone();
+        let mut answers = SmallVec::<[Option<Id>; 4]>::new();
+        for input in &inputs {
+            answers.push(match Facts::compare(pred, input.val.facts, constant.facts) {
+                Some(answer) => Some(self.graph.int(Int::bool(answer))),
+                None => self.compare_on_edges(pred, input.value, constant, depth + 1),
+            });
+        }
+        // The graph has seen to the edges that bring constants.
+        let is_news =
+            |(answer, input): (&Option<Id>, &Input)| answer.is_some() && self.func[input.value].op != Op::Const;
+        if !answers.iter().zip(&inputs).any(is_news) {
+            return None;
+        }
+        let mut classes = SmallVec::<[Id; 4]>::new();
+        for (answer, input) in answers.into_iter().zip(&inputs) {
+            classes.push(
+                answer.unwrap_or_else(|| self.graph.op(Op::ICmp(pred), Type::BOOL, &[input.val.plain, constant.sharp])),
+            );
+        }
+        Some(self.graph.phi(choice, Type::BOOL, &classes))
     }
 }

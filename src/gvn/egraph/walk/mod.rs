@@ -67,6 +67,8 @@ pub enum Why {
     Refined(RuleId),
     /// Known bits, ranges or the branches above leave one value.
     Decided,
+    /// It compares a phi, and what is known on some edges gives the answer there.
+    OnEdges,
     /// A phi or a load gets the same along every edge that may be taken.
     Joined,
     /// A load reads what this instruction wrote.
@@ -106,6 +108,7 @@ pub struct Walk<'a, 'r> {
     cases: conditions::Cases,
     states: memory::States,
     choices: SecondaryMap<Block, Option<u32>>,
+    joins: joins::Joins,
     edge_numbers: SecondaryMap<Block, u32>,
     guesses: SecondaryMap<Loop, Guesses>,
     refutations: Vec<Refutation>,
@@ -160,6 +163,7 @@ pub fn walk(func: &Function, dom: &DomTree, loops: &Loops, graph: &mut Graph, lo
         cases: conditions::Cases::default(),
         states: memory::States::default(),
         choices: SecondaryMap::new(),
+        joins: joins::Joins::default(),
         edge_numbers: SecondaryMap::new(),
         guesses: SecondaryMap::new(),
         refutations: Vec::new(),

@@ -211,15 +211,21 @@ impl Walk<'_, '_> {
             val.facts = Facts::constant(&Int::bool(answer));
         }
         val.facts = self.narrow(val).facts;
+        if let (Op::ICmp(pred), Type::BOOL, None) = (operation.op, data.ty, val.facts.as_constant())
+            && self.graph.data(operands[1].sharp).constant.is_some()
+            && let Some(sharp) = self.compare_on_edges(pred, operation.operands[0], operands[1], 0)
+        {
+            return self.bind(inst, Val { sharp, ..val }, Why::OnEdges);
+        }
         let refined = val.facts.as_constant().is_none().then(|| self.refine(data.ty, operation, operands)).flatten();
         let Some((sharp, rule)) = refined else { return self.bind(inst, val, Why::Operation) };
         let facts = sharpened(val.facts, self.narrow(self.val_of(sharp)).facts);
         self.bind(inst, Val { plain: val.plain, sharp, facts }, Why::Refined(rule));
     }
 
-    /// Whether it may pay to know that a pointer is not null. Most are only loaded from.
-    fn is_compared(&self, pointer: Value) -> bool {
-        self.func.users(pointer).take(8).any(|user| matches!(self.func[user].op, Op::ICmp(_) | Op::Phi | Op::Select))
+    /// Whether `value` is compared, or may be after it has been passed on.
+    pub(super) fn is_compared(&self, value: Value) -> bool {
+        self.func.users(value).take(8).any(|user| matches!(self.func[user].op, Op::ICmp(_) | Op::Phi | Op::Select))
     }
 }
 
