@@ -1,4 +1,41 @@
 //! An optimizer for LLVM IR, built on an e-graph.
+//!
+//! ```
+//! let text = "define i32 @f(i32 %a, i32 %b) {
+//!   %sum = add i32 %a, %b
+//!   %back = sub i32 %sum, %b
+//!   ret i32 %back
+//! }";
+//! let mut module = eggvn::read("example.ll", text)?;
+//! let report = eggvn::Pipeline::parse("egraph")?.run(&mut module)?;
+//! assert_eq!((report.operations_before(), report.operations_after()), (3, 1));
+//! assert!(eggvn::write(&module).contains("ret i32 %a"));
+//! # Ok::<(), eggvn::Error>(())
+//! ```
+//!
+//! # Code map
+//!
+//! A module imports only from those above it in this table.
+//!
+//! | Module | Its job | It must not know |
+//! |---|---|---|
+//! | `error`, `stats`, `params` | Located errors; counters and remarks; a pass's options | |
+//! | `toolchain` | Finds and runs clang, LLVM's tools and z3 | |
+//! | `ir` | Types, constants, instructions and functions, and what each instruction may do | Text |
+//! | `text` | LLVM's text to `ir` and back, losing nothing | |
+//! | `semantics` | One operation on known values, with poison and undefined behaviour | |
+//! | `facts` | Known bits and ranges | |
+//! | `analysis` | Dominators, loops, trip counts, aliases, memory SSA; the verifier | How to edit |
+//! | `rules` | Rule files to typed rules, and the matcher | egg, SMT |
+//! | `interp` | Runs a module | Any analysis or pass |
+//! | `prove` | Checks a rule by testing or with z3 | Any analysis or pass |
+//! | `edit` | Shared surgery: edges, copies, SSA repair, regions | |
+//! | `gvn` | `Numbering`, the poison test and the eliminator; the strategies `classic` and `egraph` | Only `egraph` names egg, and no strategy another |
+//! | `cfg` | `shrink`, `unroll`, `taildup`, `dce` and the other control-flow passes | The e-graph, which they are handed as a function |
+//! | `pre` | Code motion over any `Numbering` | Which strategy made it |
+//! | `pipeline` | The table of passes, and how a list of them runs | |
+//! | `fuzz`, `experiment` | The fuzzer and reducer; `diff`, `classes` and `compare` | |
+//! | `cli` | One thin file for each subcommand. Only it prints or exits | |
 #![allow(dead_code, unused_imports)]
 
 mod analysis;

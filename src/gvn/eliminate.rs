@@ -42,8 +42,10 @@ struct Leader {
 
 impl<'a> Eliminator<'a> {
     pub fn new(func: &'a mut Function, dom: &'a DomTree, numbering: &'a mut Numbering) -> Self {
+        let mut innermost = SecondaryMap::new();
+        innermost.resize(func.value_capacity());
         let (block, leaders) = (func.entry(), Vec::with_capacity(func.value_capacity()));
-        Self { func, dom, numbering, edits: Edits::default(), block, innermost: SecondaryMap::new(), leaders }
+        Self { func, dom, numbering, edits: Edits::default(), block, innermost, leaders }
     }
 
     /// `rewrite` may offer a new value for an instruction that has no leader.

@@ -36,6 +36,7 @@ impl Ledger {
         let mut ledger = Ledger { uses: vec![0; func.value_capacity()], seen: 0, released: SmallVec::new() };
         let mut latest = SecondaryMap::<Class, PackedOption<Inst>>::new();
         let mut originals = SecondaryMap::<Inst, PackedOption<Inst>>::with_capacity(func.value_capacity());
+        latest.resize(func.value_capacity());
         let mut staying = Vec::with_capacity(func.value_capacity());
         for &block in dom.preorder().iter().filter(|&&block| numbering.live_blocks.contains(block)) {
             for inst in func.insts(block) {

@@ -90,11 +90,10 @@ impl Extractor<'_, '_> {
     }
 
     fn has_alternatives(&self, state: &Eliminator, inst: Inst) -> bool {
-        let class = |class: Class| &self.graph.egraph[id_of(class)];
         state.numbering.sharper[inst].is_some()
             || state.func[inst].op == Op::ExtractValue
             || state.func[inst].op == Op::Load && state.numbering.origins.contains_key(&inst)
-            || state.numbering.class(inst).is_some_and(|own| class(own).len() > 1)
+            || state.numbering.class(inst).is_some_and(|class| self.graph.nodes(id_of(class)).nth(1).is_some())
     }
 
     fn class(&self, id: Id) -> Class {

@@ -40,7 +40,7 @@ impl Extractor<'_, '_> {
         let price = |value: Value| Some((value, self.ledger.price(state, value, self.costs, limit, 0)?));
         let kept = state.leaders(own).filter_map(price).min_by_key(|priced| priced.1);
         let mut best = kept.map(|(value, cost)| (Plan::Have(value, own), cost));
-        for node in self.graph.nodes(class).filter(|_| depth < MAX_DEPTH) {
+        for node in self.graph.nodes(class).take_while(|_| depth < MAX_DEPTH && limit > 0) {
             let Some(limit) = best.as_ref().map_or(Some(limit), |best| best.1.checked_sub(1)) else { break };
             best = self.make(state, inst, class, node, limit, depth).or(best);
         }
@@ -55,12 +55,13 @@ impl Extractor<'_, '_> {
         }
         let mut cost =
             Some(self.costs.of(op)).filter(|&cost| cost <= limit && self.is_safe(state, inst, op, node, depth))?;
-        let mut operands = Vec::with_capacity(node.len());
+        let mut operands = SmallVec::<[Plan; 3]>::new();
         for &child in node.children() {
             let (plan, more) = self.cheapest(state, inst, child, limit - cost, depth + 1)?;
             operands.push(plan);
             cost += more;
         }
+        let mut operands = operands.into_vec();
         // LLVM's passes expect a constant on the right.
         let commuted = op.commuted().filter(|_| matches!(operands[0], Plan::Constant(_)));
         if commuted.is_some() {

@@ -6,7 +6,7 @@
 use egg::Id;
 use rustc_hash::FxHashMap;
 
-use super::scope::Knowledge;
+use super::scope::{Knowledge, Pair};
 use super::values::{Operation, sharpened};
 use super::{Val, Walk};
 use crate::facts::Facts;
@@ -74,10 +74,11 @@ impl Walk<'_, '_> {
     }
 
     fn set_edge(&mut self, from: Block, to: Block, is_live: bool) {
-        match is_live {
-            true => self.numbering.dead_edges.remove(&(from, to)),
-            false => self.numbering.dead_edges.insert((from, to)),
-        };
+        if !is_live {
+            self.numbering.dead_edges.insert((from, to));
+        } else if !self.numbering.dead_edges.is_empty() {
+            self.numbering.dead_edges.remove(&(from, to));
+        }
     }
 
     /// Learns, for the current block, what taking this edge means.
@@ -132,9 +133,9 @@ impl Walk<'_, '_> {
         let val = self.binding(value).val;
         let (plain, sharp) = (self.graph.find(val.plain), self.graph.find(val.sharp));
         for class in [Some(plain), (sharp != plain).then_some(sharp)].into_iter().flatten() {
-            let old = self.scope.classes.get(self.dom, self.at, class);
-            let same_as = new.same_as.or(old.and_then(|old| old.same_as));
-            self.scope.classes.insert(self.dom, self.at, class, Knowledge { same_as, ..new });
+            let old = self.scope.class(self.at, class);
+            let same_as = new.same_as.or(old.and_then(|old| old.value.same_as));
+            self.scope.learn_class(self.at, class, Knowledge { same_as, ..new });
         }
     }
 
@@ -220,8 +221,7 @@ impl Walk<'_, '_> {
         };
         let (left, right) = (self.here(a), self.here(b));
         for (key, ways) in self.order_keys(op, left, right) {
-            let old = self.scope.orders.get(self.dom, self.at, key).copied().unwrap_or(u8::MAX);
-            self.scope.orders.insert(self.dom, self.at, key, old & ways);
+            self.scope.limit_order(self.at, key, ways);
         }
         let Op::ICmp(pred) = op else { return };
         self.assume(a, Facts::satisfying(pred, right.facts), depth);
@@ -238,7 +238,7 @@ impl Walk<'_, '_> {
     }
 
     /// The one or two pairs of classes that a compare is about, each with the ways that make it true.
-    pub(super) fn order_keys(&self, op: Op, a: Val, b: Val) -> impl Iterator<Item = ((Id, Id), u8)> + use<> {
+    pub(super) fn order_keys(&self, op: Op, a: Val, b: Val) -> impl Iterator<Item = (Pair, u8)> + use<> {
         let key = |a: Id, b: Id| Some(if a <= b { ((a, b), ways(op)?) } else { ((b, a), ways(op.commuted()?)?) });
         let [plain, sharp] =
             [(a.plain, b.plain), (a.sharp, b.sharp)].map(|(a, b)| key(self.graph.find(a), self.graph.find(b)));
@@ -249,7 +249,7 @@ impl Walk<'_, '_> {
     pub(super) fn known_order(&self, op: Op, operands: &[Val]) -> Option<bool> {
         let (Op::ICmp(_) | Op::FCmp(_), &[a, b]) = (op, operands) else { return None };
         self.order_keys(op, a, b).find_map(|(key, ways)| {
-            let mut possible = *self.scope.orders.get(self.dom, self.at, key)?;
+            let mut possible = self.scope.order(self.at, key)?.value;
             if Facts::flags_implied(op, &[a.facts, b.facts]).contains(Flags::SAMESIGN) {
                 possible &= SAME_SIGN;
             }

@@ -25,7 +25,7 @@ use smallvec::SmallVec;
 use self::guesses::Guesses;
 use self::scope::{Mark, Scope};
 pub use self::trace::{Check, Premise, Refutation};
-use super::graph::Graph;
+use super::graph::{Graph, id_of};
 use crate::analysis::alias::Aliases;
 use crate::analysis::dom::DomTree;
 use crate::analysis::loops::{Loop, Loops};
@@ -100,7 +100,7 @@ pub struct Walk<'a, 'r> {
     graph: &'a mut Graph<'r>,
     /// The block whose branch facts apply.
     at: Block,
-    scope: Scope,
+    scope: Scope<'a>,
     bindings: Vec<Option<Binding>>,
     findings: Vec<Finding>,
     /// Only the live blocks and dead edges are kept up to date during the walk.
@@ -156,15 +156,15 @@ pub fn walk(func: &Function, dom: &DomTree, loops: &Loops, graph: &mut Graph, lo
         memory: memory.as_ref().map(|(states, aliases)| (states, aliases)),
         graph,
         at: func.entry(),
-        scope: Scope::default(),
+        scope: Scope::new(dom),
         bindings: vec![None; func.value_capacity()],
         findings: Vec::new(),
         numbering: Numbering::default(),
         cases: conditions::Cases::default(),
         states: memory::States::default(),
-        choices: SecondaryMap::new(),
+        choices: SecondaryMap::with_capacity(func.block_capacity()),
         joins: joins::Joins::default(),
-        edge_numbers: SecondaryMap::new(),
+        edge_numbers: SecondaryMap::with_capacity(func.block_capacity()),
         guesses: SecondaryMap::new(),
         refutations: Vec::new(),
         is_traced: log.trace,
@@ -261,8 +261,10 @@ impl Walk<'_, '_> {
             self.numbering.is_live_edge(pred, block) && (with_back_edges || !self.dom.order.is_back_edge(pred, block))
         };
         let mut preds: SmallVec<[Block; 4]> = self.func.preds(block).iter().copied().filter(counts).collect();
-        preds.sort_unstable_by_key(|&pred| self.loops.position(pred));
-        preds.dedup();
+        if preds.len() > 1 {
+            preds.sort_unstable_by_key(|&pred| self.loops.position(pred));
+            preds.dedup();
+        }
         preds
     }
 
@@ -270,6 +272,7 @@ impl Walk<'_, '_> {
         self.graph.saturate();
         let Walk { func, dom, graph, mut numbering, bindings, findings, choices, refutations, .. } = self;
         numbering.classes.resize(bindings.len());
+        numbering.sharper.resize(bindings.len());
         for (value, binding) in (0..).map(Value::from_u32).zip(&bindings) {
             let Some(binding) = binding else { continue };
             if func.block_of(value).is_some_and(|block| !numbering.live_blocks.contains(block)) {
@@ -280,8 +283,8 @@ impl Walk<'_, '_> {
             if sharp != plain {
                 numbering.sharper[value] = sharp.into();
             }
-            for (class, id) in [(plain, binding.val.plain), (sharp, binding.val.sharp)] {
-                if let Some(constant) = graph.constant_of(id) {
+            for class in [plain, sharp] {
+                if let Some(constant) = graph.constant_of(id_of(class)) {
                     numbering.constants.entry(class).or_insert_with(|| (func[value].ty, constant.clone()));
                 }
             }

@@ -3,10 +3,11 @@
 //! Each fact names the block from which it holds, and is seen wherever that block dominates. The
 //! walk need not follow the dominator tree, and pays nothing to enter or leave a block.
 
-use std::hash::Hash;
+use std::num::NonZeroU32;
 
 use egg::Id;
-use rustc_hash::FxHashMap;
+use indexmap::IndexSet;
+use rustc_hash::FxBuildHasher;
 
 use crate::analysis::dom::DomTree;
 use crate::facts::Facts;
@@ -16,12 +17,16 @@ use crate::ir::Block;
 const RECENT: usize = 6;
 const MAX_STEPS: usize = 32;
 
-#[derive(Default)]
-pub struct Scope {
-    pub classes: Scoped<Id, Knowledge>,
-    /// For two classes, the lesser first, the set of ways in which they may compare.
-    pub orders: Scoped<(Id, Id), u8>,
+pub struct Scope<'a> {
+    dom: &'a DomTree,
+    classes: Scoped<Knowledge>,
+    /// For a pair of classes, the set of ways in which they may compare.
+    orders: Scoped<u8>,
+    pairs: IndexSet<Pair, FxBuildHasher>,
 }
+
+/// The lesser class first.
+pub type Pair = (Id, Id);
 
 #[derive(Clone, Copy)]
 pub struct Knowledge {
@@ -33,7 +38,31 @@ pub struct Knowledge {
 #[derive(Clone, Copy)]
 pub struct Mark(usize, usize);
 
-impl Scope {
+/// What is learnt hides what was known, so it should include that.
+impl<'a> Scope<'a> {
+    pub fn new(dom: &'a DomTree) -> Self {
+        Scope { dom, classes: Scoped::new(), orders: Scoped::new(), pairs: IndexSet::default() }
+    }
+
+    #[inline]
+    pub fn class(&self, at: Block, class: Id) -> Option<&Entry<Knowledge>> {
+        self.classes.get(self.dom, at, class.into())
+    }
+
+    pub fn learn_class(&mut self, from: Block, class: Id, knowledge: Knowledge) {
+        self.classes.insert(self.dom, from, class.into(), knowledge);
+    }
+
+    pub fn order(&self, at: Block, pair: Pair) -> Option<&Entry<u8>> {
+        self.orders.get(self.dom, at, self.pairs.get_index_of(&pair)?)
+    }
+
+    pub fn limit_order(&mut self, from: Block, pair: Pair, ways: u8) {
+        let key = self.pairs.insert_full(pair).0;
+        let old = self.orders.get(self.dom, from, key).map_or(u8::MAX, |entry| entry.value);
+        self.orders.insert(self.dom, from, key, old & ways);
+    }
+
     pub fn mark(&self) -> Mark {
         Mark(self.classes.entries.len(), self.orders.entries.len())
     }
@@ -44,61 +73,60 @@ impl Scope {
     }
 }
 
-pub struct Scoped<K, V> {
-    latest: FxHashMap<K, u32>,
-    entries: Vec<Entry<K, V>>,
+struct Scoped<V> {
+    latest: Vec<Link>,
+    entries: Vec<Entry<V>>,
 }
 
-struct Entry<K, V> {
-    key: K,
-    value: V,
-    from: Block,
+/// One more than the position of an entry.
+type Link = Option<NonZeroU32>;
+
+pub struct Entry<V> {
+    pub value: V,
+    pub from: Block,
+    key: u32,
     /// The entry for this key that was made before this one, and the one that this one hides.
-    previous: Option<u32>,
-    outer: Option<u32>,
+    previous: Link,
+    outer: Link,
 }
 
-impl<K, V> Default for Scoped<K, V> {
-    fn default() -> Self {
-        Scoped { latest: FxHashMap::default(), entries: Vec::new() }
+impl<V> Scoped<V> {
+    fn new() -> Self {
+        Scoped { latest: Vec::new(), entries: Vec::new() }
     }
-}
 
-impl<K: Copy + Eq + Hash, V> Scoped<K, V> {
+    fn entry(&self, link: NonZeroU32) -> &Entry<V> {
+        &self.entries[link.get() as usize - 1]
+    }
+
     #[inline]
-    pub fn get(&self, dom: &DomTree, at: Block, key: K) -> Option<&V> {
-        Some(&self.entries[self.innermost(dom, at, *self.latest.get(&key)?)? as usize].value)
+    fn get(&self, dom: &DomTree, at: Block, key: usize) -> Option<&Entry<V>> {
+        Some(self.entry(self.innermost(dom, at, (*self.latest.get(key)?)?)?))
     }
 
-    /// The block from which what [`Self::get`] gives holds.
-    pub fn origin(&self, dom: &DomTree, at: Block, key: K) -> Option<Block> {
-        Some(self.entries[self.innermost(dom, at, *self.latest.get(&key)?)? as usize].from)
-    }
-
-    /// `value` hides what was known, so it should include it.
-    pub fn insert(&mut self, dom: &DomTree, from: Block, key: K, value: V) {
-        let previous = self.latest.insert(key, self.entries.len() as u32);
+    fn insert(&mut self, dom: &DomTree, from: Block, key: usize, value: V) {
+        if key >= self.latest.len() {
+            self.latest.resize(2 * key + 64, None);
+        }
+        let previous = std::mem::replace(&mut self.latest[key], NonZeroU32::new(self.entries.len() as u32 + 1));
         let outer = previous.and_then(|previous| self.innermost(dom, from, previous));
-        self.entries.push(Entry { key, value, from, previous, outer });
+        self.entries.push(Entry { value, from, key: key as u32, previous, outer });
     }
 
-    fn innermost(&self, dom: &DomTree, at: Block, mut index: u32) -> Option<u32> {
+    fn innermost(&self, dom: &DomTree, at: Block, mut link: NonZeroU32) -> Link {
         for step in 0..MAX_STEPS {
-            let entry = &self.entries[index as usize];
+            let entry = self.entry(link);
             if dom.dominates(entry.from, at) {
-                return Some(index);
+                return Some(link);
             }
-            index = if step < RECENT { entry.previous } else { entry.outer }?;
+            link = if step < RECENT { entry.previous } else { entry.outer }?;
         }
         None
     }
 
     fn truncate(&mut self, len: usize) {
         for entry in self.entries.drain(len..).rev() {
-            match entry.previous {
-                Some(previous) => self.latest.insert(entry.key, previous),
-                None => self.latest.remove(&entry.key),
-            };
+            self.latest[entry.key as usize] = entry.previous;
         }
     }
 }

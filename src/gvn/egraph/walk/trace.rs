@@ -37,22 +37,18 @@ pub struct Refutation {
 impl Walk<'_, '_> {
     pub(super) fn note_premises(&mut self, user: Inst, operands: &[Val]) {
         let Some(own) = self.bindings[user.as_u32() as usize] else { return };
-        let (dom, at, mut premises) = (self.dom, self.at, Vec::new());
+        let mut premises = Vec::new();
         for &about in self.func.operands(user).iter().chain([&user]) {
             let val = self.binding(about).val;
             premises.extend([val.plain, val.sharp].into_iter().find_map(|class| {
-                let (known, class) = (&self.scope.classes, self.graph.find(class));
-                Some(Premise {
-                    user,
-                    about,
-                    same_as: known.get(dom, at, class)?.same_as,
-                    from: known.origin(dom, at, class)?,
-                })
+                let known = self.scope.class(self.at, self.graph.find(class))?;
+                Some(Premise { user, about, same_as: known.value.same_as, from: known.from })
             }));
         }
         if let (&[a, b], []) = (operands, &premises[..]) {
-            let from =
-                self.order_keys(self.func[user].op, a, b).find_map(|(key, _)| self.scope.orders.origin(dom, at, key));
+            let from = self
+                .order_keys(self.func[user].op, a, b)
+                .find_map(|(key, _)| Some(self.scope.order(self.at, key)?.from));
             let same_as = self.graph.constant_of(own.val.sharp).map(|_| own.val.sharp);
             premises.extend(from.map(|from| Premise { user, about: user, same_as, from }));
         }

@@ -3,6 +3,7 @@
 use egg::Id;
 use smallvec::SmallVec;
 
+use super::scope::Knowledge;
 use super::{Binding, Finding, Val, Walk, Why};
 use crate::facts::{self, Facts};
 use crate::gvn::egraph::graph::{Head, Node, nonzero};
@@ -142,25 +143,32 @@ impl Walk<'_, '_> {
     }
 
     /// Adds what the branches above say. Facts that contradict mean poison, or code that never runs.
+    #[inline]
     pub(super) fn narrow(&self, val: Val) -> Val {
-        let (plain, sharp) = (self.graph.find(val.plain), self.graph.find(val.sharp));
+        let plain = self.graph.find(val.plain);
+        let sharp = if val.sharp == val.plain { plain } else { self.graph.find(val.sharp) };
         let mut narrowed = Val { plain, sharp, facts: val.facts };
-        for class in [Some(plain), (sharp != plain).then_some(sharp)].into_iter().flatten() {
-            if let Some(known) = self.scope.classes.get(self.dom, self.at, class) {
-                narrowed.facts = sharpened(narrowed.facts, known.facts);
-                if let Some(same) = known.same_as.filter(|_| self.graph.data(narrowed.sharp).constant.is_none()) {
-                    narrowed.sharp = self.graph.find(same);
-                }
-            }
+        if let Some(known) = self.scope.class(self.at, plain) {
+            self.narrow_by(&mut narrowed, &known.value);
+        }
+        if let Some(known) = self.scope.class(self.at, sharp).filter(|_| sharp != plain) {
+            self.narrow_by(&mut narrowed, &known.value);
         }
         narrowed
+    }
+
+    fn narrow_by(&self, val: &mut Val, known: &Knowledge) {
+        val.facts = sharpened(val.facts, known.facts);
+        if let Some(same) = known.same_as.filter(|_| self.graph.data(val.sharp).constant.is_none()) {
+            val.sharp = self.graph.find(same);
+        }
     }
 
     /// [`Self::here`], with a note if the operand is a constant only here.
     pub(super) fn read(&mut self, used: Use) -> Val {
         let value = self.func.operand(used.user, used.index);
         let (val, defined) = (self.here(value), self.binding(value).val.sharp);
-        if !self.graph.same(val.sharp, defined) && self.graph.int_of(val.sharp).is_some() {
+        if val.sharp != defined && !self.graph.same(val.sharp, defined) && self.graph.int_of(val.sharp).is_some() {
             self.findings.push(Finding::KnownUse(used, val.sharp));
         }
         val
@@ -168,7 +176,8 @@ impl Walk<'_, '_> {
 
     /// Makes a node from the plain classes of `operands`, and one from their sharp classes.
     pub(super) fn both(&mut self, operands: &[Val], mut make: impl FnMut(&mut Self, &[Id]) -> Id) -> Val {
-        let mut ids: SmallVec<[Id; 4]> = operands.iter().map(|val| val.plain).collect();
+        let mut ids = SmallVec::<[Id; 4]>::new();
+        operands.iter().for_each(|val| ids.push(val.plain));
         let plain = make(self, &ids);
         if operands.iter().all(|val| val.plain == val.sharp) {
             return self.val_of(plain);
@@ -202,9 +211,10 @@ impl Walk<'_, '_> {
         if self.graph.data(val.sharp).constant.is_some() {
             return self.bind(inst, val, Why::Operation);
         }
-        let facts: SmallVec<[Facts; 3]> = operands.iter().map(|val| val.facts).collect();
         if data.ty.is_int() || operation.op == Op::Select {
-            val.facts = sharpened(val.facts, Facts::transfer(operation.op, operation.flags, val.facts.width(), &facts));
+            let facts: [Facts; 3] = std::array::from_fn(|index| operands.get(index).unwrap_or(&val).facts);
+            let facts = &facts[..operands.len()];
+            val.facts = sharpened(val.facts, Facts::transfer(operation.op, operation.flags, val.facts.width(), facts));
             val.facts = sharpened(val.facts, self.declared(inst));
         }
         if let Some(answer) = self.known_order(operation.op, operands).filter(|_| data.ty == Type::BOOL) {
