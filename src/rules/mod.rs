@@ -9,6 +9,7 @@ mod infer;
 mod meaning;
 mod parse;
 pub mod quick;
+mod reader;
 mod rule;
 #[cfg(test)]
 mod tests;
@@ -180,10 +181,6 @@ impl RuleSet {
     /// The number of operators on the longest path of any left side.
     pub fn depth(&self) -> usize {
         self.depth
-    }
-
-    pub fn has_rules_for(&self, scope: Scope, op: Op) -> bool {
-        self.trees[scope as usize].has(op)
     }
 
     /// Appends every match, types and guard checked, rooted at `root`.

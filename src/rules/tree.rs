@@ -6,7 +6,7 @@
 use rustc_hash::FxHashMap;
 use smallvec::{SmallVec, smallvec};
 
-use super::parse::MAX_LEFT_TERMS;
+use super::reader::MAX_LEFT_TERMS;
 use super::rule::{Head, Literal, Rule, Term};
 use super::{RuleId, Shape, Terms};
 use crate::ir::{Constant, Flags, Op};
@@ -50,10 +50,6 @@ enum Test {
 type Placed<'a> = (&'a Term, usize);
 
 impl Tree {
-    pub fn has(&self, op: Op) -> bool {
-        self.roots.contains_key(&op)
-    }
-
     pub fn insert(&mut self, id: RuleId, rule: &Rule) {
         let mut terms: SmallVec<[&Term; MAX_LEFT_TERMS]> = SmallVec::new();
         rule.left.walk(&mut |term| terms.push(term));
