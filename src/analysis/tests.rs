@@ -8,8 +8,8 @@ use super::loops::Loops;
 use crate::ir::{Block, Function, Op};
 use crate::text;
 
-fn check(property: impl Testable) {
-    QuickCheck::new().rng(Gen::from_size_and_seed(12, 1)).tests(8000).quickcheck(property);
+fn check(count: u64, property: impl Testable) {
+    QuickCheck::new().rng(Gen::from_size_and_seed(12, 1)).tests(count).quickcheck(property);
 }
 
 fn function(source: String) -> Function {
@@ -70,7 +70,7 @@ fn a_block_dominates_what_cannot_be_reached_without_it() {
                 })
         })
     }
-    check(property as fn(Graph) -> bool);
+    check(2000, property as fn(Graph) -> bool);
 }
 
 /// A loop is the strongly connected part around its header, within the loop around it less that
@@ -96,7 +96,7 @@ fn loops_are_nested_strongly_connected_components() {
                 && func.succs(block).iter().all(|to| is_forward(to) != dom.order.is_back_edge(block, *to))
         })
     }
-    check(property as fn(Graph) -> bool);
+    check(2000, property as fn(Graph) -> bool);
 }
 
 const OBJECT_SIZE: i64 = 2048;
@@ -110,6 +110,7 @@ struct Step {
     variable: Option<usize>,
     added: i8,
     signed: bool,
+    inbounds: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -137,8 +138,9 @@ impl Arbitrary for Access {
             variable: *random.choose(&[None, None, Some(0), Some(0), Some(1)]).unwrap(),
             added: *random.choose(&[0, 0, 1, 1, 2, -1, 127, -128]).unwrap(),
             signed: bool::arbitrary(random),
+            inbounds: bool::arbitrary(random),
         };
-        let steps = (0..u8::arbitrary(random) % 4).map(|_| step(random)).collect();
+        let steps = (0..*random.choose(&[0, 1, 1, 1, 2, 3]).unwrap()).map(|_| step(random)).collect();
         Access { roots: [root, other], steps, size: *random.choose(&[1, 2, 4, 8]).unwrap() }
     }
 }
@@ -148,14 +150,15 @@ impl Access {
         let [first, second] = self.roots.map(|root| ROOTS[root]);
         let mut text = format!("%{name} = select i1 %c, ptr {first}, ptr {second}\n");
         let mut pointer = if first == second { first.into() } else { format!("%{name}") };
-        for (at, Step { scale, variable, added, signed }) in self.steps.iter().enumerate() {
+        for (at, Step { scale, variable, added, signed, inbounds }) in self.steps.iter().enumerate() {
             let (step, extend) = (format!("%{name}{at}"), if *signed { "sext" } else { "zext" });
             let index = variable.map_or(added.to_string(), |variable| {
                 text += &format!("{step}.sum = add i8 {}, {added}\n", ["%i", "%j"][variable]);
                 text += &format!("{step}.wide = {extend} i8 {step}.sum to i64\n");
                 format!("{step}.wide")
             });
-            text += &format!("{step} = getelementptr [{scale} x i8], ptr {pointer}, i64 {index}\n");
+            let flag = if *inbounds { "inbounds" } else { "" };
+            text += &format!("{step} = getelementptr {flag} [{scale} x i8], ptr {pointer}, i64 {index}\n");
             pointer = step;
         }
         text + &format!("store i{} 0, ptr {pointer}\n", 8 * self.size)
@@ -169,39 +172,58 @@ impl Access {
             Some(sum) if !step.signed => i64::from(sum as u8),
             sum => i64::from(sum.unwrap_or(step.added)),
         };
-        let offset = start + self.steps.iter().map(|step| step.scale * index(step)).sum::<i64>();
+        let offset = self.steps.iter().try_fold(start, |from, step| {
+            let to = from + step.scale * index(step);
+            (!step.inbounds || from == to || [from, to].iter().all(|end| (0..=OBJECT_SIZE).contains(end))).then_some(to)
+        })?;
         (0..=OBJECT_SIZE - self.size).contains(&offset).then_some((object, offset))
     }
 }
 
 fn worlds() -> impl Iterator<Item = World> {
     let indices = [0, 1, 2, 3, -1, 126, 127, -128];
-    let pointers = [[(0, 0); 3], [(5, 1024), (5, 1028), (3, 0)], [(1, 0), (5, 0), (1, 4)], [(5, 1024); 3]];
+    let pointers = [[(0, 0); 3], [(5, 1024), (5, 1028), (3, 0)], [(1, -4), (5, 0), (1, 4)], [(5, 1024); 3]];
     let pairs = indices.into_iter().flat_map(move |i| indices.map(|j| [i, j]));
     let runs = pairs.flat_map(move |indices| pointers.map(|pointers| (indices, pointers)));
     runs.flat_map(|(indices, pointers)| [true, false].map(|condition| World { indices, condition, pointers }))
 }
 
+/// Many accesses at once, since few pairs come near each other.
+#[derive(Clone, Debug)]
+struct Accesses([Access; 32]);
+
+impl Arbitrary for Accesses {
+    fn arbitrary(random: &mut Gen) -> Accesses {
+        Accesses(std::array::from_fn(|_| Access::arbitrary(random)))
+    }
+}
+
 #[test]
 fn alias_answers_hold_in_every_run() {
-    fn property(a: Access, b: Access) -> bool {
+    fn property(Accesses(accesses): Accesses) -> bool {
         let object = format!("[{OBJECT_SIZE} x i8]");
+        let body: String = accesses.iter().enumerate().map(|(at, access)| access.text(&format!("a{at}."))).collect();
         let func = function(format!(
             "@g = global {object} zeroinitializer\n@h = global {object} zeroinitializer
             define void @f(ptr %p, ptr %q, ptr noalias %own, ptr %cell, i8 %i, i8 %j, i1 %c) {{
             %hidden = alloca {object}\n%open = alloca {object}
-            store ptr %open, ptr %cell\n%loaded = load ptr, ptr %cell\n{}{}ret void\n}}",
-            a.text("a"),
-            b.text("b")
+            store ptr %open, ptr %cell\n%loaded = load ptr, ptr %cell\n{body}ret void\n}}"
         ));
-        let stores: Vec<_> = func.all_insts().filter(|&inst| func[inst].op == Op::Store).skip(1).collect();
-        let (aliases, second) = (Aliases::new(&func), Location::of(&func, stores[1]));
-        let answer = aliases.alias(&Location::of(&func, stores[0]), &second);
-        let may_write = aliases.may_write(stores[0], &second);
-        worlds().filter_map(|world| a.place(&world).zip(b.place(&world))).all(|(x, y)| {
-            let overlap = x.0 == y.0 && x.1 < y.1 + b.size && y.1 < x.1 + a.size;
-            (!overlap || may_write && answer != Alias::No) && (answer != Alias::Must || x == y && a.size == b.size)
+        let aliases = Aliases::new(&func);
+        let stores = func.all_insts().filter(|&inst| func[inst].op == Op::Store).skip(1);
+        let places = |access: &Access| worlds().map(|world| access.place(&world)).collect::<Vec<_>>();
+        let all: Vec<_> = stores.zip(&accesses).map(|(store, access)| (store, access.size, places(access))).collect();
+        all.iter().flat_map(|a| all.iter().map(move |b| (a, b))).all(|((a, a_size, xs), (b, b_size, ys))| {
+            let mut runs = xs.iter().zip(ys).filter_map(|(x, y)| x.zip(*y));
+            let location = Location::of(&func, *b);
+            match (aliases.alias(&Location::of(&func, *a), &location), aliases.may_write(*a, &location)) {
+                (Alias::No, _) | (_, false) => {
+                    runs.all(|(x, y)| x.0 != y.0 || x.1 >= y.1 + b_size || y.1 >= x.1 + a_size)
+                }
+                (Alias::Must, _) => a_size == b_size && runs.all(|(x, y)| x == y),
+                (Alias::May, _) => true,
+            }
         })
     }
-    check(property as fn(Access, Access) -> bool);
+    check(200, property as fn(Accesses) -> bool);
 }

@@ -36,7 +36,7 @@ impl ExperimentOptions {
                     passes: passes.into(),
                 }
             }
-            None => Method::Own(self.pipeline.pipeline(name)?),
+            None => Method::Own(self.pipeline.pipeline(name)?.count_by_rule(true)),
         };
         Ok(Contender { name: name.into(), method })
     }

@@ -51,6 +51,9 @@ pub fn fold(ctx: &Context, op: Op, ty: Type, detail: &Detail, operands: &[(Type,
         (Op::ICmp(_), _, &[(_, Constant::Zero), (_, Constant::Zero)]) => {
             Constant::Int(total(op, 1, &[Int::zero(1), Int::zero(1)])?)
         }
+        (Op::Cast(CastOp::IntToPtr), _, &[(_, Constant::Int(int))]) if ty == Type::PTR && int.is_zero() => {
+            Constant::Zero
+        }
         (Op::Cast(CastOp::PtrToInt), _, &[(Type::PTR, Constant::Zero)]) => Constant::zero(ty),
         _ => scalar(op, ty, operands)?,
     };

@@ -64,7 +64,7 @@ fn distinct_objects_do_not_overlap() {
 fn offsets_and_strides_part_accesses() {
     let store = |ty: &str, indices: &str| format!("%to = getelementptr {indices}\nstore {ty} 1, ptr %to");
     let at = |ty, offset: i32| store(ty, &format!("i8, ptr %p, i64 {offset}"));
-    check("", "%p", &[&at("i32", 4), &at("i32", -4)], &[&at("i8", 3), &at("i64", -3)]);
+    check("", "%p", &[&at("i32", 4), &at("i32", -4)], &[&at("i8", 3), &at("i64", -6)]);
     let field = |index: &str, field: u32| store("i32", &format!("{{ i32, i32 }}, ptr %p, i64 {index}, i32 {field}"));
     let setup = "%x = getelementptr { i32, i32 }, ptr %p, i64 %i, i32 0\n%next = add i64 %i, 1";
     check(setup, "%x", &[&field("%j", 1), &field("%next", 0)], &[&field("%j", 0)]);
@@ -92,10 +92,21 @@ fn calls_touch_what_they_declare() {
 }
 
 #[test]
-fn atomics_let_other_threads_write_and_volatile_accesses_do_not() {
+fn only_accesses_that_synchronize_let_other_threads_write() {
     let ordered = ["fence acquire", "%v = load atomic i32, ptr @h acquire, align 4"];
-    check("", "@g", &["store volatile i32 1, ptr @h"], &[ordered[0], ordered[1], "store volatile i32 1, ptr %p"]);
+    let relaxed = ["store volatile i32 1, ptr @h", "%v = load atomic i32, ptr @h monotonic, align 4"];
+    check("", "@g", &relaxed, &ordered);
+    check("", "@g", &[], &["store volatile i32 1, ptr %p", "store atomic i32 1, ptr %p monotonic, align 4"]);
     check("", "%slot", &ordered, &[]);
+}
+
+#[test]
+fn a_later_field_is_not_at_the_start_of_an_object() {
+    let field =
+        |flag: &str, offset: i32| format!("%to = getelementptr {flag} i8, ptr %p, i64 {offset}\nstore i8 1, ptr %to");
+    check("", "@h", &[&field("inbounds", 4)], &[&field("inbounds", 3), &field("inbounds", -4), &field("", 4)]);
+    check("%x = getelementptr i32, ptr @h, i64 %i", "%x", &[], &[&field("inbounds", 4)]);
+    check("", "%loaded", &[], &[&field("inbounds", 4)]);
 }
 
 #[test]

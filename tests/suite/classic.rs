@@ -428,3 +428,30 @@ fn an_operation_on_phis_becomes_a_phi_if_every_edge_has_its_result() {
     assert!(becomes_phi("newgvn", twin, "icmp ult i32 %m, 9"));
     assert!(!becomes_phi("newgvn", &twin.replace("icmp", "icmp samesign"), "icmp ult i32 %m, 9"));
 }
+
+#[test]
+fn a_pointer_is_not_null_after_an_access_or_an_inbounds_step() {
+    let before = "%early = icmp eq ptr %p, null\n%x = load i8, ptr %p\n%late = icmp eq ptr %p, null
+        %in = getelementptr inbounds i8, ptr %q, i64 1\n%stepped = icmp eq ptr %in, null
+        %out = getelementptr i8, ptr %q, i64 2\n%wrapped = icmp eq ptr %out, null";
+    let body = triangle(before, "store i8 0, ptr %q", "%maybe = icmp eq ptr %q, null");
+    let claims = ["%late = false", "%stepped = false", "%early != false", "%wrapped != false", "%maybe != false"];
+    classes("newgvn", &body).assert(&claims);
+}
+
+#[test]
+fn a_deep_nest_gives_up_its_guesses_in_one_sweep() {
+    let depth = 600;
+    let level = |d: usize| {
+        let (up, inner) = (d - 1, if d < depth { format!("h{}", d + 1) } else { format!("x{d}") });
+        format!(
+            "h{d}:\n%i{d} = phi i32 [ %i{up}, %h{up} ], [ %n{d}, %x{d} ]\nbr label %{inner}
+            x{d}:\n%n{d} = add i32 %i{d}, 1\nstore i32 %n{d}, ptr %p\n%c{d} = icmp ult i32 %n{d}, %b
+            br i1 %c{d}, label %h{d}, label %x{up}\n"
+        )
+    };
+    let nest: String = (1..=depth).map(level).collect();
+    let body = format!("br label %h0\nh0:\n%i0 = call i32 @next()\nbr label %h1\n{nest}x0:\nret void");
+    assert!(counters(&module(&body))["newgvn.rounds"].as_u64().unwrap() < 100 * depth as u64);
+    newgvn_says(&body, &["%i1 != %i0", "%i300 != %i299", "%i600 != %i599"]);
+}

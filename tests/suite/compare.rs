@@ -140,3 +140,21 @@ fn bad_usage_is_refused_before_any_work() {
     ];
     refusals.iter().for_each(|(args, complaint)| assert!(compare(args).refused().contains(complaint), "{args:?}"));
 }
+
+#[test]
+fn rules_are_summed_over_files() {
+    let scratch = Scratch::new();
+    let example = std::fs::read(repo("examples/carry.ll")).unwrap();
+    let [one, _] = ["a.ll", "b.ll"].map(|name| scratch.write(name, &example));
+    let merges = |input: &str| {
+        let flags = ["--strategy", "egraph", "--rules", "examples/carry.rules", "--json", "-", "--html"];
+        let study = timeless(&eggvn(&[&["compare", input], &flags[..], &[&scratch.path("a.html")]].concat(), "").ok());
+        assert_eq!(study["settings"]["rules"], json!(["examples/carry.rules"]));
+        assert!(study["rows"][0]["nodes"].as_u64() > Some(0));
+        let mut rules = study["rules"].as_array().unwrap().iter();
+        rules.find(|rule| rule["rule"] == "sum-without-carry").unwrap()["merges"].as_u64().unwrap()
+    };
+    let once = merges(&one);
+    assert!(once > 0 && merges(&scratch.path("")) == 2 * once);
+    assert!(scratch.read("a.html").contains("<td>sum-without-carry</td>"));
+}

@@ -112,3 +112,12 @@ fn classes_show_the_partition_as_text_and_json() {
     assert!(classes(&["--function", "g"]).refused().contains("no function @g"));
     assert!(eggvn(&["classes", "-", "--strategy", "dce"], SMALL).refused().contains("the last pass must be one of"));
 }
+
+#[test]
+fn egraph_proves_all_that_newgvn_does_and_more() {
+    let cases = ["diff", "tests/ir/classic", "tests/ir/beyond"];
+    assert!(eggvn(&cases, "").ok().contains("equalities that egraph misses and newgvn proves: 0"));
+    let swapped = eggvn(&[&cases[..], &["--left", "newgvn", "--right", "egraph"]].concat(), "");
+    assert_eq!(swapped.status, Some(1));
+    assert!(swapped.stdout.contains("counter-is-twice-another.ll: @f: %diff = 0"), "{swapped:?}");
+}

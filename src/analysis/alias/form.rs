@@ -7,7 +7,7 @@
 use smallvec::SmallVec;
 
 use super::{Address, Alias, Aliases, Object};
-use crate::ir::{BinOp, CastOp, Compound, Constant, Context, Detail, Function, GlobalId, Int, Op, Type, Value};
+use crate::ir::{BinOp, CastOp, Compound, Constant, Context, Detail, Flags, Function, GlobalId, Int, Op, Type, Value};
 
 /// How many `getelementptr`s one query looks through. Unreachable code has cycles of them.
 const MAX_DEPTH: usize = 32;
@@ -69,6 +69,16 @@ impl Form {
         } else {
             Alias::May
         })
+    }
+
+    /// How far it is from the start of a global or a stack slot.
+    pub fn offset_in_object(&self, func: &Function) -> Option<u64> {
+        let is_start = match (self.root?, self.object) {
+            (Root::Global(root), Object::Global(object)) => root == object,
+            (Root::Value(root), _) => func[root].op == Op::Alloca,
+            _ => false,
+        };
+        self.offset.try_into().ok().filter(|_| is_start && self.complete && self.terms == [None; 2])
     }
 
     pub fn forget_unless(&mut self, steady: impl Fn(Value) -> bool) {
@@ -212,6 +222,15 @@ pub fn global_and_offset(ctx: &Context, constant: &Constant) -> Option<(GlobalId
         }
         _ => None,
     }
+}
+
+/// How far an `inbounds` `getelementptr` with constant indices moves, if that fits any index width.
+pub fn inbounds_step(func: &Function, pointer: Value) -> Option<i16> {
+    let Detail::Gep(source) = func[pointer].detail else { return None };
+    let mut is_known = func[pointer].flags.contains(Flags::INBOUNDS);
+    let indices = func.operands(pointer)[1..].iter().map(|&index| func.as_int(index));
+    let offset = gep_offset(&func.ctx, source, indices, |_, _| is_known = false)?;
+    offset.try_into().ok().filter(|_| is_known)
 }
 
 /// What the constant indices of a `getelementptr` add up to. `variable` is given the position and

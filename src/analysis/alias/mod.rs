@@ -2,8 +2,8 @@
 //!
 //! Three kinds of evidence are tried in turn: the distance between two addresses with a common
 //! root ([`form`]), the objects that they point into ([`object`], [`escape`]), and metadata
-//! ([`tags`]). None of them reads a flag, so any pointer with the same bits may be asked about in
-//! another's place. Everything is worked out on first use, and kept.
+//! ([`tags`]). None of them reads a flag of a [`Location`], so any pointer with the same bits may be
+//! asked about in its place. Everything is worked out on first use, and kept.
 
 mod escape;
 mod form;
@@ -17,7 +17,7 @@ use rustc_hash::FxHashMap;
 
 use self::escape::Escapes;
 use self::form::Form;
-pub use self::form::{gep_offset, global_and_offset};
+pub use self::form::{gep_offset, global_and_offset, inbounds_step};
 use self::object::Object;
 pub use self::tags::Tags;
 use crate::ir::{Attr, Builtin, Function, Inst, Md, ModRef, Op, Type, Value};
@@ -174,7 +174,9 @@ impl<'a> Aliases<'a> {
         let is_exposed = || !self.is_hidden_at(place.form.object, inst);
         let overlaps = |location: Location| {
             let other = self.place(&location);
-            self.compare(&other, place) != Alias::No && (other.form.object != Object::Escaped || is_exposed())
+            self.compare(&other, place) != Alias::No
+                && (other.form.object != Object::Escaped || is_exposed())
+                && !self.starts_after(&location, place)
         };
         let effects = func.memory_effects(inst);
         match func[inst].op {
@@ -189,13 +191,18 @@ impl<'a> Aliases<'a> {
                 touches && !self.tags_exclude(Tags::of(&func[inst]), place.tags)
             }
             _ if !effects.other.contains(access) => false,
-            // An atomic access lets other threads act. A volatile one orders only its own kind.
-            Op::Load | Op::Store => {
-                func[inst].access().is_some_and(|it| it.atomic.is_some()) && is_exposed()
-                    || overlaps(Location::of(func, inst))
-            }
+            Op::Load | Op::Store => synchronizes(func, inst) && is_exposed() || overlaps(Location::of(func, inst)),
             _ => is_exposed(),
         }
+    }
+
+    /// A field at `inbounds` offset 8 is not among the first 8 bytes of any object. The flag is that
+    /// of the access's own pointer, so it holds in every run in which the access is defined.
+    fn starts_after(&self, access: &Location, place: &Place) -> bool {
+        let end =
+            place.form.offset_in_object(self.func).zip(place.size).map(|(start, size)| start.saturating_add(size));
+        let is_beyond = |end| inbounds_step(self.func, access.pointer).is_some_and(|step| i128::from(step) >= end);
+        access.size.is_some() && end.map(i128::from).is_some_and(is_beyond)
     }
 
     /// What a call may read, or write, through its arguments. `None` stands for the pointers in a
@@ -220,4 +227,11 @@ impl<'a> Aliases<'a> {
             _ => None,
         })
     }
+}
+
+/// Whether a load or store may let the writes of other threads show. A volatile or a relaxed one
+/// orders nothing but its own kind.
+fn synchronizes(func: &Function, access: Inst) -> bool {
+    let ordering = func[access].access().and_then(|access| access.atomic).map(|symbol| func.ctx.symbols.get(symbol));
+    ordering.is_some_and(|ordering| !ordering.ends_with("monotonic") && !ordering.ends_with("unordered"))
 }

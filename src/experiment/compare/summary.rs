@@ -23,6 +23,8 @@ pub(super) struct Change(u64, u64);
 #[derive(Default)]
 pub(super) struct Totals {
     functions: usize,
+    /// Those that count toward `executed`.
+    run: usize,
     pub size: Change,
     pub executed: Change,
     pub time_us: u64,
@@ -63,6 +65,7 @@ impl Totals {
             totals.functions += usize::from(row.error.is_none());
             totals.size.add(row.before.zip(row.after).map(|(before, after)| (before as u64, after as u64)));
             totals.executed.add(row.executed_before.zip(row.executed_after));
+            totals.run += usize::from(row.executed_after.is_some());
             totals.time_us += row.time_us.unwrap_or(0);
             totals.budgets_spent += usize::from(row.budget_spent);
         }
@@ -89,13 +92,15 @@ impl fmt::Display for Table {
 /// The strategies side by side.
 pub fn overview(study: &Study) -> Table {
     let rows = study.settings.strategies.iter().map(|strategy| {
-        let Totals { functions, size, executed, time_us, budgets_spent, failed } = Totals::of(&study.rows, strategy);
+        let Totals { functions, run, size, executed, time_us, budgets_spent, failed } =
+            Totals::of(&study.rows, strategy);
         let time = format!("{:.1}", time_us as f64 / 1e3);
         let cells: [&dyn fmt::Display; _] =
-            [strategy, &functions, &size.0, &size.1, &size, &executed, &time, &budgets_spent, &failed];
+            [strategy, &functions, &size.0, &size.1, &size, &executed, &run, &time, &budgets_spent, &failed];
         cells.map(ToString::to_string).into()
     });
-    let numbers = ["functions", "before", "after", "size", "executed", "time (ms)", "out of budget", "failed"];
+    let numbers =
+        ["functions", "before", "after", "size", "executed", "of functions", "time (ms)", "out of budget", "failed"];
     Table::new(&["strategy"], &numbers, rows)
 }
 

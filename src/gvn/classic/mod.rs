@@ -11,6 +11,7 @@ pub mod awz;
 pub mod dvnt;
 mod joins;
 pub mod newgvn;
+mod null;
 pub mod phi_of_ops;
 pub mod scc;
 mod simplify;

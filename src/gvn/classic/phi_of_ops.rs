@@ -13,6 +13,7 @@ use std::iter::successors;
 use smallvec::SmallVec;
 
 use super::Classes;
+use super::null::null_test;
 use super::simplify::implied;
 use super::terms::Terms;
 use crate::analysis::dom::DomTree;
@@ -103,6 +104,9 @@ impl Translator<'_> {
         }
         if let (Op::Select, Some(condition)) = (op, self.func.as_int(operands[0])) {
             return Some(operands[1 + usize::from(condition.is_zero())]);
+        }
+        if let Some(answer) = null_test(self.func, self.dom, op, &operands, self.func.terminator(pred)) {
+            return Some(self.func.int(Int::bool(answer)));
         }
         let classes = operands.iter().map(|&operand| self.class(operand, DEPTH)).collect();
         let operator = self.terms.operator(&self.func[inst]);

@@ -34,9 +34,6 @@ impl Terms {
             (Op::ICmp(pred), &[x, y]) if ty == Type::BOOL => self.compare(pred, x, y),
             (Op::Cast(CastOp::Bitcast), &[x]) if self.ty(x) == ty => Some(x),
             (Op::Cast(CastOp::Trunc), &[x]) => self.unextended(x).filter(|&narrow| self.ty(narrow) == ty),
-            (Op::Cast(CastOp::IntToPtr), &[x]) if ty == Type::PTR && self.int(x)?.is_zero() => {
-                Some(self.of_constant(ty, Constant::Zero))
-            }
             (Op::Select, &[condition, yes, no]) => match self.int(condition) {
                 Some(known) => Some(if known.is_zero() { no } else { yes }),
                 None if yes == no => Some(yes),

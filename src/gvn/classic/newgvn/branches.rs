@@ -95,14 +95,9 @@ impl<'a> Branches<'a> {
     /// What is known of `subject` at `inst`, innermost first.
     fn about(&self, subject: Class, inst: Inst) -> impl Iterator<Item = Claim> {
         let point = self.points[inst];
-        let above = self.subjects.contains(subject).then(|| self.facts.range((subject, 0, 0)..(subject, point + 1, 0)));
-        above
-            .into_iter()
-            .flatten()
-            .rev()
-            .take(MAX_FACTS)
-            .filter(move |(_, fact)| point < fact.1)
-            .map(|(_, fact)| fact.0)
+        let above = self.subjects.contains(subject).then(|| self.facts.range(..(subject, point + 1, 0)).rev());
+        let facts = above.into_iter().flatten().take_while(move |(key, _)| key.0 == subject).take(MAX_FACTS);
+        facts.filter(move |(_, fact)| point < fact.1).map(|(_, fact)| fact.0)
     }
 
     fn equal_to(&self, subject: Class, inst: Inst) -> Option<Equal> {

@@ -19,10 +19,11 @@ use self::branches::Branches;
 use self::memory::Memory;
 use self::schedule::Schedule;
 use super::Classes;
+use super::null::null_test;
 use super::terms::{Operands, Outcome, Terms};
 use crate::analysis::dom::DomTree;
 use crate::gvn::{Class, Known, Numbering};
-use crate::ir::{Block, Builtin, Function, Inst, Op, Type, Use, Value};
+use crate::ir::{Block, Builtin, Function, Inst, Int, Op, Type, Use, Value};
 use crate::stats::Log;
 
 #[derive(Clone, Copy)]
@@ -88,7 +89,9 @@ impl Solver<'_> {
 
     fn visit(&mut self, block: Block, log: &mut Log) {
         let func = self.func;
-        if self.schedule.take_phis(block) {
+        if !self.live_blocks.contains(block) {
+            return;
+        } else if self.schedule.take_phis(block) {
             self.evaluate_phis(block, log);
         }
         for inst in func.insts(block).filter(|&inst| func[inst].op != Op::Phi) {
@@ -145,6 +148,10 @@ impl Solver<'_> {
     fn sharpen(&mut self, inst: Inst, plain: Class) -> Class {
         if self.terms.constant(plain).is_some() {
             return plain;
+        }
+        let answer = null_test(self.func, self.dom, self.func[inst].op, self.func.operands(inst), inst);
+        if let Some(answer) = answer.filter(|_| !self.options.original) {
+            return self.terms.of_int(Int::bool(answer));
         }
         let differs = |&it: &Value| self.class_at(it, inst, Level::Sharp) != self.class_at(it, inst, Level::Plain);
         let may_differ = self.func[inst].op == Op::Load || self.func.operands(inst).iter().any(differs);

@@ -26,6 +26,7 @@ pub struct Schedule<'a> {
     /// Whether the rest of the current block, and all that it dominates, is touched.
     everything: bool,
     budget: usize,
+    has_given_up: bool,
 }
 
 impl<'a> Schedule<'a> {
@@ -40,20 +41,33 @@ impl<'a> Schedule<'a> {
             subtrees: EntitySet::new(),
             everything: false,
             budget: EVALUATIONS_EACH * (1000 + func.all_insts().count()),
+            has_given_up: false,
         }
     }
 
     pub fn next_block(&mut self) -> Option<Block> {
+        if self.budget == 0 && !self.has_given_up {
+            self.has_given_up = true;
+            for id in self.loops.iter() {
+                self.touch_phis(self.loops[id].header);
+            }
+        }
+        // Giving up from the inside out would go over a nest once for each level.
+        let next = if self.has_given_up { *self.pending.first()? } else { self.next_while_guessing()? };
+        self.pending.remove(&next);
+        self.current = self.loops.nested_order()[next];
+        self.everything = self.subtrees.remove(self.current);
+        Some(self.current)
+    }
+
+    /// The header of a loop that has just been swept, or else the next block ahead.
+    fn next_while_guessing(&self) -> Option<usize> {
         let order = self.loops.nested_order();
         let after = self.loops.position(self.current) + 1;
         let ahead = self.pending.range(after..).next().copied();
         let size = |header| self.loops.headed_by(order[header]).map_or(0, |id| self.loops.blocks(id).len());
         let is_swept = |&header: &usize| ahead.is_none_or(|ahead| ahead >= header + size(header));
-        let next = self.pending.range(..after).next_back().copied().filter(is_swept).or(ahead)?;
-        self.pending.remove(&next);
-        self.current = order[next];
-        self.everything = self.subtrees.remove(self.current);
-        Some(self.current)
+        self.pending.range(..after).next_back().copied().filter(is_swept).or(ahead)
     }
 
     pub fn is_header(&self, block: Block) -> bool {
@@ -61,7 +75,7 @@ impl<'a> Schedule<'a> {
     }
 
     pub fn is_out_of_budget(&self) -> bool {
-        self.budget == 0
+        self.has_given_up
     }
 
     pub fn spend(&mut self) {
