@@ -212,10 +212,6 @@ impl MemorySsa {
 
 /// Queries, about reachable code.
 impl MemorySsa {
-    pub fn state_count(&self) -> usize {
-        self.states.len()
-    }
-
     pub fn def(&self, state: State) -> Def {
         self.states[state].def
     }

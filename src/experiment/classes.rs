@@ -6,7 +6,7 @@ use indexmap::IndexMap;
 use serde::Serialize;
 
 use crate::gvn::{Class, Numbering};
-use crate::ir::{Function, Value};
+use crate::ir::Function;
 use crate::text;
 
 #[derive(Serialize)]

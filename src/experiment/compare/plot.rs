@@ -26,12 +26,11 @@ pub fn plots(study: &Study) -> Vec<(&'static str, String)> {
     };
     let percent = |gain| format!("{gain:.1}%");
     let timed = gains(|it| it.size).map(|mark| (totals[mark.strategy].time_us.max(1) as f64 / 1e3, mark));
-    let rules =
-        summary::ranked_rules(study).into_iter().filter(|rule| rule.uses > 0).take(MAX_RULES).map(|rule| Mark {
-            label: &rule.rule,
-            strategy: strategies.iter().position(|strategy| *strategy == rule.strategy).unwrap_or(0),
-            value: rule.uses as f64,
-        });
+    // Strategies with the same rules would repeat every bar, so only the first is drawn.
+    let rules = summary::ranked_rules(study);
+    let strategy = strategies.iter().position(|name| rules.iter().any(|rule| rule.strategy == *name)).unwrap_or(0);
+    let rules = rules.into_iter().filter(|rule| rule.uses > 0 && strategies.get(strategy) == Some(&rule.strategy));
+    let rules = rules.take(MAX_RULES).map(|rule| Mark { label: &rule.rule, strategy, value: rule.uses as f64 });
     let plots = [
         ("size", bars("Operations removed from the code", gains(|it| it.size).collect(), percent)),
         ("executed", bars("Executed operations saved", gains(|it| it.executed).collect(), percent)),

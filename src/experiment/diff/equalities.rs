@@ -95,10 +95,10 @@ impl Walk<'_> {
         }
         let is_missed = |&class: &Class| !other.classes_of(value).any(|theirs| self.met.contains(&(class, theirs)));
         let partner = finder.classes_of(value).filter(is_missed).find_map(|class| {
-            let earlier = self.members.get(&class)?.iter().copied().rev().take(MAX_EARLIER);
+            let mut earlier = self.members.get(&class)?.iter().copied().rev().take(MAX_EARLIER);
             // A sharper class holds only where the value stands, so only what is at hand there counts.
             let anywhere = earlier.clone().next().filter(|_| finder.class(value) == Some(class));
-            earlier.filter(|&member| self.dominates(member, value)).last().or(anywhere)
+            earlier.rfind(|&member| self.dominates(member, value)).or(anywhere)
         });
         partner.filter(|&partner| other.constant(partner).is_none()).map(|partner| operand_text(func, partner))
     }

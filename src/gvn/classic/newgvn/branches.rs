@@ -14,7 +14,7 @@ use super::{Level, Solver};
 use crate::analysis::dom::DomTree;
 use crate::gvn::Class;
 use crate::gvn::classic::simplify::implied;
-use crate::ir::{BinOp, Block, Function, Inst, Int, IntPred, Op, Type, Value};
+use crate::ir::{BinOp, Block, Function, Inst, Int, IntPred, Op, Value};
 
 /// How many parts of one condition are looked at.
 const MAX_PARTS: usize = 16;
