@@ -114,9 +114,16 @@ impl Generator {
         }
     }
 
+    /// Now and then beside arithmetic that gives the same bits, but is poison if either arm is.
     pub fn choice(&mut self) {
-        let ty = if self.random.one_in(4) { Ty::BOOL } else { self.int_type() };
-        let (condition, yes, no) = (self.condition(false), self.operand(ty), self.operand(ty));
+        let ty = if self.random.one_in(3) { Ty::BOOL } else { self.int_type() };
+        let (condition, mut yes, mut no) = (self.condition(false), self.operand(ty), self.operand(ty));
+        if self.random.one_in(2) {
+            let (value, is_and) = (self.pick_risky(ty), self.random.one_in(2));
+            let mask = if ty == Ty::BOOL { condition } else { self.cast("sext", condition, ty) };
+            self.binary(if is_and { "and" } else { "or" }, mask, value);
+            (yes, no) = if is_and { (value, self.number(ty, 0)) } else { (self.number(ty, -1), value) };
+        }
         self.select(condition, yes, no);
     }
 
@@ -205,7 +212,7 @@ impl Generator {
     /// Mostly of a few bits, so that every choice can be tried.
     pub fn freeze(&mut self) {
         let ty = self.int_type();
-        let mut value = self.find(|value| value.ty == ty && !value.clean).unwrap_or_else(|| self.pick(ty));
+        let mut value = self.pick_risky(ty);
         if ty.width() > 4 && !self.random.one_in(4) {
             let width = self.random.pick(&[1, 2, 4]);
             value = self.resize(value, Ty::Int(width));

@@ -97,16 +97,19 @@ impl Generator {
         let mut rounds = vec![starts, self.advance(&variables, &current, &counter)];
         if !at_top {
             self.test(&counter, if counter.tests_stepped { rounds[1][0] } else { current[0] }, &mut header, &mut exit);
-        } else if self.random.one_in(5) {
+        } else if self.random.one_in(3) {
             let (condition, mut more) = (self.condition(true), self.label());
             self.fork(condition, &mut header, &mut more);
             self.begin(&more);
             self.region(2);
-            rounds.push(if self.random.one_in(2) {
-                self.advance(&variables, &current, &counter)
-            } else {
-                rounds[1].clone()
-            });
+            let mut round =
+                if self.random.one_in(2) { self.advance(&variables, &current, &counter) } else { rounds[1].clone() };
+            // On this edge alone, one variable stands still.
+            let idle = 1 + self.random.below(variables.len());
+            if idle < variables.len() {
+                round[idle] = current[idle];
+            }
+            rounds.push(round);
             self.jump(&mut header);
         } else {
             self.jump(&mut header);

@@ -57,7 +57,7 @@ impl Generator {
             let int = if divides || shifts || self.random.one_in(3) { small } else { self.favourite(ty.width()) };
             return self.int(int);
         }
-        let value = if divides { self.pick_clean(ty) } else { self.pick(ty) };
+        let value = if divides { self.pick_clean(ty) } else { self.pick_risky(ty) };
         let value = if variable > 0 && !divides && self.random.one_in(2) { self.another(value) } else { value };
         if divides {
             self.safe_divisor(value)

@@ -232,6 +232,11 @@ impl Generator {
         self.find(|value| value.ty == ty && value.clean).unwrap_or_else(|| self.number(ty, 1))
     }
 
+    /// If possible, one that may be poison.
+    pub fn pick_risky(&mut self, ty: Ty) -> Id {
+        self.find(|value| value.ty == ty && !value.clean).unwrap_or_else(|| self.pick(ty))
+    }
+
     /// A different value of the same type.
     pub fn another(&mut self, first: Id) -> Id {
         let (ty, text) = (self[first].ty, self[first].text.clone());
