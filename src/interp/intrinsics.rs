@@ -34,7 +34,9 @@ impl Machine<'_, '_> {
                 self.copy(to, from, size, builtin == Builtin::Memmove)?
             }
             (Builtin::Memset, [to, byte, size, ..]) => self.fill(to, byte, size)?,
-            (Builtin::OtherIntrinsic, _) => return self.other_intrinsic(&name["llvm.".len()..], call.ty, types, args),
+            (Builtin::OtherIntrinsic | Builtin::StackRestore, _) => {
+                return self.other_intrinsic(&name["llvm.".len()..], call.ty, types, args);
+            }
             _ => return Ok(None),
         }
         Ok(Some(Val::Poison))

@@ -129,7 +129,11 @@ impl Function {
     /// Whether a call's result depends only on its operands and on the memory it reads, so that
     /// an equal call that dominates it can stand in for it.
     pub fn is_repeatable_call(&self, inst: Inst) -> bool {
-        const UNIQUE: Attr = Attr::CONVERGENT.union(Attr::RETURNS_TWICE).union(Attr::NOMERGE).union(Attr::STRICTFP);
+        const UNIQUE: Attr = Attr::CONVERGENT
+            .union(Attr::NODUPLICATE)
+            .union(Attr::RETURNS_TWICE)
+            .union(Attr::NOMERGE)
+            .union(Attr::STRICTFP);
         self[inst].op == Op::Call
             && !matches!(self[inst].ty, Type::Void | Type::Token)
             && !self.may_write(inst)

@@ -131,6 +131,7 @@ pub enum Builtin {
     /// `__cyg_profile_func_*`, `llvm.pseudoprobe` and `llvm.instrprof.*`.
     Hook,
     ReturnAddress,
+    StackRestore,
     /// Any other `llvm.*`.
     OtherIntrinsic,
 }
@@ -153,6 +154,7 @@ impl Builtin {
             ("experimental", Some("noalias"), Some("scope")) => Builtin::NoAliasScopeDecl,
             ("invariant", Some("start" | "end"), _) => Builtin::Invariant,
             ("pseudoprobe" | "instrprof", ..) => Builtin::Hook,
+            ("stackrestore", ..) => Builtin::StackRestore,
             ("returnaddress", ..) => Builtin::ReturnAddress,
             _ => Builtin::OtherIntrinsic,
         })

@@ -53,7 +53,9 @@ fn better_places(
 ) -> Option<SmallVec<[Block; 4]>> {
     let home = func.block_of(inst)?;
     let away = |(count, used): (usize, Use)| {
-        func.block_of_use(used).filter(|&block| count < MAX_USES && block != home && dom.is_reachable(block))
+        // Nothing can stand before a pad.
+        let is_plain = count < MAX_USES && !func[used.user].op.is_pad();
+        func.block_of_use(used).filter(|&block| is_plain && block != home && dom.is_reachable(block))
     };
     let mut places: SmallVec<[Block; 4]> = func.uses(inst).enumerate().map(away).collect::<Option<_>>()?;
     places.sort_unstable_by_key(|&block| dom.position(block));

@@ -185,6 +185,14 @@ impl<'a> Aliases<'a> {
                 if func.call_attrs(inst).contains(Attr::RETURNS_TWICE) {
                     return true;
                 }
+                // It may free any stack slot that is not there for the whole call.
+                if func.builtin(inst) == Some(Builtin::StackRestore)
+                    && let Object::Local(slot) = place.form.object
+                    && func[slot].op == Op::Alloca
+                    && self.readable_bytes(slot).is_none()
+                {
+                    return true;
+                }
                 let touches = effects.other.contains(access) && is_exposed()
                     || effects.args.contains(access)
                         && self.passed(inst, access).any(|passed| passed.map_or_else(is_exposed, overlaps));
