@@ -141,6 +141,7 @@ impl Function {
             && !self.result_attrs(inst).contains(Attr::NOALIAS)
             && !self.is_must_tail(inst)
             && !self.is_marker(inst)
+            && !self[inst].call().is_some_and(|call| call.arg_attrs.iter().any(|attrs| attrs.has(Attr::BYVAL)))
             // A coroutine may resume on another thread, where thread-local addresses differ.
             && !self.signature().attrs.has(Attr::PRESPLITCOROUTINE)
     }
@@ -152,6 +153,13 @@ impl Function {
         let is_object = || self[value].op == Op::Alloca || has(Attr::DEREFERENCEABLE);
         self[value].ty == Type::PTR
             && (has(Attr::NONNULL) || is_object() && !self.signature().attrs.has(Attr::NULL_POINTER_IS_VALID))
+    }
+
+    /// Whether a call may be given poison, and so may make a defined result of it.
+    pub fn may_hide_poison(&self, call: Inst) -> bool {
+        self.call_args(call).iter().enumerate().any(|(index, &arg)| {
+            self[arg].op != Op::Const && !self.call_arg_attrs(call, index).any(|attrs| attrs.has(Attr::NOUNDEF))
+        })
     }
 
     /// Such a call stays directly before its `ret`, which returns its result.

@@ -12,7 +12,7 @@ use smallvec::SmallVec;
 
 use super::Proof;
 use crate::gvn::edits::Weakening;
-use crate::ir::{Block, Inst, Op, Value};
+use crate::ir::{Block, Flags, Inst, Op, Value};
 
 /// How many reads beneath a value are taken to be defined because it is.
 const CONE_SIZE: usize = 32;
@@ -72,7 +72,7 @@ impl super::Poison<'_> {
 impl Proof<'_> {
     pub(super) fn is_defined(&mut self, value: Value, mut mode: Mode, defined: &mut Defined) -> bool {
         let (test, func) = (self.test, self.test.func);
-        if test.is_well_defined(value) {
+        if test.is_well_defined(value) && self.is_exact(value) {
             return true;
         }
         let stands_for = |known| {
@@ -98,7 +98,7 @@ impl Proof<'_> {
             }
         }
         let taken = defined.taken;
-        if self.is_forced_here(value) || self.is_in_every_case(value, defined) {
+        if (self.is_forced_here(value) || self.is_in_every_case(value, defined)) && self.is_exact(value) {
             defined.values.truncate(CONE_SIZE - 1);
             defined.taken |= 1 << defined.values.len();
             defined.values.push(value);
@@ -109,6 +109,17 @@ impl Proof<'_> {
             defined.taken = taken;
         }
         holds
+    }
+
+    /// Whether not being poison is enough to give `value` the bits of its class. It is not above a
+    /// fast-math licence, nor above a call that may have frozen a poison argument.
+    fn is_exact(&self, value: Value) -> bool {
+        const LICENCES: Flags = Flags::FAST.difference(Flags::NNAN).difference(Flags::NINF);
+        let func = self.test.func;
+        let is_loose = |&it: &Value| {
+            func[it].flags.intersects(LICENCES) || func.is_repeatable_call(it) && func.may_hide_poison(it)
+        };
+        !func[value].is_inst() || !Defined::by(self, value).values.iter().any(is_loose)
     }
 
     /// A branch above speaks of the latest trip of a loop only.
@@ -143,9 +154,14 @@ impl Proof<'_> {
             }
             Op::Load => twin.is_some_and(|twin| defined.take(|known| known == twin) == Some(true)),
             Op::Select => {
+                // Only one arm is read. The arms of another `select` are not in its cone, but are reads too.
+                let arms = usize::from(defined.values.first().is_none_or(|&root| func[root].op != Op::Select));
+                if arms == 1 && !self.is_defined(func.operand(inst, 0), mode, defined) {
+                    return false;
+                }
                 let before = defined.taken;
                 let mut taken = before;
-                let holds = func.operands(inst).iter().all(|&operand| {
+                let holds = func.operands(inst)[arms..].iter().all(|&operand| {
                     defined.taken = before;
                     let holds = self.is_defined(operand, mode, defined);
                     taken |= defined.taken;

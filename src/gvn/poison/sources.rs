@@ -94,8 +94,8 @@ impl Poison<'_> {
         let Detail::Path(wanted) = &func[extract].detail else { return None };
         let mut aggregate = func.operand(extract, 0);
         for _ in 0..super::FUEL {
-            aggregate = self.resolve(aggregate);
             match (func[aggregate].op, &func[aggregate].detail) {
+                (Op::Phi | Op::Load, _) if let [only] = self.cases(aggregate)[..] => aggregate = only,
                 (Op::InsertValue, Detail::Path(path)) if path == wanted => return Some(func.operand(aggregate, 1)),
                 (Op::InsertValue, Detail::Path(path)) if path.iter().zip(wanted).any(|(a, b)| a != b) => {
                     aggregate = func.operand(aggregate, 0);

@@ -89,3 +89,38 @@ define i1 @select_is_not_and(i1 %a, i1 %b) {
 }
 
 declare void @effect()
+
+; Each edge answers the compare by what is known on it.
+; CHECK-LABEL: @compare_on_edges(
+; CHECK: join:
+; CHECK-NOT: icmp
+; CHECK: ret
+define i1 @compare_on_edges(i8 %a, i8 %b, i1 %c) {
+entry:
+  %x = zext i8 %a to i32
+  %y = zext i8 %b to i32
+  %gap = sub i32 %x, %y
+  br i1 %c, label %test, label %join
+test:
+  %differ = icmp ne i32 %gap, 0
+  br i1 %differ, label %join, label %never
+never:
+  call void @effect()
+  unreachable
+join:
+  %result = phi i32 [ 0, %entry ], [ %gap, %test ]
+  %same = icmp eq i32 %result, 0
+  ret i1 %same
+}
+
+; CHECK-LABEL: @undef_takes_the_constant(
+; CHECK: ret i32 7
+define i32 @undef_takes_the_constant(i1 %c) {
+entry:
+  br i1 %c, label %then, label %join
+then:
+  br label %join
+join:
+  %value = phi i32 [ undef, %entry ], [ 7, %then ]
+  ret i32 %value
+}

@@ -12,7 +12,7 @@ use crate::ir::*;
 const MAX_STEPS: usize = 8;
 
 impl Extractor<'_, '_> {
-    pub(super) fn carry_out(&self, state: &mut Eliminator, inst: Inst, plan: &Plan) -> Option<Value> {
+    pub(super) fn carry_out(&mut self, state: &mut Eliminator, inst: Inst, plan: &Plan) -> Option<Value> {
         let mut made = Vec::new();
         let value = if let Plan::Phi { .. } = plan {
             // Each input has to be judged on its own edge, which takes the phi itself.
@@ -22,6 +22,9 @@ impl Extractor<'_, '_> {
                 return None;
             };
             state.edits.pay(price);
+            made.iter()
+                .flat_map(|&phi| state.func.operands(phi))
+                .for_each(|&input| self.ledger.change(state, input, 1));
             made.drain(..made.len() - 1);
             phi
         } else {
@@ -144,8 +147,8 @@ fn inherited_flags(state: &Eliminator, old: Inst, new: Inst) -> Flags {
     for _ in 0..MAX_STEPS {
         let Some(distance) = constant_step(func, step).filter(|_| func[step].op == func[new].op) else { break };
         flags &= if distance < 0 { func[step].flags - Flags::NUW } else { func[step].flags };
-        (sum, step) = (sum + i128::from(distance), state.edits.operand(func, step, 0));
-        if step == base {
+        (sum, step) = (sum + i128::from(distance), func.operand(step, 0));
+        if state.edits.resolve(step) == base {
             return if sum == total.into() { flags } else { Flags::empty() };
         }
     }

@@ -81,22 +81,32 @@ impl Ledger {
         self.uses.get(value.as_u32() as usize).is_none_or(|&uses| uses == 0)
     }
 
-    /// Moves the uses of what has been replaced. An instruction holds its operands while it is used.
+    pub fn has_one_use(&self, value: Value) -> bool {
+        self.uses.get(value.as_u32() as usize) == Some(&1)
+    }
+
+    /// Moves the uses of what has been replaced.
     pub fn catch_up(&mut self, state: &Eliminator) {
         let func = &*state.func;
         for &inst in &state.edits.replaced[std::mem::replace(&mut self.seen, state.edits.replaced.len())..] {
             let uses = std::mem::take(self.count(inst));
-            let mut work: SmallVec<[(Value, i64); 8]> = SmallVec::new();
-            work.extend(func.operands(inst).iter().filter(|_| uses > 0 && can_die(func, inst)).map(|&it| (it, -1)));
-            work.push((inst, uses.into()));
-            while let Some((value, change)) = work.pop() {
-                let value = state.edits.resolve(value);
-                let old = *self.count(value);
-                let new = (i64::from(old) + change).max(0) as u32;
-                *self.count(value) = new;
-                if (old == 0) != (new == 0) && can_die(func, value) {
-                    work.extend(func.operands(value).iter().map(|&operand| (operand, change.signum())));
-                }
+            self.change(state, inst, uses.into());
+            for &operand in func.operands(inst).iter().filter(|_| uses > 0 && can_die(func, inst)) {
+                self.change(state, operand, -1);
+            }
+        }
+    }
+
+    /// Adds to the uses of `value`. An instruction holds its operands for as long as it is used.
+    pub fn change(&mut self, state: &Eliminator, value: Value, by: i64) {
+        let (func, mut work) = (&*state.func, SmallVec::<[(Value, i64); 8]>::from_slice(&[(value, by)]));
+        while let Some((value, by)) = work.pop() {
+            let value = state.edits.resolve(value);
+            let old = *self.count(value);
+            let new = (i64::from(old) + by).max(0) as u32;
+            *self.count(value) = new;
+            if (old == 0) != (new == 0) && can_die(func, value) {
+                work.extend(func.operands(value).iter().map(|&operand| (operand, by.signum())));
             }
         }
     }

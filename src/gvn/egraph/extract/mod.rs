@@ -91,6 +91,7 @@ impl Extractor<'_, '_> {
 
     fn has_alternatives(&self, state: &Eliminator, inst: Inst) -> bool {
         state.numbering.sharper[inst].is_some()
+            || state.func[inst].op == Op::Gep && state.func[state.edits.operand(state.func, inst, 0)].op == Op::Gep
             || state.func[inst].op == Op::ExtractValue
             || state.func[inst].op == Op::Load && state.numbering.origins.contains_key(&inst)
             || state.numbering.class(inst).is_some_and(|class| self.graph.nodes(id_of(class)).nth(1).is_some())

@@ -4,6 +4,7 @@ use cranelift_entity::SecondaryMap;
 use egg::Id;
 use smallvec::SmallVec;
 
+use super::ledger::cost_of;
 use super::search::Priced;
 use super::{Extractor, Plan};
 use crate::gvn::Class;
@@ -49,14 +50,34 @@ impl Extractor<'_, '_> {
         let mut cost = Some(self.costs.of(Op::Phi)).filter(|&cost| is_usable && cost <= limit)?;
         let mut inputs = Vec::new();
         for (&pred, &input) in preds.iter().zip(&classes) {
-            let (plan, more) = self.at_end(state, pred, input, limit - cost, depth)?;
+            let replaced = if depth == 0 { self.dying_input(state, user, block, pred) } else { None };
+            let (plan, more) = self.at_end(state, pred, input, replaced, limit - cost, depth)?;
             inputs.push((pred, plan));
             cost += more;
         }
         Some((Plan::Phi { ty: node.ty, class: self.class(class), block, inputs }, cost))
     }
 
-    fn at_end(&self, state: &Eliminator, pred: Block, class: Id, limit: u32, depth: u32) -> Option<Priced> {
+    /// What a phi that only `user` needs gets from `pred`, if that would go with it.
+    fn dying_input(&self, state: &Eliminator, user: Inst, block: Block, pred: Block) -> Option<Inst> {
+        let func = &*state.func;
+        let is_own_phi =
+            |&it: &Value| func[it].op == Op::Phi && func.block_of(it) == Some(block) && self.ledger.has_one_use(it);
+        let phi = func.operands(user).iter().map(|&it| state.edits.resolve(it)).find(is_own_phi)?;
+        let input = state.edits.resolve(func.incoming_from(phi, pred)?);
+        (func[input].op.is_pure() && self.ledger.has_one_use(input)).then_some(input)
+    }
+
+    /// A value in the block of `dying` may take that one's place, and its cost.
+    fn at_end(
+        &self,
+        state: &Eliminator,
+        pred: Block,
+        class: Id,
+        dying: Option<Inst>,
+        limit: u32,
+        depth: u32,
+    ) -> Option<Priced> {
         let (func, own) = (&*state.func, self.class(class));
         if self.graph.data(class).constant.is_some() {
             return Some((Plan::Constant(own), 0));
@@ -65,12 +86,15 @@ impl Extractor<'_, '_> {
             Some(block) => state.dom.dominates(block, pred) && !func[value].op.is_terminator(),
             None => func[value].op == Op::Arg,
         };
+        let price = |value: Value| {
+            let dying = dying.filter(|&dying| dying != value && func.block_of(dying) == func.block_of(value));
+            let credit = dying.map_or(0, |dying| cost_of(func, dying, self.costs));
+            let price = self.ledger.price(state, value, self.costs, limit + credit, 0)?;
+            Some((Plan::Have(value, own), price.saturating_sub(credit)))
+        };
         let members = self.members.get_or_init(|| members(state))[own].iter().filter(|value| is_there(value));
-        let mut staying = members
-            .map(|&value| state.edits.resolve(value))
-            .filter(|&it| state.numbering.classes_of(it).any(|it| it == own));
-        let kept = staying
-            .find_map(|value| Some((Plan::Have(value, own), self.ledger.price(state, value, self.costs, limit, 0)?)));
+        let staying = members.map(|&value| state.edits.resolve(value));
+        let kept = staying.filter(|&it| state.numbering.classes_of(it).any(|it| it == own)).find_map(price);
         let mut nodes = self.graph.nodes(class).filter(|_| depth < MAX_DEPTH);
         kept.or_else(|| nodes.find_map(|node| self.phi(state, func.terminator(pred), class, node, limit, depth + 1)))
     }

@@ -9,7 +9,7 @@ use rustc_hash::FxBuildHasher;
 
 use super::{Head, Node, SHAPES};
 use crate::facts::Facts;
-use crate::ir::{Constant, Context, Flags, Int, IntPred, Type};
+use crate::ir::{CastOp, Constant, Context, Flags, Int, IntPred, Op, Type};
 use crate::rules::RuleId;
 
 pub type EGraph = egg::EGraph<Node, Analysis>;
@@ -94,6 +94,11 @@ impl Analysis {
             (Type::PTR, Constant::Zero) => Facts::constant(&Int::zero(data.facts.width())),
             (Type::PTR, &Constant::Global(global)) if !self.ctx.globals[global].may_be_null => {
                 nonzero(data.facts.width())
+            }
+            (Type::PTR, Constant::Expr(expr))
+                if let (Op::Cast(CastOp::IntToPtr), [(_, Constant::Int(address))]) = (expr.op, &expr.operands[..]) =>
+            {
+                Facts::constant(&address.zext_or_trunc(data.facts.width()))
             }
             _ if constant.has_undef() || constant.may_be_poison() => return data,
             _ => data.facts,

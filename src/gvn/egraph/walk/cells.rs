@@ -7,7 +7,7 @@ use super::guesses::Guess;
 use super::joins::Inputs;
 use super::memory::{Contents, Read};
 use super::{Walk, Why};
-use crate::analysis::alias::Address;
+use crate::analysis::alias::{Address, Location};
 use crate::analysis::loops::Loop;
 use crate::analysis::memory::{Def, State};
 use crate::ir::Inst;
@@ -45,8 +45,9 @@ impl Walk<'_, '_> {
         if !is_whole || func.preds(header).len() > MAX_EDGES || !self.is_above(address.base, header) {
             return None;
         }
-        // A branch in the loop may have sharpened the address.
-        let read = Read { address: self.val_of(read.address.plain), ..*read };
+        // A branch that sharpened the address, and a `noalias` scope, may hold for one trip only.
+        let location = Location { tags: read.location.tags.without_scopes(), ..read.location };
+        let read = Read { address: self.val_of(read.address.plain), location, ty: read.ty };
         let is_open = self.open.iter().rev().take(MAX_CELLS).any(|open| open.id == id);
         let known = self.guesses[id].cells.iter().position(|cell| (cell.address, cell.ty) == (address, read.ty));
         let index = match known {

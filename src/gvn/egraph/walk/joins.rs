@@ -1,7 +1,6 @@
 //! Enters a block that heads no loop, and reads the inputs of any block's phis.
 
 use egg::Id;
-use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::values::sharpened;
@@ -9,13 +8,10 @@ use super::{Val, Walk, Why};
 use crate::facts::Facts;
 use crate::gvn::diamond;
 use crate::gvn::egraph::graph::Choice;
-use crate::ir::{Block, Inst, Int, IntPred, Op, Type, Use, Value};
+use crate::ir::{Block, Constant, Inst, Int, IntPred, Op, Type, Use, Value};
 
 const MAX_COMPARED_INPUTS: usize = 8;
 const MAX_COMPARED_DEPTH: u32 = 3;
-
-/// The choice and the inputs of each small phi that may be compared.
-pub type Joins = FxHashMap<Inst, (u32, SmallVec<[Input; 4]>)>;
 
 /// What each phi of a block gets along each of some edges.
 #[derive(Default)]
@@ -122,6 +118,9 @@ impl Walk<'_, '_> {
         if !self.graph.choices[choice as usize].preds.is_sorted_by_key(|&pred| self.loops.position(pred)) {
             inputs.reverse();
         }
+        if let Some(constant) = self.only_constant(&inputs) {
+            return self.bind(phi, self.val_of(constant), Why::Joined);
+        }
         let first = inputs[0];
         // What is known on one edge alone would set this phi apart from its twins.
         let vals: SmallVec<[Val; 4]> = inputs.iter().map(|input| self.binding(input.value).val).collect();
@@ -136,36 +135,46 @@ impl Walk<'_, '_> {
         if inputs.iter().all(|input| input.value == first.value) && func[first.value].is_inst() {
             self.binding_mut(phi).copy_of = first.value.into();
         }
-        if inputs.len() <= MAX_COMPARED_INPUTS && self.is_compared(phi) {
-            self.joins.insert(phi, (choice, inputs));
-        } else {
-            self.joins.remove(&phi);
-        }
+    }
+
+    /// The constant that a phi is wherever it is not `undef` or poison. It will be replaced by that.
+    fn only_constant(&self, inputs: &[Input]) -> Option<Id> {
+        let is_open =
+            |input: &&Input| matches!(self.func.as_constant(input.value), Some(Constant::Undef | Constant::Poison));
+        let mut classes = inputs.iter().filter(|input| !is_open(input)).map(|input| input.val.plain);
+        let first = classes.next().filter(|&first| self.graph.data(first).constant.is_some())?;
+        classes.all(|class| self.graph.same(class, first)).then_some(first)
     }
 
     /// `phi pred constant` as a phi of answers, if what is known on the edges gives some of them.
     pub(super) fn compare_on_edges(&mut self, pred: IntPred, phi: Value, constant: Val, depth: u32) -> Option<Id> {
-        let phi = Some(self.source(phi)).filter(|&phi| self.func[phi].op == Op::Phi && depth < MAX_COMPARED_DEPTH)?;
-        let (choice, inputs) = self.joins.get(&phi)?.clone();
-        let mut answers = SmallVec::<[Option<Id>; 4]>::new();
-        for input in &inputs {
-            answers.push(match Facts::compare(pred, input.val.facts, constant.facts) {
-                Some(answer) => Some(self.graph.int(Int::bool(answer))),
-                None => self.compare_on_edges(pred, input.value, constant, depth + 1),
-            });
+        let (func, phi) = (self.func, self.source(phi));
+        let is_small = func[phi].op == Op::Phi && func.operands(phi).len() <= MAX_COMPARED_INPUTS;
+        let block = func.block_of(phi).filter(|_| is_small && depth < MAX_COMPARED_DEPTH)?;
+        let (choice, at, mut is_news) = (self.choices[block]?, self.at, false);
+        let mut answers = SmallVec::<[Result<Id, Id>; 4]>::new();
+        for from in self.graph.choices[choice as usize].preds.clone() {
+            let (input, mark) =
+                (func.incoming_from(phi, from).expect("a phi has an entry for each edge"), self.scope.mark());
+            self.at = from;
+            if func[input].op != Op::Const {
+                self.assume_edge(from, block);
+            }
+            let val = self.here(input);
+            let known = Facts::compare(pred, val.facts, constant.facts)
+                .or_else(|| self.known_order(Op::ICmp(pred), &[val, constant]));
+            self.scope.rewind(mark);
+            let answer = known
+                .map(|it| self.graph.int(Int::bool(it)))
+                .or_else(|| self.compare_on_edges(pred, input, constant, depth + 1));
+            // The graph has seen to the edges that bring constants.
+            is_news |= answer.is_some() && func[input].op != Op::Const;
+            answers.push(answer.ok_or(val.plain));
         }
-        // The graph has seen to the edges that bring constants.
-        let is_news =
-            |(answer, input): (&Option<Id>, &Input)| answer.is_some() && self.func[input.value].op != Op::Const;
-        if !answers.iter().zip(&inputs).any(is_news) {
-            return None;
-        }
-        let mut classes = SmallVec::<[Id; 4]>::new();
-        for (answer, input) in answers.into_iter().zip(&inputs) {
-            classes.push(
-                answer.unwrap_or_else(|| self.graph.op(Op::ICmp(pred), Type::BOOL, &[input.val.plain, constant.sharp])),
-            );
-        }
-        Some(self.graph.phi(choice, Type::BOOL, &classes))
+        self.at = at;
+        let mut compare = |input| self.graph.op(Op::ICmp(pred), Type::BOOL, &[input, constant.sharp]);
+        let answers: SmallVec<[Id; 4]> =
+            is_news.then(|| answers.into_iter().map(|it| it.unwrap_or_else(&mut compare)).collect())?;
+        Some(self.graph.phi(choice, Type::BOOL, &answers))
     }
 }

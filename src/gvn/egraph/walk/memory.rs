@@ -72,7 +72,12 @@ impl Walk<'_, '_> {
             None if self.func.may_read(call) => return self.bind_opaque(call),
             None => MemorySsa::ENTRY,
         };
-        let mut val = self.both(operands, |walk, ids| walk.graph.call(state, walk.func[call].ty, ids));
+        // A call need not pass poison on, so it may have a result where a sharp class does not hold.
+        let mut operands = SmallVec::<[Val; 4]>::from_slice(operands);
+        if self.func.may_hide_poison(call) {
+            operands.iter_mut().for_each(|operand| operand.sharp = operand.plain);
+        }
+        let mut val = self.both(&operands, |walk, ids| walk.graph.call(state, walk.func[call].ty, ids));
         val.facts = self.declared(call);
         self.bind(call, val, Why::Unchanged(state));
     }
@@ -147,6 +152,9 @@ impl Walk<'_, '_> {
                 break;
             } else if matches!(func.builtin(write), Some(Builtin::Memcpy | Builtin::Memmove)) {
                 let source = func.operand(write, 1);
+                if self.graph.index_width(func[source].ty).is_none() {
+                    break;
+                }
                 let start = self.here(source);
                 let address = self.both(&[start], |walk, ids| walk.graph.offset(ids[0], offset as i64));
                 let location =

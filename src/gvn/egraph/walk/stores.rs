@@ -25,10 +25,10 @@ impl Walk<'_, '_> {
         let value = func.operand(store, 0);
         let location = Location { tags: Tags::default(), ..Location::of(func, store) };
         let read = Read { location, address, ty: func[value].ty };
+        // A store also says what type the bytes have from now on.
+        let tag = |inst: Inst| func[inst].attachment(MdKind::TBAA);
         match self.contents(read, states.before(store), false) {
             Contents::Known { val, origins, why: Why::Written(write) } if func[origins[0]].ty == read.ty => {
-                // A store also says what type the bytes have from now on.
-                let tag = |inst: Inst| func[inst].attachment(MdKind::TBAA);
                 if tag(write).is_some() && tag(write) != tag(store) {
                     return false;
                 }
@@ -43,7 +43,7 @@ impl Walk<'_, '_> {
             }
             Contents::Unknown(found, state) if found.location == location => {
                 let load = self.source(value);
-                func[load].op == Op::Load && func[load].is_simple_access() && {
+                func[load].op == Op::Load && func[load].is_simple_access() && tag(load) == tag(store) && {
                     let source = self.here(func.operand(load, 0));
                     (self.graph.same(source.plain, address.plain) || self.graph.same(source.sharp, address.sharp))
                         && matches!(

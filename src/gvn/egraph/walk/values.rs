@@ -233,9 +233,9 @@ impl Walk<'_, '_> {
         self.bind(inst, Val { plain: val.plain, sharp, facts }, Why::Refined(rule));
     }
 
-    /// Whether `value` is compared, or may be after it has been passed on.
-    pub(super) fn is_compared(&self, value: Value) -> bool {
-        self.func.users(value).take(8).any(|user| matches!(self.func[user].op, Op::ICmp(_) | Op::Phi | Op::Select))
+    /// Whether it may pay to know that a pointer is not null. Most are only loaded from.
+    fn is_compared(&self, pointer: Value) -> bool {
+        self.func.users(pointer).take(8).any(|user| matches!(self.func[user].op, Op::ICmp(_) | Op::Phi | Op::Select))
     }
 }
 
