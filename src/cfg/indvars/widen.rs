@@ -99,13 +99,16 @@ impl Body<'_> {
         }
         let wide_start = self.prepare(ValueData::new(Op::Cast(plan.extension), plan.ty), &[start]);
         self.close(twins[&phi], wide_start, twins[&next]);
+        // Once the members have lost their operands, what is computed from them looks invariant.
+        let users = plan.members.iter().flat_map(|&member| self.func.users(member));
+        let tests: Vec<Inst> = users.filter(|&user| self.is_test(plan, user)).collect();
         plan.members.iter().for_each(|&member| self.func.truncate_operands(member, 0));
         for &member in &plan.members {
             for user in self.func.users(member).collect::<Vec<_>>() {
                 if plan.is_extension(self.func, user) {
                     self.func.replace_uses(user, twins[&member]);
                     self.func.remove(user);
-                } else if self.is_test(plan, user) {
+                } else if tests.contains(&user) {
                     let operands = self.wide_operands(plan, user, &mut twins);
                     self.func.set_operands(user, &operands);
                     self.func[user].flags = Flags::empty();
