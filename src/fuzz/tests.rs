@@ -54,7 +54,8 @@ fn operation(seed: u64) -> String {
         }
         _ => {
             let intrinsic = random.pick(&Intrinsic::ALL[..Intrinsic::FAbs as usize]);
-            let intrinsic = if intrinsic == Intrinsic::Bswap && width % 16 != 0 { Intrinsic::Ctpop } else { intrinsic };
+            let intrinsic =
+                if intrinsic == Intrinsic::Bswap && !width.is_multiple_of(16) { Intrinsic::Ctpop } else { intrinsic };
             let mut operands = [a, b, c].map(|int| format!("{ty} {int}")).to_vec();
             operands.truncate(intrinsic.operand_count());
             operands.extend(intrinsic.has_edge_poison_argument().then(|| "i1 0".into()));
