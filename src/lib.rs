@@ -36,7 +36,6 @@
 //! | `pipeline` | The table of passes, and how a list of them runs | |
 //! | `fuzz`, `experiment` | The fuzzer and reducer; `diff`, `classes` and `compare` | |
 //! | `cli` | One thin file for each subcommand. Only it prints or exits | |
-#![allow(dead_code, unused_imports)]
 
 mod analysis;
 mod cfg;

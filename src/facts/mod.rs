@@ -168,20 +168,8 @@ impl Facts {
         (self.zeros | self.ones).count_ones()
     }
 
-    pub fn umin(self) -> Int {
-        Int::new(self.width, self.bounds(false).0 as u64)
-    }
-
     pub fn umax(self) -> Int {
         if self.is_tracked() { Int::new(self.width, self.bounds(false).1 as u64) } else { Int::ones(self.width) }
-    }
-
-    pub fn smin(self) -> Int {
-        if self.is_tracked() { Int::new(self.width, self.bounds(true).0 as u64) } else { Int::signed_min(self.width) }
-    }
-
-    pub fn smax(self) -> Int {
-        if self.is_tracked() { Int::new(self.width, self.bounds(true).1 as u64) } else { Int::signed_max(self.width) }
     }
 
     /// Whether every value of `other` is sure to be one of these.

@@ -140,8 +140,8 @@ fn sets_combine_as_their_members_do() {
         for (a, a_members) in &sets {
             assert_eq!(a.as_constant(), (a_members.len() == 1).then(|| a_members[0].clone()));
             for x in a_members {
-                assert!(a.umin().cmp_unsigned(x).is_le() && a.umax().cmp_unsigned(x).is_ge());
-                assert!(a.smin().cmp_signed(x).is_le() && a.smax().cmp_signed(x).is_ge());
+                let (least, most) = a.bounds(true);
+                assert!(a.umax().cmp_unsigned(x).is_ge() && (least..=most).contains(&x.to_i64().unwrap().into()));
             }
             for (b, b_members) in &sets {
                 let (join, meet) = (a.join(*b), a.meet(*b));
@@ -184,10 +184,10 @@ fn widening_covers_both_and_ends_in_three_steps() {
 fn a_counter_widens_to_an_inductive_guess() {
     let int = |value| Facts::constant(&Int::signed(32, value));
     let guess = Facts::widen(int(0), int(4));
-    assert_eq!((guess.smin().to_i64(), guess.known_zeros().to_u64()), (Some(0), Some(0x8000_0003)));
+    assert_eq!((guess.bounds(true).0, guess.known_zeros().to_u64()), (0, Some(0x8000_0003)));
     assert!(guess.contains(&Facts::transfer(Op::Binary(BinOp::Add), Flags::NSW, 32, &[guess, int(4)])));
     assert!(!guess.contains(&Facts::transfer(Op::Binary(BinOp::Add), Flags::empty(), 32, &[guess, int(4)])));
-    assert_eq!(Facts::widen(int(9), int(8)).smax().to_i64(), Some(9));
+    assert_eq!(Facts::widen(int(9), int(8)).bounds(true).1, 9);
 }
 
 #[test]

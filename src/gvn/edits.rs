@@ -91,14 +91,6 @@ impl Edits {
     }
 }
 
-impl Price {
-    pub fn apply(&self, func: &mut Function) {
-        for weakening in &self.weakenings {
-            weakening.apply(func);
-        }
-    }
-}
-
 impl Weakening {
     pub fn apply(self, func: &mut Function) {
         let twin = self.twin.map(|twin| func[twin].clone());

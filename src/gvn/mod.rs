@@ -9,7 +9,7 @@ mod numbering;
 mod poison;
 
 use diamond::diamond;
-pub use edits::{Edits, Price, Weakening};
+pub use edits::{Edits, Weakening};
 pub use eliminate::{eliminate, prune_switches};
 pub use numbering::*;
 pub use poison::Poison;

@@ -34,9 +34,9 @@ known_kinds! {
 }
 
 impl MdKind {
-    /// Whether the value is poison when this promise is broken.
+    /// Whether the value is poison when this promise is broken, or may be inexact by this licence.
     pub fn may_poison(self) -> bool {
-        matches!(self, MdKind::RANGE | MdKind::NONNULL | MdKind::ALIGN | MdKind::NOFPCLASS)
+        matches!(self, MdKind::RANGE | MdKind::NONNULL | MdKind::ALIGN | MdKind::NOFPCLASS | MdKind::FPMATH)
     }
 }
 

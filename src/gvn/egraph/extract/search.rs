@@ -53,15 +53,16 @@ impl Extractor<'_, '_> {
         if op == Op::Gep {
             return self.address(state, inst, class, node, limit, depth);
         }
-        let mut cost =
-            Some(self.costs.of(op)).filter(|&cost| cost <= limit && self.is_safe(state, inst, op, node, depth))?;
+        let mut cost = Some(self.costs.of(op)).filter(|&cost| cost <= limit)?;
         let mut operands = SmallVec::<[Plan; 3]>::new();
         for &child in node.children() {
             let (plan, more) = self.cheapest(state, inst, child, limit - cost, depth + 1)?;
             operands.push(plan);
             cost += more;
         }
-        let mut operands = operands.into_vec();
+        let divides_already = matches!(state.func[inst].op, Op::Binary(own) if own.is_division())
+            && matches!(operands[..], [_, Plan::Have(divisor, _)] if divisor == state.edits.operand(state.func, inst, 1));
+        let mut operands = self.is_safe(op, node, divides_already).then(|| operands.into_vec())?;
         // LLVM's passes expect a constant on the right.
         let commuted = op.commuted().filter(|_| matches!(operands[0], Plan::Constant(_)));
         if commuted.is_some() {
@@ -111,7 +112,7 @@ impl Extractor<'_, '_> {
     }
 
     /// Whether a new instruction for `node` can neither trap nor make poison of its own.
-    fn is_safe(&self, state: &Eliminator, inst: Inst, op: Op, node: &Node, depth: u32) -> bool {
+    fn is_safe(&self, op: Op, node: &Node, divides_already: bool) -> bool {
         let is_scalar = |ty: Type| !matches!(ty, Type::Compound(_));
         let right = node.operands[1];
         match op {
@@ -122,14 +123,9 @@ impl Extractor<'_, '_> {
             }
             Op::Binary(op) if op.is_division() => {
                 let is_unsigned = matches!(op, BinOp::UDiv | BinOp::URem);
-                let func = &*state.func;
-                let divides_already = || {
-                    matches!(func[inst].op, Op::Binary(op) if op.is_division())
-                        && state.leaders(self.class(right)).eq([state.edits.operand(func, inst, 1)])
-                };
                 match self.graph.int_of(right) {
                     Some(divisor) => !divisor.is_zero() && (is_unsigned || !divisor.is_ones()),
-                    None => is_unsigned && depth == 0 && divides_already(),
+                    None => is_unsigned && divides_already,
                 }
             }
             Op::Intrinsic(intrinsic) => intrinsic.checked_op().is_none(),

@@ -270,7 +270,8 @@ impl Walk<'_, '_> {
         for earlier in self.states.loads[state].clone().into_iter().filter(|&earlier| func[earlier].ty != ty) {
             let [start, own] = [earlier, load].map(|load| aliases.address(func.operand(load, 0)));
             let Binding { val: whole, why, .. } = *self.binding(earlier);
-            let dominates = func.block_of(earlier).is_some_and(|block| self.dom.dominates(block, self.at));
+            // The list outlives a round, so it may hold loads that come later.
+            let dominates = self.is_above(earlier, self.at) || func.insts_before(load).take(64).any(|it| it == earlier);
             let offset = u64::try_from(own.offset.wrapping_sub(start.offset)).ok().filter(|&offset| offset < 32);
             let offset = offset.filter(|_| start.base == own.base && dominates && why == Why::Unchanged(state));
             let (Some(offset), whole) = (offset, self.val_of(whole.plain)) else { continue };
