@@ -27,8 +27,8 @@ fn rewrite(rules: &str, flags: &[&str], module: &str) -> Outcome {
 
 #[test]
 fn every_built_in_rule_passes_with_z3() {
-    // This takes longer than `support` allows a command.
-    let report = run(Command::new(EGGVN).args(["rules", "check"]), "").ok();
+    // Even at under a third of the default limit, this takes longer than `support` allows a command.
+    let report = run(Command::new(EGGVN).args(["rules", "check", "--rlimit", "300000"]), "").ok();
     for line in report.lines().filter(|line| line.contains(".rules:")) {
         let is_proved_somewhere = line.starts_with("proved") || line.contains("proved only at widths");
         assert!(is_proved_somewhere || line.contains("floats.rules"), "{line}");
