@@ -42,6 +42,9 @@ fn may_change_loads(func: &Function, inst: Inst) -> bool {
 fn lowest_place(func: &Function, dom: &DomTree, loops: &Loops, inst: Inst, home: Block) -> Option<Block> {
     let mut place = None;
     for (count, used) in func.uses(inst).enumerate() {
+        if func[used.user].op.is_pad() {
+            return None;
+        }
         let is_near = |&block: &Block| dom.is_reachable(block) && dom.depth(block) <= dom.depth(home) + MAX_DISTANCE;
         let block = func.block_of_use(used).filter(|block| count < MAX_USES && *block != home && is_near(block))?;
         place = Some(place.map_or(block, |other| dom.common_dominator(other, block)));

@@ -16,10 +16,17 @@ pub fn may_copy(func: &Function, blocks: &[Block], contains: impl Fn(Block) -> b
         Op::Call | Op::Invoke if !may_copy_call(func, inst) => false,
         // No phi may stand for a token, or for the slot that a lifetime marker names.
         _ if func[inst].ty == Type::Token => !func.uses(inst).any(|used| is_outside(&used)),
+        Op::Alloca if matches!(&func[inst].detail, Detail::Alloca(slot) if !slot.keywords.is_empty()) => false,
         Op::Alloca => !func.uses(inst).filter(is_outside).any(|used| func.is_fixed_operand(used)),
         _ => true,
     };
     blocks.iter().all(|&block| !func[block].address_taken && func.insts(block).all(may_copy))
+}
+
+/// Whether `block` opens a `noalias` scope. A copy of it alone would put two runs of the scope's
+/// accesses on one path, with nothing to tell them apart.
+pub fn declares_scope(func: &Function, block: Block) -> bool {
+    func.insts(block).any(|inst| func.builtin(inst) == Some(Builtin::NoAliasScopeDecl))
 }
 
 fn may_copy_call(func: &Function, call: Inst) -> bool {

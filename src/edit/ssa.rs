@@ -69,10 +69,28 @@ impl Ssa {
 
     /// As [`Self::at_start`], but `poison` where that would take a new phi.
     pub fn at_start_for_debug(&mut self, func: &mut Function, block: Block) -> Value {
+        if !self.is_near(func, block) {
+            return func.poison(self.ty);
+        }
         for join in self.solve(func, block).0 {
             self.at_starts.insert(join, Holds::Value(func.poison(self.ty)));
         }
         self.settled(Holds::AsAt(block))
+    }
+
+    /// Whether few blocks lie between `block` and what is known. No budget pays for a debug record.
+    fn is_near(&self, func: &Function, block: Block) -> bool {
+        const MAX_BLOCKS: usize = 64;
+        let (mut seen, mut next) = (vec![block], 0);
+        while let Some(&at) = seen.get(next).filter(|_| seen.len() <= MAX_BLOCKS) {
+            next += 1;
+            for &pred in func.preds(at).iter().take(MAX_BLOCKS) {
+                if !self.at_ends.contains_key(&pred) && !self.at_starts.contains_key(&pred) && !seen.contains(&pred) {
+                    seen.push(pred);
+                }
+            }
+        }
+        seen.len() <= MAX_BLOCKS
     }
 
     /// Gives each use of `original` outside its block the definition that reaches it. Such a use

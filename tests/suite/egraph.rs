@@ -131,7 +131,7 @@ fn a_spent_budget_shows_and_leaves_a_correct_result() {
 #[test]
 fn a_chain_of_increments_makes_a_linear_number_of_nodes() {
     let steps: String = (0..2000).map(|at| format!("%x{} = add i32 %x{at}, 1\n", at + 1)).collect();
-    let module = format!("define i32 @f(i32 %x0) {{\n{steps}ret i32 %x2000\n}}");
+    let module = format!("define i32 @f(i32 noundef %x0) {{\n{steps}ret i32 %x2000\n}}");
     assert!(counters(&["--passes", "egraph"], &module)["egraph.nodes"].as_u64() < Some(4 * 2000));
     assert!(optimize("egraph", &module).contains("add i32 %x0, 2000"));
 }
@@ -147,12 +147,12 @@ fn the_runner_and_our_matcher_find_the_same() {
 #[test]
 fn a_cost_file_changes_what_is_extracted() {
     let scratch = Scratch::new();
-    let module = "define i32 @f(i32 %x) {\n %y = mul i32 %x, 8\n ret i32 %y\n}";
+    let module = "define i32 @f(i32 %x) {\n %y = udiv i32 %x, 8\n ret i32 %y\n}";
     let with = |costs: &str| {
         eggvn(&["opt", "-", "--passes", "egraph", "--costs", &scratch.write("mine.costs", costs)], module)
     };
-    assert!(with("; nothing\n").ok().contains("shl i32 %x, 3"));
-    assert!(with("\u{feff}version 1\r\n\tshl  40 ; a slow shifter\r\n").ok().contains("mul i32 %x, 8"));
+    assert!(with("; nothing\n").ok().contains("lshr i32 %x, 3"));
+    assert!(with("\u{feff}version 1\r\n\tlshr  40 ; a slow shifter\r\n").ok().contains("udiv i32 %x, 8"));
     let faults = [("mull 3", "1:1"), ("\nmul -3", "2:5"), ("mul", "1:1"), ("version 2", "1:9"), ("store 1", "1:1")];
     for (costs, place) in faults {
         assert!(with(costs).refused().contains(&format!("mine.costs:{place}:")), "{costs}");

@@ -52,13 +52,13 @@ fn a_branch_fact_names_its_edge() {
     );
 }
 
-const READS: &str = "define void @f(ptr %p, ptr %q, i32 %v) {
+const READS: &str = "define void @f(ptr %p, ptr %q, i32 %v, i32 %k) {
   store i32 %v, ptr %p
   %a = load i32, ptr %p
   store i32 0, ptr %q
   %b = load i32, ptr %p
-  %a1 = mul i32 %a, %v
-  %b1 = mul i32 %v, %b
+  %a1 = mul i32 %a, %k
+  %b1 = mul i32 %k, %b
   ret void
 }";
 

@@ -12,7 +12,7 @@ fn fuzz(scratch: &Scratch, args: &[&str]) -> Outcome {
 #[track_caller]
 fn passes_clean(passes: &str, count: usize) -> Vec<usize> {
     let summary = fuzz(&Scratch::new(), &["--passes", passes, "--count", &count.to_string()]).ok();
-    summary.split(' ').filter_map(|word| word.parse().ok()).collect()
+    summary.split_whitespace().filter_map(|word| word.parse().ok()).collect()
 }
 
 #[test]

@@ -52,6 +52,12 @@ impl Body<'_> {
 
     fn basic_line(&mut self, phi: Inst) -> Option<Line> {
         let (start, next) = self.start_and_next(phi)?;
+        // New steps go beside the old one, and a `catchswitch` leaves no room.
+        let has_room =
+            self.func.block_of(next).is_some_and(|block| edit::first_insertion_point(self.func, block).is_some());
+        if !has_room || !matches!(self.func[phi].ty, Type::Int(_) | Type::Ptr(_)) {
+            return None;
+        }
         let stride = match (self.func[next].op, self.func.operands(next)) {
             (Op::Binary(BinOp::Add), &[a, b]) if a == phi && !self.contains(b) => b,
             (Op::Binary(BinOp::Add), &[a, b]) if b == phi && !self.contains(a) => a,

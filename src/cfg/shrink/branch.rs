@@ -75,7 +75,8 @@ impl Shrinker<'_> {
 /// return saves it.
 fn is_doomed(func: &Function, block: Block) -> bool {
     let end = func.terminator(block);
-    func[end].op == Op::Unreachable && func.insts_before(end).all(|inst| func.always_continues(inst))
+    let is_passed = |(count, inst)| count < 64 && func.always_continues(inst);
+    func[end].op == Op::Unreachable && func.insts_before(end).enumerate().all(is_passed)
 }
 
 /// The value that the condition of `branch` picks, computed just before it.

@@ -63,6 +63,15 @@ impl Shrinker<'_> {
         {
             return;
         }
+        // One branch cannot carry the metadata of two loops.
+        let is_marked = |block| func[func.terminator(block)].attachment(MdKind::LOOP).is_some();
+        let heads_another = |&succ: &Block| succ != target && self.headers.contains(succ);
+        if self.headers.contains(target)
+            && (is_marked(pred) || is_marked(block))
+            && func.succs(pred).iter().any(heads_another)
+        {
+            return;
+        }
         move_records(func, pred, block);
         edit::hand_over_loop_metadata(func, block, pred);
         for _ in 0..edit::retarget(func, pred, block, target) {

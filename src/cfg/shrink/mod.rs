@@ -80,6 +80,13 @@ fn shrink(func: &mut Function, options: Options, only: Option<&[Block]>, log: &m
         shrinker.preds_changed(block);
         shrinker.unfolded.extend(shrinker.func.insts(block));
     }
+    // From the end, so that an edge into a chain of jumps skips it in one step.
+    for &block in order.blocks().iter().rev().filter(|_| options.thread) {
+        let is_link = edit::jump_target(shrinker.func, block).is_some() && shrinker.func.preds(block).len() > 1;
+        if is_link && !shrinker.headers.contains(block) && !shrinker.is_crowded(block) {
+            shrinker.bypass(block);
+        }
+    }
     shrinker.settle();
     // Last, since a phi of constants may first decide a later branch.
     if options.selects {

@@ -25,6 +25,10 @@ impl Shrinker<'_> {
         if !is_link || func[block].address_taken || self.is_crowded(block) || !func.insts(block).all(only_tests) {
             return;
         }
+        // Two compares of a value that is partly undef may be defined where a switch on it is not.
+        if has_undef_beneath(func, first.value, 3) {
+            return;
+        }
         // Each way out gets a block for the markers, which also keeps the phis beyond it apart.
         let markers: Vec<Inst> = func.insts_with_debug(block).filter(|&inst| func.is_marker(inst)).collect();
         let mut exits = Copies::default();
@@ -60,4 +64,10 @@ impl Shrinker<'_> {
         self.lost_edges = true;
         self.log.count("switches");
     }
+}
+
+fn has_undef_beneath(func: &Function, value: Value, depth: u32) -> bool {
+    let beneath = if depth > 0 && func[value].op.is_pure() { func.operands(value) } else { &[] };
+    func.as_constant(value).is_some_and(Constant::has_undef)
+        || beneath.iter().any(|&it| has_undef_beneath(func, it, depth - 1))
 }

@@ -80,7 +80,7 @@ fn check_copy(func: &Function, tail: Block) -> Result<(), Refusal> {
     if func.is_used(func.terminator(tail)) {
         return Err("terminator-used");
     }
-    if !edit::may_copy(func, &[tail], |block| block == tail) {
+    if !edit::may_copy(func, &[tail], |block| block == tail) || edit::declares_scope(func, tail) {
         return Err("not-duplicable");
     }
     let edges = func.succs(tail).len();

@@ -58,6 +58,7 @@ fn body(func: &Function, loops: &Loops, id: Loop, limit: usize) -> Option<Block>
         && !preds().filter(|&pred| is_inside(pred)).all(exits)
         && preds().all(|pred| pred != header && edit::can_split_edge(func, pred, header))
         && cost_within(func, header, limit).is_some()
+        && !edit::declares_scope(func, header)
         && edit::may_copy(func, &[header], |block| block == header);
     rotates.then_some(if is_inside(yes) { yes } else { no })
 }

@@ -118,7 +118,8 @@ impl<'a> Unroller<'a> {
         let (header, position) = (self.blocks[0], self.position());
         let (entry, starts) = self.add_join();
         let end = self.func.terminator(entry);
-        let start = guard.steady(self.func, end, starts[position]);
+        // The guard is a new branch, so what it reads, here and in the limit, must be neither poison nor undef.
+        let start = edit::frozen(self.func, end, starts[position]);
         let limit = guard.limit(self.func, end);
         self.open[0].values[position] = start;
         let (top, bottom, next) = self.repeat(guard.copies, |_| Flags::empty());

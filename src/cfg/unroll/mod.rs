@@ -60,7 +60,7 @@ fn unroll_innermost(
     mut choose: impl FnMut(&Function, &Loops, Loop, &Counter, &mut Log) -> Result<Plan, Refusal>,
     log: &mut Log,
 ) -> (Vec<Block>, bool) {
-    let loops = Loops::new(func, &Order::new(func));
+    let loops = loops_of_reachable(func);
     if log.remarks.is_some() && loops.iter().next().is_some() {
         log.remark(format_args!(
             "the limit is {limit}, and the function has size {}",
@@ -142,4 +142,11 @@ fn describe(func: &Function, counter: &Counter, log: &mut Log) {
     let (name, start, bound) = (func.show(*phi), counter.read(start), counter.read(bound));
     let (step, block) = (step.to_signed(), func.show_block(test.block));
     log.remark(format_args!("{name} goes from {start} by {step} to {bound} in {trips} trips, tested in {block}"));
+}
+
+/// An unreachable block with an edge into a loop would leave its phi entries in each copy.
+fn loops_of_reachable(func: &mut Function) -> Loops {
+    let order = Order::new(func);
+    edit::remove_unreachable_blocks(func, &order);
+    Loops::new(func, &order)
 }

@@ -26,13 +26,11 @@ pub struct Guard {
     pub pred: IntPred,
     /// From the counter to what the last trip of a round tests.
     reach: Int,
-    /// Whether the original is sure to run its test, so that testing earlier is no new risk.
-    is_always_tested: bool,
 }
 
 /// Each loop may grow by `limit` operations. Returns the blocks that changed.
 pub fn run(func: &mut Function, limit: usize, log: &mut Log) -> Vec<Block> {
-    let loops = Loops::new(func, &Order::new(func));
+    let loops = super::loops_of_reachable(func);
     let mut repair = Budget::for_repair(func);
     let mut growth = None;
     let mut changed = Vec::new();
@@ -78,10 +76,7 @@ fn plan(func: &Function, loops: &Loops, id: Loop, limit: usize) -> Result<(Guard
     if ty.is_ptr() && (pred != IntPred::Ult || func.ctx.bits_of(ty) != Some(reach.width().into())) {
         return Err(NotCounted::MayWrap.name());
     }
-    let leaves = |&block: &Block| func.succs(block).iter().any(|&succ| !loops.contains(id, succ));
-    let is_always_tested =
-        blocks.iter().filter(|block| leaves(block)).count() == 1 && insts().all(|inst| func.always_continues(inst));
-    Ok((Guard { induction, copies, pred, reach, is_always_tested }, copies as usize * size))
+    Ok((Guard { induction, copies, pred, reach }, copies as usize * size))
 }
 
 /// A strict comparison in the direction of the step that implies the test, and how far ahead of
@@ -103,14 +98,9 @@ fn sure_to_stay(induction: &Induction, copies: u64) -> Option<(IntPred, Int)> {
 }
 
 impl Guard {
-    /// `value`, fit to be branched on before `anchor`.
-    pub fn steady(&self, func: &mut Function, anchor: Inst, value: Value) -> Value {
-        if self.is_always_tested { value } else { edit::frozen(func, anchor, value) }
-    }
-
     /// The bound, moved back by the reach. Where that would wrap, a value that no counter passes.
     pub fn limit(&self, func: &mut Function, anchor: Inst) -> Value {
-        let bound = self.steady(func, anchor, self.induction.test.bound);
+        let bound = edit::frozen(func, anchor, self.induction.test.bound);
         let ty = func[bound].ty;
         let emit = |func: &mut Function, data, operands: &[Value]| {
             let inst = edit::insert(func, anchor, data, operands);

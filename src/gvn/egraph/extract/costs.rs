@@ -27,6 +27,7 @@ impl Costs {
             Op::Phi => 4,
             Op::Binary(BinOp::Mul | BinOp::FMul) => 12,
             Op::Load => 13,
+            Op::Binary(BinOp::SDiv | BinOp::SRem) => 15,
             Op::Binary(op) if op.is_division() || matches!(op, BinOp::FDiv | BinOp::FRem) => 14,
             _ => 10,
         })

@@ -1,5 +1,7 @@
 //! A new phi, for an operation whose result is at hand on every edge into a join above it.
 
+use std::iter::successors;
+
 use cranelift_entity::SecondaryMap;
 use egg::Id;
 use smallvec::SmallVec;
@@ -58,17 +60,16 @@ impl Extractor<'_, '_> {
         Some((Plan::Phi { ty: node.ty, class: self.class(class), block, inputs }, cost))
     }
 
-    /// What a phi that only `user` needs gets from `pred`, if that would go with it.
+    /// What a phi that only `user` needs gets from `pred`.
     fn dying_input(&self, state: &Eliminator, user: Inst, block: Block, pred: Block) -> Option<Inst> {
         let func = &*state.func;
         let is_own_phi =
             |&it: &Value| func[it].op == Op::Phi && func.block_of(it) == Some(block) && self.ledger.has_one_use(it);
         let phi = func.operands(user).iter().map(|&it| state.edits.resolve(it)).find(is_own_phi)?;
-        let input = state.edits.resolve(func.incoming_from(phi, pred)?);
-        (func[input].op.is_pure() && self.ledger.has_one_use(input)).then_some(input)
+        Some(state.edits.resolve(func.incoming_from(phi, pred)?))
     }
 
-    /// A value in the block of `dying` may take that one's place, and its cost.
+    /// A value in the block of `dying` may cost as much as goes with that one.
     fn at_end(
         &self,
         state: &Eliminator,
@@ -87,8 +88,15 @@ impl Extractor<'_, '_> {
             None => func[value].op == Op::Arg,
         };
         let price = |value: Value| {
-            let dying = dying.filter(|&dying| dying != value && func.block_of(dying) == func.block_of(value));
-            let credit = dying.map_or(0, |dying| cost_of(func, dying, self.costs));
+            let dies = |&it: &Value| {
+                it != value
+                    && func.block_of(it) == func.block_of(value)
+                    && func[it].op.is_pure()
+                    && self.ledger.has_one_use(it)
+            };
+            let beneath = |&it: &Value| Some(state.edits.resolve(func.operand(it, 0))).filter(dies);
+            let credit: u32 =
+                successors(dying.filter(dies), beneath).take(3).map(|it| cost_of(func, it, self.costs)).sum();
             let price = self.ledger.price(state, value, self.costs, limit + credit, 0)?;
             Some((Plan::Have(value, own), price.saturating_sub(credit)))
         };

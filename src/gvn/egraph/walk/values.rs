@@ -222,8 +222,9 @@ impl Walk<'_, '_> {
         }
         val.facts = self.narrow(val).facts;
         if let (Op::ICmp(pred), Type::BOOL, None) = (operation.op, data.ty, val.facts.as_constant())
-            && self.graph.data(operands[1].sharp).constant.is_some()
-            && let Some(sharp) = self.compare_on_edges(pred, operation.operands[0], operands[1], 0)
+            && let Some(side) = operands.iter().rposition(|it| self.graph.data(it.sharp).constant.is_some())
+            && let pred = if side == 1 { pred } else { pred.swapped() }
+            && let Some(sharp) = self.compare_on_edges(pred, operation.operands[1 - side], operands[side], 0)
         {
             return self.bind(inst, Val { sharp, ..val }, Why::OnEdges);
         }
