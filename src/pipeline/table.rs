@@ -25,11 +25,11 @@ pub(super) const DEFAULT: &[&str] = &[
     // A loop that tests at its end is sure to run its invariants.
     "rotate<no-regions>",
     // Copies a loop only if the copies fold.
-    "unroll<priced;no-regions>",
+    "unroll<priced;limit=100;no-regions>",
     // Unrolling leaves small arrays with constant indices.
     "mem2reg",
-    // The second and last e-graph: it cleans up, and all motion shares it.
-    "pre<hoist;speculate>",
+    // The second and last e-graph: it cleans up, and all motion shares it. The first has made the guesses.
+    "pre<hoist;speculate;rounds=1;numbering=egraph<no-optimism>>",
     // Needs the phis that `pre` made of loads.
     "promote",
     // Forwarding has taken the readers of many stores.
@@ -37,9 +37,7 @@ pub(super) const DEFAULT: &[&str] = &[
     // It hides addresses from alias analysis, so it follows all work on memory.
     "indvars",
     // Judges loops at their final size. A higher limit costs too much code.
-    "unroll<runtime;runtime-limit=60;no-regions>",
-    // Merges what the last two passes repeat, nearly as well as a third e-graph.
-    "dvnt",
+    "unroll<runtime;runtime-limit=48;no-regions>",
     // Removes the blocks that motion and unrolling left bare.
     "shrink<no-regions>",
     // It hides parts that other passes could share.

@@ -9,6 +9,8 @@ use crate::ir::{Block, Function, Inst, Op, Value};
 
 /// How many blocks may be passed on the way to the computations that make a value anticipated.
 const MAX_BLOCKS: usize = 100;
+/// Each arm of a switch may ask about all the others.
+const MAX_EDGES: usize = 256;
 
 /// A place in a block. Instructions are numbered from 1 as they stand when a pass begins.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -149,7 +151,7 @@ impl<'a> Flow<'a> {
                 }
             }
             passed += 1;
-            if func.succs(block).is_empty() || passed > MAX_BLOCKS {
+            if !(1..=MAX_EDGES).contains(&func.succs(block).len()) || passed > MAX_BLOCKS {
                 return false;
             }
             for &succ in func.succs(block).iter().filter(|&&succ| self.live.contains(succ)) {

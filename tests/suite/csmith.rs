@@ -8,7 +8,7 @@ use rayon::prelude::*;
 use crate::support::*;
 
 /// Some of Csmith's programs never end. Those that do take a fraction of this many seconds.
-const PATIENCE: &str = "3";
+const PATIENCE: &str = "2";
 
 /// By turns as the front end leaves it, in SSA form with debug records, and after LLVM's `-O2`.
 fn program(seed: u64) -> String {

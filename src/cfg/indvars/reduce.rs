@@ -54,7 +54,7 @@ impl Body<'_> {
         let (start, next) = self.start_and_next(phi)?;
         // New steps go beside the old one, and a `catchswitch` leaves no room.
         let has_room =
-            self.func.block_of(next).is_some_and(|block| edit::first_insertion_point(self.func, block).is_some());
+            self.func.block_of(next).is_some_and(|block| !self.func[self.func.terminator(block)].op.is_pad());
         if !has_room || !matches!(self.func[phi].ty, Type::Int(_) | Type::Ptr(_)) {
             return None;
         }

@@ -15,7 +15,7 @@ fn quoted(text: &str) -> String {
 impl Saturated<'_> {
     /// Draws the classes of the function's values, and all beneath them.
     pub fn draw(&mut self, func: &Function) -> String {
-        self.graph.egraph.rebuild();
+        self.graph.rebuild();
         let (names, graph) = (Names::new(func, self), &self.graph);
         let values = func.args.iter().copied().chain(func.all_insts());
         let vals = values.filter_map(|value| self.walked.binding(value)).flat_map(|it| [it.val.plain, it.val.sharp]);

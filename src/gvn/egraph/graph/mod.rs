@@ -267,9 +267,7 @@ impl<'r> Graph<'r> {
     pub fn saturate(&mut self) {
         while self.egraph.analysis.clash.is_none() {
             if self.egraph.analysis.merges.get_mut().tangled {
-                self.egraph.rebuild();
-                self.egraph.analysis.merges.get_mut().tangled = false;
-                self.rebuilt_at = self.size();
+                self.rebuild();
             }
             let dirty = std::mem::take(&mut self.egraph.analysis.merges.get_mut().dirty);
             if dirty.is_empty() || self.fuel_spent {
@@ -282,6 +280,13 @@ impl<'r> Graph<'r> {
                 }
             }
         }
+    }
+
+    pub fn rebuild(&mut self) {
+        // egg times this for its log. Calibrating its real clock can take longer than a whole module.
+        quanta::with_clock(&quanta::Clock::mock().0, || self.egraph.rebuild());
+        self.egraph.analysis.merges.get_mut().tangled = false;
+        self.rebuilt_at = self.size();
     }
 
     /// Adds the nodes from which a pattern can reach down to one of `nodes`.

@@ -147,6 +147,10 @@ impl Walk<'_, '_> {
             let Some((offset, size)) = self.position_in(write, &read) else { break };
             let Some(own_size) = func.ctx.store_size(read.ty).map(i128::from) else { break };
             if offset + own_size <= 0 || offset >= size {
+                // A walk that stops at a harmless write has spent its budget.
+                if !aliases.may_write(write, &read.location) {
+                    break;
+                }
                 state = states.before(write);
             } else if offset < 0 || offset + own_size > size {
                 break;
