@@ -155,7 +155,9 @@ impl Outliner<'_> {
         let mut inputs = source.incoming(phi).filter(|&(pred, _)| !self.contains(pred)).map(|(_, value)| value);
         let only = inputs.next().filter(|&first| inputs.all(|input| input == first));
         // A value of the region that comes back to it is from an earlier visit.
-        match only.filter(|&value| !source.block_of(value).is_some_and(|block| self.contains(block))) {
+        let only = only.filter(|&value| !source.block_of(value).is_some_and(|block| self.contains(block)));
+        // The copy may choose a value for `undef`, but cannot change an edge from outside.
+        match only.filter(|&value| !matches!(source.as_constant(value), Some(Constant::Undef | Constant::Poison))) {
             Some(value) => self.value(value),
             None => self.outlined.func.add_arg(source[phi].ty, Name::None),
         }

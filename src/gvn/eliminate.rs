@@ -136,10 +136,7 @@ impl<'a> Eliminator<'a> {
         if self.func[inst].ty == Type::Token || self.func.is_must_tail(inst) {
             return None;
         }
-        let is_plainly_constant =
-            |class| self.numbering.constants.contains_key(&class) && !self.numbering.leaning.contains(inst);
-        if (!self.edits.is_relied_on(inst)
-            || self.func[inst].op == Op::Phi && self.numbering.class(inst).is_some_and(is_plainly_constant))
+        if !self.edits.is_relied_on(inst)
             && let Some(constant) = self.numbering.classes_of(inst).find_map(|class| self.constant(class))
         {
             return Some(constant);

@@ -75,6 +75,13 @@ fn a_missed_equality_is_found_reduced_and_saved() {
 }
 
 #[test]
+fn the_egraph_proves_what_the_baselines_do() {
+    for baseline in ["dvnt", "awz", "scc", "newgvn"] {
+        fuzz(&Scratch::new(), &["--passes", "egraph", "--covers", baseline, "--count", "60"]).ok();
+    }
+}
+
+#[test]
 fn bad_usage_is_refused() {
     let scratch = Scratch::new();
     assert!(fuzz(&scratch, &["--passes", "nonsense"]).refused().contains("unknown pass"));

@@ -8,7 +8,6 @@
 
 use super::{Refusal, check_loop, copy, hints};
 use crate::analysis::loops::{Loop, Loops};
-use crate::analysis::order::Order;
 use crate::analysis::trips::{Induction, NotCounted};
 use crate::cfg::budget::Budget;
 use crate::cfg::{price, shrink};

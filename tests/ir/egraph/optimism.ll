@@ -121,3 +121,46 @@ right:
 exit:
   ret i32 %gap
 }
+
+; The header is reached only from within its loop.
+; CHECK-LABEL: @entered_sideways(
+; CHECK: ret i32 5
+define i32 @entered_sideways() {
+entry:
+  br i1 false, label %left, label %right
+left:
+  %x = phi i32 [ 1, %entry ], [ %y, %right ]
+  %more = call i1 @more()
+  br i1 %more, label %right, label %exit
+right:
+  %y = phi i32 [ 5, %entry ], [ %x, %left ]
+  br label %left
+exit:
+  ret i32 %x
+}
+
+; CHECK-LABEL: @undef_on_entry(
+; CHECK: ret i32 %k
+define i32 @undef_on_entry(i32 noundef %k) {
+entry:
+  br label %loop
+loop:
+  %x = phi i32 [ undef, %entry ], [ %k, %loop ]
+  %more = call i1 @more()
+  br i1 %more, label %loop, label %exit
+exit:
+  ret i32 %x
+}
+
+; CHECK-LABEL: @undef_is_not_poison(
+; CHECK: ret i32 %x
+define i32 @undef_is_not_poison(i32 %k) {
+entry:
+  br label %loop
+loop:
+  %x = phi i32 [ undef, %entry ], [ %k, %loop ]
+  %more = call i1 @more()
+  br i1 %more, label %loop, label %exit
+exit:
+  ret i32 %x
+}

@@ -14,7 +14,7 @@ use crate::analysis::memory::{Def, MemorySsa, State};
 use crate::gvn::classic::joins::agreed;
 use crate::gvn::classic::terms::{Operator, Outcome};
 use crate::gvn::{Class, Numbering};
-use crate::ir::{Block, Builtin, Constant, Function, Inst, Op, Type, Value};
+use crate::ir::{Block, Builtin, Constant, Function, Inst, MdKind, Op, Type, Value};
 use crate::semantics::load_constant;
 
 /// How many states that follow others one read looks past.
@@ -190,6 +190,7 @@ impl Solver<'_> {
         let puts_back = || {
             func[value].op == Op::Load
                 && func[value].is_simple_access()
+                && func[value].attachment(MdKind::TBAA) == func[store].attachment(MdKind::TBAA)
                 && self.plain[func.operand(value, 0)] == address.into()
                 && self.memory.source(value, &untagged(value)) == source
         };

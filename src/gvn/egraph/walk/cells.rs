@@ -60,14 +60,14 @@ impl Walk<'_, '_> {
             None => return None,
         };
         // Only what is read before the loop is closed gets checked, and only with its own metadata.
+        // A load that follows such a one reads the same.
         let cell = &mut self.guesses[id].cells[index];
         let checked = if is_open { Some(*cell.read.get_or_insert(read)) } else { cell.read };
         let (guess, first) = (cell.guess, cell.first);
-        let class = checked
-            .filter(|it| it.location.tags == read.location.tags)
-            .and_then(|_| self.cell_class(id, guess, read))?;
         let dominates = |first: &Inst| func.block_of(*first).is_some_and(|block| self.dom.dominates(block, self.at));
         let origins: SmallVec<_> = first.into_iter().filter(dominates).collect();
+        let checked = checked.filter(|it| it.location.tags == read.location.tags || !origins.is_empty())?;
+        let class = self.cell_class(id, guess, checked)?;
         if origins.is_empty() {
             self.guesses[id].cells[index].first = load.filter(|&load| self.is_bare(load));
         }

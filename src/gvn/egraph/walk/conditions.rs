@@ -88,6 +88,15 @@ impl Walk<'_, '_> {
             (Op::Branch, &[then, otherwise]) if then != otherwise => {
                 self.assume_truth(self.func.operand(end, 0), to == then);
             }
+            (Op::Switch, targets) if self.cases[&(from, to)].width() > 64 => {
+                // Facts do not reach this far, but a case that has the edge to itself is an equality.
+                let (value, mut edges) =
+                    (self.func.operand(end, 0), (0..targets.len()).filter(|&at| targets[at] == to));
+                if let (Some(case @ 1..), None, true) = (edges.next(), edges.next(), self.graph.options.branch_facts) {
+                    let Val { plain, facts, .. } = self.defined(self.func.operand(end, case));
+                    self.learn(value, Knowledge { facts, same_as: Some(plain) });
+                }
+            }
             (Op::Switch, _) => self.assume(self.func.operand(end, 0), self.cases[&(from, to)], 0),
             _ => {}
         }
@@ -119,12 +128,12 @@ impl Walk<'_, '_> {
         }
         let old = self.here(value).facts;
         let facts = sharpened(old, facts);
-        if facts == old {
-            return;
+        if facts != old {
+            let same_as = self.graph.decided(self.func[value].ty, facts);
+            self.learn(value, Knowledge { facts, same_as });
         }
-        let same_as = self.graph.decided(self.func[value].ty, facts);
-        self.learn(value, Knowledge { facts, same_as });
-        if depth < MAX_DEPTH {
+        // A condition may be known through its class, and what lies beneath it not yet.
+        if depth < MAX_DEPTH && (facts != old || depth > 0 && self.func[value].ty == Type::BOOL) {
             self.assume_beneath(self.source(value), facts, depth + 1);
         }
     }

@@ -15,7 +15,7 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::cells::Cell;
-use super::joins::Inputs;
+use super::joins::{Input, Inputs};
 use super::values::{Operation, sharpened};
 use super::{Refutation, Val, Walk, Why};
 use crate::analysis::loops::Loop;
@@ -88,17 +88,15 @@ impl Walk<'_, '_> {
         }
         let is_reducible = self.loops[id].reducible;
         let is_above_live = self.dom.idom(header).is_some_and(|above| self.numbering.live_blocks.contains(above));
-        if self.allowance.is_none() || guesses.given_up || preds.is_empty() && guesses.entered_sideways {
+        if self.allowance.is_none() || guesses.given_up {
             guesses.give_up();
         }
         let is_live = !preds.is_empty() || !is_reducible && guesses.entered_sideways && is_above_live;
         if is_live {
-            let inputs = self.inputs(header, &phis, preds);
-            for (index, slot) in guesses.slots.iter_mut().enumerate() {
-                slot.entry = inputs.of(index).next().map(|input| input.val);
+            if !preds.is_empty() {
+                let inputs = self.inputs(header, &phis, preds);
+                self.start_from(&mut guesses, &inputs, |_, input| Some(input.val));
             }
-            guesses.narrowed &= !widen(&mut guesses.slots, &inputs);
-            while self.weaken(&mut guesses.slots, &inputs, false) {}
             self.arrive(header, if is_reducible { preds } else { &[] });
             self.bind_guesses(&guesses.slots);
             self.join_states(header, if guesses.changes_memory { &[] } else { preds });
@@ -106,6 +104,15 @@ impl Walk<'_, '_> {
         }
         self.guesses[id] = guesses;
         is_live
+    }
+
+    /// Fits the guesses to the first edges that reach a header. `entry` says what one may be taken for.
+    fn start_from(&mut self, guesses: &mut Guesses, inputs: &Inputs, entry: impl Fn(&Self, Input) -> Option<Val>) {
+        for (index, slot) in guesses.slots.iter_mut().enumerate() {
+            slot.entry = entry(self, inputs.get(index, 0));
+        }
+        guesses.narrowed &= !widen(&mut guesses.slots, inputs);
+        while self.weaken(&mut guesses.slots, inputs, false) {}
     }
 
     fn bind_guesses(&mut self, slots: &[Slot]) {
@@ -162,13 +169,26 @@ impl Walk<'_, '_> {
     pub(super) fn check_guesses(&mut self, id: Loop, is_last_chance: bool) -> bool {
         let header = self.loops[id].header;
         let preds = self.live_preds(header, true);
-        if !self.numbering.live_blocks.contains(header) {
-            self.guesses[id].entered_sideways |= !preds.is_empty();
-            return preds.is_empty();
+        let phis: SmallVec<[Inst; 8]> = self.func.phis(header).collect();
+        if preds.is_empty() {
+            return true;
+        } else if !self.numbering.live_blocks.contains(header) {
+            let (inputs, mut guesses) = (self.inputs(header, &phis, &preds), std::mem::take(&mut self.guesses[id]));
+            // Only what is settled outside the loop can be a value that a phi keeps.
+            let inputs_above =
+                phis.iter().flat_map(|&phi| self.func.operands(phi)).filter(|&&it| self.is_above(it, header));
+            let settled: Vec<Value> = inputs_above.copied().take(MAX_SIBLINGS).collect();
+            let settled: Vec<Id> = settled.into_iter().map(|value| self.defined(value).plain).collect();
+            self.start_from(&mut guesses, &inputs, |walk, Input { val, .. }| {
+                let is_settled = settled.iter().any(|&class| walk.graph.same(class, val.plain));
+                (is_settled || walk.graph.data(val.plain).constant.is_some()).then(|| walk.val_of(val.plain))
+            });
+            self.guesses[id] = Guesses { entered_sideways: true, ..guesses };
+            return false;
         }
         self.graph.catch_up();
         let mut slots = std::mem::take(&mut self.guesses[id].slots);
-        let inputs = self.inputs(header, &slots.iter().map(|slot| slot.phi).collect::<SmallVec<[Inst; 8]>>(), &preds);
+        let inputs = self.inputs(header, &phis, &preds);
         let mut holds = !self.weaken(&mut slots, &inputs, true);
         holds &= !widen(&mut slots, &inputs);
         if self.is_traced && holds {

@@ -4,11 +4,11 @@ use egg::Id;
 use smallvec::SmallVec;
 
 use super::values::sharpened;
-use super::{Val, Walk, Why};
+use super::{Finding, Val, Walk, Why};
 use crate::facts::Facts;
-use crate::gvn::diamond;
 use crate::gvn::egraph::graph::Choice;
-use crate::ir::{Block, Constant, Inst, Int, IntPred, Op, Type, Use, Value};
+use crate::gvn::{Known, diamond};
+use crate::ir::{Attr, Block, Constant, Function, Inst, Int, IntPred, Op, Type, Use, Value};
 
 const MAX_COMPARED_INPUTS: usize = 8;
 const MAX_COMPARED_DEPTH: u32 = 3;
@@ -23,6 +23,7 @@ pub struct Inputs {
 #[derive(Clone, Copy)]
 pub struct Input {
     pub value: Value,
+    defined: Val,
     /// With all that is known on the edge.
     pub val: Val,
 }
@@ -39,6 +40,10 @@ impl Inputs {
     pub fn facts(&self, phi: usize) -> Option<Facts> {
         self.of(phi).map(|input| input.val.facts).reduce(Facts::join)
     }
+}
+
+fn is_open(func: &Function, input: Value) -> bool {
+    matches!(func.as_constant(input), Some(Constant::Undef | Constant::Poison))
 }
 
 impl Walk<'_, '_> {
@@ -84,6 +89,9 @@ impl Walk<'_, '_> {
                 }
             }
         }
+        let has_gaps = |phi: Inst| func.operands(phi).iter().any(|&input| is_open(func, input));
+        let fillings: SmallVec<[_; 8]> =
+            phis.iter().map(|&phi| has_gaps(phi).then(|| self.fill(phi, block))?).collect();
         for (&pred, row) in preds.iter().zip(positions.chunks(phis.len())) {
             self.edge_numbers[pred] = 0;
             self.at = pred;
@@ -93,10 +101,12 @@ impl Walk<'_, '_> {
             }
             // The entries for two edges from one block have to stay alike.
             let is_one_edge = matches!(func.succs(pred), [_]) || matches!(func.succs(pred), [a, b] if a != b);
-            for (&phi, &index) in phis.iter().zip(row) {
+            for (column, (&phi, &index)) in phis.iter().zip(row).enumerate() {
                 let value = func.operand(phi, index);
                 let val = if is_one_edge { self.read(Use { user: phi, index }) } else { self.here(value) };
-                inputs.cells.push(Input { value, val });
+                let filling = fillings[column].filter(|_| is_open(func, value));
+                let defined = filling.unwrap_or(self.binding(value).val);
+                inputs.cells.push(Input { value, defined, val: filling.unwrap_or(val) });
             }
             self.scope.rewind(mark);
         }
@@ -118,12 +128,9 @@ impl Walk<'_, '_> {
         if !self.graph.choices[choice as usize].preds.is_sorted_by_key(|&pred| self.loops.position(pred)) {
             inputs.reverse();
         }
-        if let Some(constant) = self.only_constant(&inputs) {
-            return self.bind(phi, self.val_of(constant), Why::Joined);
-        }
         let first = inputs[0];
         // What is known on one edge alone would set this phi apart from its twins.
-        let vals: SmallVec<[Val; 4]> = inputs.iter().map(|input| self.binding(input.value).val).collect();
+        let vals: SmallVec<[Val; 4]> = inputs.iter().map(|input| input.defined).collect();
         let mut val = self.both(&vals, |walk, ids| walk.graph.phi(choice, ty, ids));
         val.facts =
             sharpened(val.facts, inputs.iter().fold(first.val.facts, |facts, input| facts.join(input.val.facts)));
@@ -137,13 +144,36 @@ impl Walk<'_, '_> {
         }
     }
 
-    /// The constant that a phi is wherever it is not `undef` or poison. It will be replaced by that.
-    fn only_constant(&self, inputs: &[Input]) -> Option<Id> {
-        let is_open =
-            |input: &&Input| matches!(self.func.as_constant(input.value), Some(Constant::Undef | Constant::Poison));
-        let mut classes = inputs.iter().filter(|input| !is_open(input)).map(|input| input.val.plain);
-        let first = classes.next().filter(|&first| self.graph.data(first).constant.is_some())?;
-        classes.all(|class| self.graph.same(class, first)).then_some(first)
+    /// Puts a value in the place of a phi's `undef` and poison inputs, if its others agree on one
+    /// that is at hand on every edge and never poison: a constant, or a `noundef` argument.
+    fn fill(&mut self, phi: Inst, block: Block) -> Option<Val> {
+        let func = self.func;
+        let mut vals = SmallVec::<[Val; 4]>::new();
+        for (pred, input) in func.incoming(phi).filter(|&(_, input)| !is_open(func, input)) {
+            // What a back edge computes is not known on entry.
+            if !func[input].is_inst()
+                || self.numbering.is_live_edge(pred, block) && !self.dom.order.is_back_edge(pred, block)
+            {
+                self.at = pred;
+                vals.push(self.here(input));
+            }
+        }
+        let first = *vals.first()?;
+        let is_constant = self.graph.data(first.sharp).constant.is_some();
+        let class = match is_constant && vals.iter().all(|val| self.graph.same(val.sharp, first.sharp)) {
+            true => first.sharp,
+            false => vals.iter().all(|val| self.graph.same(val.plain, first.plain)).then_some(first.plain)?,
+        };
+        let is_it = |&&arg: &&Value| {
+            func.arg_attrs(arg).is_some_and(|it| it.has(Attr::NOUNDEF))
+                && self.graph.same(self.binding(arg).val.plain, class)
+        };
+        let known = self.graph.constant_of(class).cloned().map(Known::Constant);
+        let known = known.or_else(|| func.args.iter().find(is_it).map(|&arg| Known::Value(arg)))?;
+        for index in (0..func.operands(phi).len()).filter(|&index| is_open(func, func.operand(phi, index))) {
+            self.findings.push(Finding::KnownUse(Use { user: phi, index }, known.clone()));
+        }
+        Some(self.val_of(self.graph.find(class)))
     }
 
     /// `phi pred constant` as a phi of answers, if what is known on the edges gives some of them.

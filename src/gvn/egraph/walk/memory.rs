@@ -12,7 +12,8 @@ use super::{Binding, Finding, Val, Walk, Why};
 use crate::analysis::alias::{Location, Tags};
 use crate::analysis::memory::{Def, MemorySsa, State};
 use crate::gvn::egraph::graph::{Head, Node, Reason};
-use crate::ir::{BinOp, Block, Builtin, CastOp, Constant, Inst, Int, MdKind, Op, Type, Value};
+use crate::ir::{BinOp, Block, Builtin, CastOp, Compound, Constant, Inst, Int, MdKind, Op, Type, Value};
+use crate::semantics::load_constant;
 
 /// How many writes one read gets past with the graph's help.
 const MAX_STEPS: usize = 24;
@@ -198,17 +199,29 @@ impl Walk<'_, '_> {
         let func = self.func;
         let value = func.operand(write, if func[write].op == Op::Store { 0 } else { 1 });
         let whole = self.here(value);
-        let val = if func[value].ty == ty {
-            whole
-        } else if func[write].op == Op::Store {
-            self.part(whole, func[value].ty, offset, ty)?
-        } else {
-            let byte = self.graph.int_of(whole.sharp)?.to_u64()? as u8;
-            let len = func.ctx.store_size(ty).filter(|&size| size <= 64)?;
-            let array = func.ctx.types.intern(crate::ir::Compound::Array { len, element: Type::BYTE });
-            let bytes = Constant::Bytes(vec![byte; len as usize].into());
-            let constant = self.graph.constant(ty, crate::semantics::load_constant(&func.ctx, array, &bytes, 0, ty)?);
-            self.val_of(constant)
+        let (from, constant) = (func[value].ty, self.graph.constant_of(whole.sharp));
+        let found = match (func[write].op, constant) {
+            (_, None) => None,
+            (Op::Store, Some(constant)) => {
+                (from != ty).then(|| load_constant(&func.ctx, from, constant, offset, ty)).flatten()
+            }
+            (_, Some(byte)) => {
+                let len = func.ctx.store_size(ty).filter(|&size| size <= 64)?;
+                let bytes = Constant::Bytes(vec![byte.as_int()?.to_u64()? as u8; len as usize].into());
+                load_constant(
+                    &func.ctx,
+                    func.ctx.types.intern(Compound::Array { len, element: Type::BYTE }),
+                    &bytes,
+                    0,
+                    ty,
+                )
+            }
+        };
+        let val = match found.map(|constant| self.graph.literal(ty, &constant)) {
+            Some(constant) => self.val_of(constant),
+            None if from == ty => whole,
+            None if func[write].op == Op::Store => self.part(whole, from, offset, ty)?,
+            None => return None,
         };
         Some(Contents::Known { val, origins: smallvec![value], why: Why::Written(write) })
     }

@@ -83,7 +83,7 @@ pub use guesses::Guess;
 
 /// What the walk has found besides classes. A new round of a loop drops those of the last.
 enum Finding {
-    KnownUse(Use, Id),
+    KnownUse(Use, Known),
     Origins(Inst, SmallVec<[Value; 2]>),
     RedundantStore(Inst),
     /// The store is redundant if this value, which is there already, may replace its own.
@@ -293,9 +293,7 @@ impl Walk<'_, '_> {
         let (mut stores_of_equals, mut premises, mut checks) = (Vec::new(), Vec::new(), Vec::new());
         for finding in findings {
             match finding {
-                Finding::KnownUse(used, id) => {
-                    numbering.known_uses.extend(graph.constant_of(id).map(|it| (used, Known::Constant(it.clone()))));
-                }
+                Finding::KnownUse(used, known) => numbering.known_uses.push((used, known)),
                 Finding::Origins(load, origins) => _ = numbering.origins.insert(load, origins),
                 Finding::RedundantStore(store) => numbering.redundant_stores.push(store),
                 Finding::StoreOfEqual(store, there) => stores_of_equals.push((store, there)),

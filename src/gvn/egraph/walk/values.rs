@@ -6,8 +6,9 @@ use smallvec::SmallVec;
 use super::scope::Knowledge;
 use super::{Binding, Finding, Val, Walk, Why};
 use crate::facts::{self, Facts};
+use crate::gvn::Known;
 use crate::gvn::egraph::graph::{Head, Node, nonzero};
-use crate::ir::{Attr, Builtin, Detail, Flags, Function, Inst, Int, MdKind, Op, Type, Use, Value};
+use crate::ir::{Attr, Builtin, Constant, Detail, Flags, Function, Inst, Int, MdKind, Op, Type, Use, Value};
 
 /// An operation as the rules know it.
 #[derive(Clone, Copy)]
@@ -168,8 +169,11 @@ impl Walk<'_, '_> {
     pub(super) fn read(&mut self, used: Use) -> Val {
         let value = self.func.operand(used.user, used.index);
         let (val, defined) = (self.here(value), self.binding(value).val.sharp);
-        if val.sharp != defined && !self.graph.same(val.sharp, defined) && self.graph.int_of(val.sharp).is_some() {
-            self.findings.push(Finding::KnownUse(used, val.sharp));
+        if val.sharp != defined
+            && !self.graph.same(val.sharp, defined)
+            && let Some(int) = self.graph.int_of(val.sharp)
+        {
+            self.findings.push(Finding::KnownUse(used, Known::Constant(Constant::Int(int.clone()))));
         }
         val
     }
@@ -210,6 +214,12 @@ impl Walk<'_, '_> {
         let mut val = self.both(operands, |walk, ids| walk.graph.op(operation.op, data.ty, ids));
         if self.graph.data(val.sharp).constant.is_some() {
             return self.bind(inst, val, Why::Operation);
+        }
+        if let (Op::Select, Some(condition)) = (data.op, self.graph.int_of(operands[0].sharp)) {
+            // The arm's own class, and not one that a branch has made equal to it.
+            let arm = if condition.is_zero() { 2 } else { 1 };
+            let sharp = self.binding(operation.operands[arm]).val.sharp;
+            return self.bind(inst, Val { sharp, facts: operands[arm].facts, ..val }, Why::Operation);
         }
         if data.ty.is_int() || operation.op == Op::Select {
             let facts: [Facts; 3] = std::array::from_fn(|index| operands.get(index).unwrap_or(&val).facts);
