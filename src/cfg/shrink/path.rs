@@ -120,6 +120,12 @@ impl<'a> Path<'a> {
         Some(value)
     }
 
+    /// Resolves what `user` was computed from, unless the path has computed that anew since.
+    fn read_by(&self, user: Value, operand: Value) -> Option<Value> {
+        let at = self.blocks.iter().position(|&block| Some(block) == self.func.block_of(user));
+        self.resolve(operand).filter(|_| !self.is_later(operand, at.unwrap_or(self.blocks.len())))
+    }
+
     /// What a resolved integer or pointer is, unless it is poison.
     fn facts(&self, value: Value, depth: usize) -> Option<Facts> {
         let func = self.func;
@@ -151,10 +157,10 @@ impl<'a> Path<'a> {
     fn compute(&self, value: Value, width: u32, depth: usize) -> Option<Facts> {
         let func = self.func;
         let data = &func[value];
-        let operand = |index| self.resolve(func.operand(value, index));
+        let operand = |index| self.read_by(value, func.operand(value, index));
         match (data.op, &data.detail) {
             (Op::ExtractValue, Detail::Path(path)) => match edit::inserted(func, operand(0)?, path) {
-                Ok(field) => self.facts(self.resolve(field)?, depth),
+                Ok(field) => self.facts(self.read_by(operand(0)?, field)?, depth),
                 Err(base) => {
                     let whole = [(func[base].ty, func.as_constant(base)?)];
                     Some(Facts::constant(semantics::fold(&func.ctx, data.op, data.ty, &data.detail, &whole)?.as_int()?))
