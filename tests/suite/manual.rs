@@ -21,6 +21,12 @@ fn the_pages_on_strategies_and_studies_are_true() {
 }
 
 #[test]
+fn the_explanations_on_show_are_real() {
+    follow("README.md");
+    follow("docs/egraph.md");
+}
+
+#[test]
 fn dots_stand_for_any_text_and_nothing_else_does() {
     assert!(fits("a\n", "a\n") && fits("a...c\n...", "abc\nd\n") && fits("...b...", "abc"));
     assert!(!fits("a\n", "a\nb\n") && !fits("a...c", "abd") && !fits("b...", "ab") && !fits("ab...bc", "abc"));
