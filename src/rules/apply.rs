@@ -2,11 +2,11 @@
 
 use smallvec::SmallVec;
 
-use super::meaning::integer_operation;
 use super::rule::{Condition, Head, Literal, Rule, Sort, Term, Widths};
 use super::{Builder, RuleId, Terms};
 use crate::facts::Facts;
 use crate::ir::{Constant, Context, Flags, Int, Op, Type};
+use crate::semantics::integer_operation;
 
 /// A rule that applies, with what its variables and types stand for.
 #[derive(Clone, Debug)]

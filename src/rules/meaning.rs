@@ -36,16 +36,6 @@ pub struct Counterexample<'a> {
     pub right: Int,
 }
 
-/// The total meaning of an operation on integers, where a `with.overflow` is its overflow bit.
-pub fn integer_operation(op: Op, width: u32, operands: &[Int]) -> Option<Int> {
-    match op {
-        Op::Intrinsic(intrinsic) if let Some((op, signed)) = intrinsic.checked_op() => {
-            Some(Int::bool(semantics::overflows(op, signed, &operands[0], &operands[1])))
-        }
-        _ => semantics::total(op, width, operands),
-    }
-}
-
 impl<'a> Case<'a> {
     pub fn judge(&self) -> Finding {
         let rule = self.rule;
@@ -102,7 +92,8 @@ impl<'a> Case<'a> {
                 Int::bool(semantics::compare(pred, &address(&operands[0]), &address(&operands[1])))
             }
             (_, sort) if sort.is_float() => self.float_operation(op, self.ty(from), self.ty(term.ty), operands),
-            _ => integer_operation(op, width, operands).expect("the loader admits only operators with a meaning"),
+            _ => semantics::integer_operation(op, width, operands)
+                .expect("the loader admits only operators with a meaning"),
         }
     }
 

@@ -20,6 +20,16 @@ pub fn total(op: Op, result_width: u32, operands: &[impl Borrow<Int>]) -> Option
     })
 }
 
+/// The total meaning of an operation on integers, where a `with.overflow` is its overflow bit.
+pub fn integer_operation(op: Op, width: u32, operands: &[impl Borrow<Int>]) -> Option<Int> {
+    match op {
+        Op::Intrinsic(intrinsic) if let Some((op, signed)) = intrinsic.checked_op() => {
+            Some(Int::bool(overflows(op, signed, operands[0].borrow(), operands[1].borrow())))
+        }
+        _ => total(op, width, operands),
+    }
+}
+
 #[inline]
 fn binary(op: BinOp, a: &Int, b: &Int) -> Option<Int> {
     Some(match op {

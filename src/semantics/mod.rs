@@ -13,7 +13,7 @@ use std::borrow::Borrow;
 
 pub use float::{FLOAT_CLASSES, float_class, fused_multiply_add, is_nan};
 pub use fold::{fold, member, member_count};
-pub use integer::{compare, overflows, total};
+pub use integer::{compare, integer_operation, overflows, total};
 pub use load::load_constant;
 
 use crate::ir::{BinOp, CastOp, Flags, Int, Op, Type};

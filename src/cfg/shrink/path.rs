@@ -172,7 +172,7 @@ impl<'a> Path<'a> {
             (Op::ICmp(pred), _) => {
                 let (a, b) = (operand(0)?, operand(1)?);
                 let mut same = self.relations.iter().filter(|relation| (relation.0, relation.2) == (a, b));
-                let outcome = match same.find_map(|&(_, known, _)| implied(known, pred)) {
+                let outcome = match same.find_map(|&(_, known, _)| known.implied(pred)) {
                     Some(outcome) => outcome,
                     None if func[a].ty.is_ptr() && !pred.is_equality() => return None,
                     None => Facts::compare(pred, self.facts(a, depth)?, self.facts(b, depth)?)?,
@@ -187,23 +187,6 @@ impl<'a> Path<'a> {
             _ => None,
         }
     }
-}
-
-/// The answer to `a asked b`, if `a known b` gives one.
-fn implied(known: IntPred, asked: IntPred) -> Option<bool> {
-    use IntPred::*;
-    // The orders that a predicate admits, as bits for less, equal and greater.
-    let admits = |pred| match pred {
-        Eq => 0b010,
-        Ne => 0b101,
-        Ult | Slt => 0b100,
-        Ule | Sle => 0b110,
-        Ugt | Sgt => 0b001,
-        Uge | Sge => 0b011,
-    };
-    let comparable = known.is_equality() || asked.is_equality() || known.is_signed() == asked.is_signed();
-    let shared = admits(known) & admits(asked);
-    (comparable && (shared == 0 || shared == admits(known))).then_some(shared != 0)
 }
 
 /// Whether `pointer` is not null unless it is poison.

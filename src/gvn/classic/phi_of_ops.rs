@@ -14,7 +14,6 @@ use smallvec::SmallVec;
 
 use super::Classes;
 use super::null::null_test;
-use super::simplify::implied;
 use super::terms::Terms;
 use crate::analysis::dom::DomTree;
 use crate::edit;
@@ -151,7 +150,7 @@ impl Translator<'_> {
             }
             let (known, asked) = (self.terms.as_application(known)?, self.terms.as_application(asked)?);
             let (Op::ICmp(pred), Op::ICmp(question)) = (known.0.op, asked.0.op) else { return None };
-            implied(if truth { pred } else { pred.negated() }, question).filter(|_| known.1 == asked.1)
+            (if truth { pred } else { pred.negated() }).implied(question).filter(|_| known.1 == asked.1)
         })
     }
 

@@ -187,18 +187,3 @@ impl Terms {
         matches!(operator.op, Op::Cast(CastOp::ZExt | CastOp::SExt)).then(|| operands[0])
     }
 }
-
-/// The answer to `asked`, for two operands of which `known` holds.
-pub fn implied(known: IntPred, asked: IntPred) -> Option<bool> {
-    use IntPred::*;
-    let implies = |asked| match known {
-        _ if known == asked => true,
-        Eq => matches!(asked, Ule | Uge | Sle | Sge),
-        Ult => matches!(asked, Ule | Ne),
-        Ugt => matches!(asked, Uge | Ne),
-        Slt => matches!(asked, Sle | Ne),
-        Sgt => matches!(asked, Sge | Ne),
-        _ => false,
-    };
-    if implies(asked) { Some(true) } else { implies(asked.negated()).then_some(false) }
-}

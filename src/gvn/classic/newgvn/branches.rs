@@ -13,7 +13,6 @@ use smallvec::{SmallVec, smallvec};
 use super::{Level, Solver};
 use crate::analysis::dom::DomTree;
 use crate::gvn::Class;
-use crate::gvn::classic::simplify::implied;
 use crate::ir::{BinOp, Block, Function, Inst, Int, IntPred, Op, Value};
 
 /// How many parts of one condition are looked at.
@@ -126,7 +125,7 @@ impl Solver<'_> {
         let (operator, &[left, right]) = self.terms.as_application(class)? else { return None };
         let Op::ICmp(asked) = operator.op else { return None };
         let answer = self.branches.about(left, inst).find_map(|claim| match claim {
-            Claim::Compares(known, other) if other == right => implied(known, asked),
+            Claim::Compares(known, other) if other == right => known.implied(asked),
             _ => None,
         })?;
         Some(self.terms.of_int(Int::bool(answer)))

@@ -214,13 +214,8 @@ impl<'r> Graph<'r> {
             operands.push((*ty, constant));
         }
         let ints: Option<SmallVec<[&Int; 3]>> = operands.iter().map(|operand| operand.1.as_int()).collect();
-        let total = ints.zip(node.ty.int_width()).and_then(|(ints, width)| match op {
-            Op::Intrinsic(it) if let Some((op, signed)) = it.checked_op() => {
-                Some(Int::bool(semantics::overflows(op, signed, ints[0], ints[1])))
-            }
-            _ => semantics::total(op, width, &ints),
-        });
-        let total = total.map(Constant::Int);
+        let total =
+            ints.and_then(|ints| semantics::integer_operation(op, node.ty.int_width()?, &ints)).map(Constant::Int);
         let constant = total.or_else(|| semantics::fold(self.ctx(), op, node.ty, detail, &operands))?;
         drop(operands);
         Some(self.constant(node.ty, constant))
