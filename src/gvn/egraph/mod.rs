@@ -68,21 +68,11 @@ pub fn saturate<'r>(
     for _ in 0..if options.exhaustive { options.iterations } else { 0 } {
         let has_merged = graph.run_exhaustively();
         walked = walk::walk(func, dom, &loops, &mut graph, log);
-        if !has_merged || graph.fuel_spent {
+        if !has_merged || graph.is_out_of_budget() {
             break;
         }
     }
-    log.add("classes", graph.egraph.number_of_classes());
-    log.add("nodes", graph.size());
-    if graph.fuel_spent {
-        log.budget_spent("growth");
-    }
-    for (&rule, tally) in &graph.tallies {
-        for (counter, amount) in [("matches", tally.matches), ("merges", tally.merges), ("nodes", tally.nodes)] {
-            log.add_for_rule(&rules.rule(rule).name, counter, amount);
-        }
-    }
-    log.failure = log.failure.take().or_else(|| graph.false_rule(func.name()));
+    graph.report(func.name(), log);
     Saturated { graph, loops, walked }
 }
 
@@ -102,15 +92,15 @@ impl Saturated<'_> {
 
     /// A rule is used if it was the first to match an instruction that has gone.
     fn count_uses(&self, edits: &Edits, log: &mut Log) {
-        let merges = self.graph.egraph.analysis.merges.borrow();
-        let first_rules: FxHashMap<_, RuleId> = (merges.log.iter().rev())
+        let merges = self.graph.merges();
+        let first_rules: FxHashMap<_, RuleId> = (merges.iter().rev())
             .filter_map(|&(_, node, reason)| if let Reason::Rule(rule) = reason { Some((node, rule)) } else { None })
             .collect();
         for binding in edits.replaced.iter().filter_map(|&inst| self.walked.binding(inst)) {
             let refined = if let Why::Refined(rule) = binding.why { Some(rule) } else { None };
             let merged = [binding.val.plain, binding.val.sharp].iter().find_map(|node| first_rules.get(node)).copied();
             if let Some(rule) = refined.or(merged) {
-                log.add_for_rule(&self.graph.rules.rule(rule).name, "uses", 1);
+                log.add_for_rule(&self.graph.rules().rule(rule).name, "uses", 1);
             }
         }
     }

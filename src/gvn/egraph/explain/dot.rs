@@ -33,7 +33,9 @@ impl Saturated<'_> {
             );
             // Of a constant's class, the rest is what folded into it, in this round or a refuted one.
             let is_constant = graph.constant_of(class).is_some();
-            for (number, node) in graph.egraph[class].iter().filter(|node| !is_constant || node.is_leaf()).enumerate() {
+            for (number, node) in
+                graph.all_nodes(class).iter().filter(|node| !is_constant || node.is_leaf()).enumerate()
+            {
                 _ = writeln!(text, "    n{class}_{number} [label={}]", quoted(&names.head(node.head)));
                 for (position, &child) in node.children().iter().enumerate() {
                     classes.insert(child);

@@ -75,7 +75,7 @@ impl<'a> Names<'a> {
     }
 
     fn node_within(&self, id: Id, depth: u32) -> String {
-        let node = self.graph.egraph.id_to_node(id);
+        let node = self.graph.node(id);
         let children: String = node.children().iter().map(|&it| format!(" {}", self.class_within(it, depth))).collect();
         if node.is_leaf() { self.head(node.head) } else { format!("({}{children})", self.head(node.head)) }
     }
@@ -83,13 +83,13 @@ impl<'a> Names<'a> {
     pub fn head(&self, head: Head) -> String {
         match head {
             Head::Op(op) | Head::Detailed(op, _) => operator(op),
-            Head::Phi(choice) => format!("phi in {}", self.func.show_block(self.graph.choices[choice as usize].block)),
+            Head::Phi(choice) => format!("phi in {}", self.func.show_block(self.graph.choice(choice).block)),
             Head::Load(state) => format!("load in {state}"),
             Head::Call(state) => format!("call in {state}"),
             Head::List => "operands".into(),
             Head::Leaf(value) => self.value(value),
             Head::Constant(index) => {
-                let (ty, constant) = &self.graph.egraph.analysis.constants[index as usize];
+                let (ty, constant) = self.graph.pooled_constant(index);
                 text::constant_text(&self.func.ctx, *ty, constant)
             }
         }

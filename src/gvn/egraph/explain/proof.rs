@@ -70,9 +70,7 @@ impl Explainer<'_> {
     fn chain(&mut self, (value, from): (Value, Id), to: Id, depth: usize) {
         self.introduce(value, from, depth);
         let mut links = FxHashMap::<Id, Vec<(Id, Reason)>>::default();
-        for &(a, b, reason) in
-            self.graph.egraph.analysis.merges.borrow().log.iter().filter(|it| self.graph.same(it.0, to))
-        {
+        for &(a, b, reason) in self.graph.merges().iter().filter(|it| self.graph.same(it.0, to)) {
             links.entry(a).or_default().push((b, reason));
             links.entry(b).or_default().push((a, reason));
         }
@@ -92,7 +90,7 @@ impl Explainer<'_> {
     }
 
     fn rule(&self, id: RuleId) -> String {
-        let rule = self.graph.rules.rule(id);
+        let rule = self.graph.rules().rule(id);
         format!("rule {} ({}:{})", rule.name, rule.origin, rule.line)
     }
 

@@ -54,7 +54,7 @@ impl Extractor<'_, '_> {
         let class = operands[0].class();
         let negation = || {
             let truth = self.graph.existing_constant(Type::BOOL, Constant::Int(Int::bool(true)))?;
-            self.graph.egraph.lookup(Node::op(Op::Binary(BinOp::Xor), Type::BOOL, &[id_of(class), truth]))
+            self.graph.existing(Node::op(Op::Binary(BinOp::Xor), Type::BOOL, &[id_of(class), truth]))
         };
         let is_same = is_arm(&operands[1], 1) && is_arm(&operands[2], 2) && is_condition(class);
         let is_swapped = is_arm(&operands[1], 2) && is_arm(&operands[2], 1);

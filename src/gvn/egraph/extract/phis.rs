@@ -44,7 +44,7 @@ impl Extractor<'_, '_> {
         depth: u32,
     ) -> Option<Priced> {
         let (choice, classes) = self.graph.inputs(node)?;
-        let (block, preds) = (self.graph.choices[choice as usize].block, &self.graph.choices[choice as usize].preds);
+        let (block, preds) = (self.graph.choice(choice).block, &self.graph.choice(choice).preds);
         let at = state.func.block_of(user)?;
         let is_usable = self.choices[block] == Some(choice)
             && state.dom.dominates(block, at)

@@ -14,6 +14,7 @@ mod node;
 mod operations;
 mod phis;
 
+use std::cell::Ref;
 use std::sync::Arc;
 
 use egg::{Id, Language};
@@ -21,16 +22,18 @@ use indexmap::{IndexMap, IndexSet};
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
-pub use self::analysis::{Analysis, Data, EGraph, Reason, nonzero};
+use self::analysis::{Analysis, EGraph};
+pub use self::analysis::{Data, Reason, nonzero};
 use self::forms::Form;
 pub use self::node::{Head, Node};
 pub use self::operations::id_of;
 pub use self::phis::Choice;
 use super::Options;
 use crate::facts::Facts;
-use crate::ir::{Constant, Context, Detail, Function, Int, Op, Type};
+use crate::ir::{Constant, Context, Detail, Function, Int, Op, Type, Value};
 use crate::rules::{RuleId, RuleSet};
 use crate::semantics;
+use crate::stats::Log;
 
 /// How many nodes of a class a pattern or the extractor looks at.
 pub const SHAPES: usize = 8;
@@ -42,20 +45,20 @@ const NODES_PER_INSERTION: usize = 48;
 const REBUILD_SHARE: usize = 16;
 
 pub struct Graph<'r> {
-    pub egraph: EGraph,
-    pub rules: &'r Arc<RuleSet>,
-    pub options: Options,
-    pub details: IndexSet<Detail, FxBuildHasher>,
-    pub choices: Vec<Choice>,
+    egraph: EGraph,
+    rules: &'r Arc<RuleSet>,
+    options: Options,
+    details: IndexSet<Detail, FxBuildHasher>,
+    choices: Vec<Choice>,
     /// Whether the function has a `select` that a phi could turn out equal to.
     has_selects: bool,
     forms: IndexMap<Form, Id, FxBuildHasher>,
     /// A short cut to the integer constants, by width and value.
     words: FxHashMap<(u32, u64), Id>,
-    pub tallies: FxHashMap<RuleId, Tally>,
+    tallies: FxHashMap<RuleId, Tally>,
     /// How many more nodes may be rewritten.
     fuel: usize,
-    pub fuel_spent: bool,
+    fuel_spent: bool,
     depth: u32,
     insertion_start: usize,
     rebuilt_at: usize,
@@ -98,6 +101,67 @@ impl<'r> Graph<'r> {
 
     pub fn ctx(&self) -> &Context {
         &self.egraph.analysis.ctx
+    }
+
+    pub fn rules(&self) -> &'r Arc<RuleSet> {
+        self.rules
+    }
+
+    pub fn options(&self) -> &Options {
+        &self.options
+    }
+
+    /// The width in which facts about a value of this type are kept.
+    pub fn width(&self, ty: Type) -> u32 {
+        self.egraph.analysis.width(ty)
+    }
+
+    /// The node that was added as `id`.
+    pub fn node(&self, id: Id) -> &Node {
+        self.egraph.id_to_node(id)
+    }
+
+    /// Every node of a class, where [`Self::nodes`] gives only those worth matching.
+    pub fn all_nodes(&self, id: Id) -> &[Node] {
+        &self.egraph[id].nodes
+    }
+
+    /// What a [`Head::Constant`] stands for.
+    pub fn pooled_constant(&self, index: u32) -> &(Type, Constant) {
+        &self.egraph.analysis.constants[index as usize]
+    }
+
+    /// What a [`Head::Phi`] picks by.
+    pub fn choice(&self, index: u32) -> &Choice {
+        &self.choices[index as usize]
+    }
+
+    /// Each pair of nodes whose classes were merged, and why, oldest first.
+    pub fn merges(&self) -> Ref<'_, [(Id, Id, Reason)]> {
+        Ref::map(self.egraph.analysis.merges.borrow(), |merges| &merges.log[..])
+    }
+
+    pub fn tally(&mut self, rule: RuleId) -> &mut Tally {
+        self.tallies.entry(rule).or_default()
+    }
+
+    pub fn is_out_of_budget(&self) -> bool {
+        self.fuel_spent
+    }
+
+    /// Adds the graph's counters and spent budgets to `log`, and the error if a rule proved false.
+    pub fn report(&self, function: &str, log: &mut Log) {
+        log.add("classes", self.egraph.number_of_classes());
+        log.add("nodes", self.size());
+        if self.fuel_spent {
+            log.budget_spent("growth");
+        }
+        for (&rule, tally) in &self.tallies {
+            for (counter, amount) in [("matches", tally.matches), ("merges", tally.merges), ("nodes", tally.nodes)] {
+                log.add_for_rule(&self.rules.rule(rule).name, counter, amount);
+            }
+        }
+        log.failure = log.failure.take().or_else(|| self.false_rule(function));
     }
 
     #[inline]
@@ -161,6 +225,16 @@ impl<'r> Graph<'r> {
     /// The constant that `facts` leave an integer of type `ty`.
     pub fn decided(&mut self, ty: Type, facts: Facts) -> Option<Id> {
         Some(self.int(facts.as_constant().filter(|_| ty.is_int())?))
+    }
+
+    /// The class of what `value` was when it was last computed.
+    pub fn leaf(&mut self, value: Value, ty: Type) -> Id {
+        self.egraph.add_uncanonical(Node::new(Head::Leaf(value), ty, &[]))
+    }
+
+    /// The class that already holds `node`. Unlike [`Self::lookup`], it folds nothing.
+    pub fn existing(&self, node: Node) -> Option<Id> {
+        self.egraph.lookup(node)
     }
 
     pub fn op(&mut self, op: Op, ty: Type, operands: &[Id]) -> Id {

@@ -92,7 +92,8 @@ impl Walk<'_, '_> {
                 // Facts do not reach this far, but a case that has the edge to itself is an equality.
                 let (value, mut edges) =
                     (self.func.operand(end, 0), (0..targets.len()).filter(|&at| targets[at] == to));
-                if let (Some(case @ 1..), None, true) = (edges.next(), edges.next(), self.graph.options.branch_facts) {
+                if let (Some(case @ 1..), None, true) = (edges.next(), edges.next(), self.graph.options().branch_facts)
+                {
                     let Val { plain, facts, .. } = self.defined(self.func.operand(end, case));
                     self.learn(value, Knowledge { facts, same_as: Some(plain) });
                 }
@@ -123,7 +124,7 @@ impl Walk<'_, '_> {
 
     /// Learns that `value` is not poison and is one of `facts`.
     fn assume(&mut self, value: Value, facts: Facts, depth: u32) {
-        if !self.graph.options.branch_facts || facts.is_unknown() || self.func[value].op == Op::Const {
+        if !self.graph.options().branch_facts || facts.is_unknown() || self.func[value].op == Op::Const {
             return;
         }
         let old = self.here(value).facts;

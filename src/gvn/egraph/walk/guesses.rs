@@ -82,7 +82,7 @@ impl Walk<'_, '_> {
         let mut guesses = std::mem::take(&mut self.guesses[id]);
         let phis: SmallVec<[Inst; 8]> = func.phis(header).collect();
         if guesses.slots.is_empty() {
-            let facts = |phi: Inst| Facts::empty(self.graph.egraph.analysis.width(func[phi].ty));
+            let facts = |phi: Inst| Facts::empty(self.graph.width(func[phi].ty));
             let slot = |&phi: &Inst| Slot { phi, guess: Guess::Entry, sibling: 0, facts: facts(phi), entry: None };
             guesses.slots = phis.iter().map(slot).collect();
         }

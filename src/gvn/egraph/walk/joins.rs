@@ -119,13 +119,13 @@ impl Walk<'_, '_> {
             choice.condition = Some(self.binding(condition).val.plain);
             choice.preds.copy_from_slice(&arms);
         }
-        let kept = self.choices[block].filter(|&old| self.graph.choices[old as usize] == choice);
+        let kept = self.choices[block].filter(|&old| *self.graph.choice(old) == choice);
         *self.choices[block].insert(kept.unwrap_or_else(|| self.graph.add_choice(choice)))
     }
 
     fn bind_phi(&mut self, phi: Inst, choice: u32, mut inputs: SmallVec<[Input; 4]>) {
         let (func, ty) = (self.func, self.func[phi].ty);
-        if !self.graph.choices[choice as usize].preds.is_sorted_by_key(|&pred| self.loops.position(pred)) {
+        if !self.graph.choice(choice).preds.is_sorted_by_key(|&pred| self.loops.position(pred)) {
             inputs.reverse();
         }
         let first = inputs[0];
@@ -183,7 +183,7 @@ impl Walk<'_, '_> {
         let block = func.block_of(phi).filter(|_| is_small && depth < MAX_COMPARED_DEPTH)?;
         let (choice, at, mut is_news) = (self.choices[block]?, self.at, false);
         let mut answers = SmallVec::<[Result<Id, Id>; 4]>::new();
-        for from in self.graph.choices[choice as usize].preds.clone() {
+        for from in self.graph.choice(choice).preds.clone() {
             let (input, mark) =
                 (func.incoming_from(phi, from).expect("a phi has an entry for each edge"), self.scope.mark());
             self.at = from;

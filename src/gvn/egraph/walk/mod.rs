@@ -147,7 +147,7 @@ impl Walked {
 }
 
 pub fn walk(func: &Function, dom: &DomTree, loops: &Loops, graph: &mut Graph, log: &mut Log) -> Walked {
-    let memory = graph.options.memory.then(|| (MemorySsa::new(func, dom), Aliases::new(func)));
+    let memory = graph.options().memory.then(|| (MemorySsa::new(func, dom), Aliases::new(func)));
     let mut walk = Walk {
         func,
         dom,
@@ -191,7 +191,7 @@ impl Walk<'_, '_> {
             position += 1;
             while let Some(open) = self.open.last_mut().filter(|open| open.end == position) {
                 open.rounds += 1;
-                let (id, is_last_chance) = (open.id, open.rounds >= self.graph.options.rounds);
+                let (id, is_last_chance) = (open.id, open.rounds >= self.graph.options().rounds);
                 if self.check_guesses(id, is_last_chance) {
                     self.open.pop();
                     continue;
@@ -217,7 +217,7 @@ impl Walk<'_, '_> {
         let blocks = self.loops.blocks(id);
         if self.open.is_empty() {
             let size = || blocks.iter().map(|&block| self.func.insts(block).count()).sum::<usize>();
-            self.allowance = self.graph.options.optimism.then(|| WALKS_PER_NEST * (size() + 64));
+            self.allowance = self.graph.options().optimism.then(|| WALKS_PER_NEST * (size() + 64));
         }
         let (scope, findings) = (self.scope.mark(), self.findings.len());
         self.open.push(OpenLoop { id, end: position + blocks.len(), rounds: 0, scope, findings });

@@ -38,7 +38,7 @@ fn shape(operation: Operation, class: impl Fn(usize) -> Id) -> Shape<Term> {
 
 impl Walk<'_, '_> {
     pub(super) fn refine(&mut self, ty: Type, operation: Operation, operands: &[Val]) -> Option<(Id, RuleId)> {
-        let root = self.graph.options.rules.then(|| shape(operation, |index| operands[index].sharp))?;
+        let root = self.graph.options().rules.then(|| shape(operation, |index| operands[index].sharp))?;
         Refiner { walk: self, depth: 0 }.refine(root, ty)
     }
 
@@ -61,7 +61,7 @@ struct Refiner<'w, 'a, 'r> {
 impl Refiner<'_, '_, '_> {
     /// Only one right side can be the sharp class. The choice does not depend on the rules' order.
     fn refine(&mut self, root: Shape<Term>, ty: Type) -> Option<(Id, RuleId)> {
-        let (rules, mut matches) = (self.walk.graph.rules, Vec::new());
+        let (rules, mut matches) = (self.walk.graph.rules(), Vec::new());
         rules.matches(Scope::Instruction, self, root, ty, &mut matches);
         let best = matches.iter().min_by_key(|found| {
             let rule = rules.rule(found.rule);
@@ -72,7 +72,7 @@ impl Refiner<'_, '_, '_> {
         let right = rules.build(best, self);
         self.depth -= 1;
         let nodes = self.walk.graph.size() - size;
-        let tally = self.walk.graph.tallies.entry(best.rule).or_default();
+        let tally = self.walk.graph.tally(best.rule);
         tally.matches += 1;
         tally.nodes += nodes;
         Some((right.class, best.rule))

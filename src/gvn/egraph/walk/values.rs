@@ -7,7 +7,7 @@ use super::scope::Knowledge;
 use super::{Binding, Finding, Val, Walk, Why};
 use crate::facts::{self, Facts};
 use crate::gvn::Known;
-use crate::gvn::egraph::graph::{Head, Node, nonzero};
+use crate::gvn::egraph::graph::nonzero;
 use crate::ir::{Attr, Builtin, Constant, Detail, Flags, Function, Inst, Int, MdKind, Op, Type, Use, Value};
 
 /// An operation as the rules know it.
@@ -89,7 +89,7 @@ impl Walk<'_, '_> {
     }
 
     pub(super) fn leaf(&mut self, value: Value) -> Id {
-        self.graph.egraph.add_uncanonical(Node::new(Head::Leaf(value), self.func[value].ty, &[]))
+        self.graph.leaf(value, self.func[value].ty)
     }
 
     pub(super) fn bind_opaque(&mut self, value: Value) {
@@ -100,7 +100,7 @@ impl Walk<'_, '_> {
     /// What attributes and metadata promise of a value.
     pub(super) fn declared(&self, value: Value) -> Facts {
         let (func, data) = (self.func, &self.func[value]);
-        let width = self.graph.egraph.analysis.width(data.ty);
+        let width = self.graph.width(data.ty);
         if data.ty != Type::PTR {
             let may_declare = data.op == Op::Arg || data.call().is_some() || !data.metadata.is_empty();
             return if may_declare { facts::declared(func, value) } else { Facts::unknown(width) };
