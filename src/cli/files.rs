@@ -3,7 +3,8 @@
 use std::fmt::Display;
 use std::fs;
 use std::io::{self, Read, Write};
-use std::path::Path;
+use std::os::fd::{BorrowedFd, RawFd};
+use std::path::{Path, PathBuf};
 
 use crate::ir::Function;
 use crate::{Error, Module};
@@ -72,14 +73,46 @@ pub fn tell(message: impl Display) {
     _ = writeln!(io::stderr(), "{message}");
 }
 
+/// What a path stands for, once its symbolic links are followed.
+enum Target {
+    /// It need not exist.
+    File(PathBuf),
+    /// One of our own open files, as `/dev/stdout` is.
+    Descriptor(RawFd),
+}
+
+fn target(path: &Path) -> io::Result<Target> {
+    /// As many as Linux follows.
+    const MAX_LINKS: usize = 40;
+    let descriptors = fs::canonicalize("/dev/fd").ok();
+    let mut path = std::path::absolute(path)?;
+    for _ in 0..MAX_LINKS {
+        let folder = fs::canonicalize(path.parent().unwrap_or(&path))?;
+        let number = path.file_name().and_then(|name| name.to_str()?.parse().ok());
+        if let Some(number) = number.filter(|_| descriptors.as_ref() == Some(&folder)) {
+            return fs::metadata(&path).map(|_| Target::Descriptor(number));
+        }
+        let Ok(next) = fs::read_link(&path) else { return Ok(Target::File(path)) };
+        path = folder.join(next);
+    }
+    Err(io::Error::other("too many levels of symbolic links"))
+}
+
 fn replace(path: &Path, fill: impl FnOnce(&mut Output) -> io::Result<()>) -> io::Result<()> {
     let old = fs::metadata(path).ok();
     if old.as_ref().is_some_and(|old| !old.is_file()) {
         // A device or a pipe is written to, and stays what it is.
         return fill(&mut fs::File::create(path)?);
     }
-    // A symbolic link stays, and the file behind it is replaced.
-    let path = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
+    let path = match target(path)? {
+        Target::File(path) => path,
+        // Others may write to it before and after us, so it keeps its contents and its position.
+        Target::Descriptor(number) => {
+            // SAFETY: `target` saw that it is open, and eggvn closes no descriptor that it inherits.
+            let open = unsafe { BorrowedFd::borrow_raw(number) };
+            return fill(&mut fs::File::from(open.try_clone_to_owned()?));
+        }
+    };
     let folder = path.parent().unwrap_or(&path);
     let mut new = tempfile::Builder::new().prefix(".eggvn-").make_in(folder, |path| fs::File::create_new(path))?;
     if let Some(old) = old {

@@ -27,7 +27,7 @@ pub struct Args {
 pub struct Options {
     /// The passes, as in `unroll<limit=300>,egraph<no-memory>`
     #[arg(long, value_name = "LIST", default_value = "default")]
-    passes: String,
+    pub passes: String,
     #[command(flatten)]
     pub pipeline: PipelineOptions,
     /// Print the passes' counters to standard error

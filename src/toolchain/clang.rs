@@ -1,54 +1,63 @@
 //! What clang's driver would run for a command line, as `clang -###` tells it.
 //!
 //! The driver has then dealt with languages, response files, the names of outputs and thousands of
-//! flags, so that nothing here has to know them.
+//! flags, so that nothing here has to know them. Any word may be a flag's value, as the `-v` of
+//! `-target-feature -v` is, so the words of a job are told by their place.
 
 use std::ffi::{OsStr, OsString};
+use std::os::unix::ffi::OsStringExt;
 use std::path::Path;
-use std::process::{Command, Stdio};
+use std::process::{Command, Output, Stdio};
 
 use crate::Error;
 
 /// The flags by which `clang -cc1` is asked for code.
 const GENERATES_CODE: [&str; 4] = ["-emit-obj", "-S", "-emit-llvm", "-emit-llvm-bc"];
+/// The flags that name a file which the code generator writes.
+const OUTPUTS: [&str; 4] = ["-o", "-split-dwarf-output", "-stack-usage-file", "-opt-record-file"];
+/// A line of the banner of every clang, whatever its vendor calls it.
+const BANNER: &str = "\nInstalledDir: ";
+
+/// Where a job is cut, in relation to LLVM's passes.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum When {
+    Before,
+    After,
+}
 
 pub struct Plan {
     pub jobs: Vec<Job>,
     /// The driver's own warnings, and under `-v` its version.
     pub messages: Vec<String>,
+    pub is_verbose: bool,
 }
 
 /// A program and its arguments.
 #[derive(Clone)]
-pub struct Job(Vec<String>);
+pub struct Job(Vec<OsString>);
 
 impl Plan {
     /// The jobs pass their results on through files in `scratch`. There are none if the driver
     /// refuses the arguments, or answers them by itself.
     pub fn new(clang: &Path, args: &[OsString], scratch: &Path) -> Result<Plan, Error> {
-        let mut driver = Command::new(clang);
-        let output = driver.arg("-###").args(args).env("TMPDIR", scratch).stdin(Stdio::null()).output();
-        let output = output.map_err(|cause| super::cannot_run(&driver, cause))?;
-        let mut plan = Plan { jobs: Vec::new(), messages: Vec::new() };
-        if !output.status.success() || args.iter().any(|arg| arg == "-###") {
-            return Ok(plan);
+        let ask = |question: &str, args: &[OsString]| -> Result<Output, Error> {
+            let mut driver = Command::new(clang);
+            let output = driver.arg(question).args(args).env("TMPDIR", scratch).stdin(Stdio::null()).output();
+            output.map_err(|cause| super::cannot_run(&driver, cause))
+        };
+        let answer = ask("-###", args)?;
+        if !mentions(&answer.stderr, BANNER) && !mentions(&ask("--version", &[])?.stdout, BANNER) {
+            return Err(Error::new(format_args!("`{}` is not a clang; EGGVN_CLANG has to name one", clang.display())));
         }
-        let text = String::from_utf8(output.stderr).map_err(|_| Error::new("paths and arguments must be in UTF-8"))?;
-        let is_verbose = args.iter().any(|arg| arg == "-v");
-        let mut job = String::new();
-        for line in text.split_inclusive('\n') {
-            if line.starts_with(" \"") || !job.is_empty() {
-                // A job goes on for as long as a quote is open.
-                job += line;
-                if let Some(words) = shlex::split(&job) {
-                    plan.jobs.push(Job(words));
-                    job.clear();
-                }
-            } else if is_verbose || line.contains("warning: ") || line.contains("note: ") {
-                plan.messages.push(line.trim_end().into());
-            }
+        if !answer.status.success() || args.iter().any(|arg| arg == "-###") {
+            return Ok(Plan { jobs: Vec::new(), messages: Vec::new(), is_verbose: false });
         }
-        Ok(plan)
+        let (jobs, mut messages) = read_answer(&answer.stderr);
+        // Only the driver knows whether a `-v` is a flag. If it is, any other answer has the banner too.
+        let is_verbose = jobs.iter().any(|job| job.0.iter().any(|word| word == "-v"))
+            && mentions(&ask("-ccc-print-phases", args)?.stderr, BANNER);
+        messages.retain(|line| is_verbose || line.contains("warning: ") || line.contains("note: "));
+        Ok(Plan { jobs, messages, is_verbose })
     }
 
     /// Whether the plan links C++ code, which needs its runtime library. One command serves as `CC`
@@ -60,23 +69,43 @@ impl Plan {
         }
         // The driver names its own start-up files by absolute paths; a response file hides the user's.
         let has_response_file = args.iter().any(|arg| arg.as_encoded_bytes().starts_with(b"@"));
-        let is_input = |word: &&String| {
-            Some(word.as_str()) != linker.output()
-                && (has_response_file || args.iter().any(|arg| arg == word.as_str()))
+        let is_input = |word: &&OsString| {
+            Some(word.as_os_str()) != linker.output()
+                && (has_response_file || args.contains(word))
                 && Path::new(word).is_file()
         };
-        let inputs: Vec<&String> = linker.0[1..].iter().filter(is_input).collect();
+        let inputs: Vec<&OsString> = linker.0[1..].iter().filter(is_input).collect();
         !inputs.is_empty() && has_cxx_symbols(&inputs)
     }
+}
+
+/// The jobs in what `-###` prints, and its other lines.
+fn read_answer(text: &[u8]) -> (Vec<Job>, Vec<String>) {
+    let (mut jobs, mut messages, mut job) = (Vec::new(), Vec::new(), Vec::new());
+    for line in text.split_inclusive(|&byte| byte == b'\n') {
+        if line.starts_with(b" \"") || !job.is_empty() {
+            // A job goes on for as long as a quote is open.
+            job.extend(line);
+            if let Some(words) = shlex::bytes::split(&job) {
+                jobs.push(Job(words.into_iter().map(OsString::from_vec).collect()));
+                job.clear();
+            }
+        } else {
+            messages.push(String::from_utf8_lossy(line).trim_end().into());
+        }
+    }
+    (jobs, messages)
+}
+
+fn mentions(text: &[u8], part: &str) -> bool {
+    memchr::memmem::find(text, part.as_bytes()).is_some()
 }
 
 fn has_cxx_symbols(files: &[impl AsRef<OsStr>]) -> bool {
     let Ok(nm) = super::find("llvm-nm").or_else(|_| super::find("nm")) else { return false };
     // It also fails for what is no object, such as a linker script, but lists the others.
     let Ok(listing) = Command::new(nm).args(files).output() else { return false };
-    [" _Z", " __Z", "__gxx_personality", "__cxa_guard"]
-        .iter()
-        .any(|mark| memchr::memmem::find(&listing.stdout, mark.as_bytes()).is_some())
+    [" _Z", " __Z", "__gxx_personality", "__cxa_guard"].iter().any(|mark| mentions(&listing.stdout, mark))
 }
 
 impl Job {
@@ -86,13 +115,13 @@ impl Job {
         command
     }
 
-    pub fn words(&self) -> &[String] {
+    pub fn words(&self) -> &[OsString] {
         &self.0
     }
 
     /// Whether clang itself does this job, and so says why it failed.
     pub fn is_clang(&self) -> bool {
-        self.0.get(1).is_some_and(|word| word.starts_with("-cc1"))
+        self.0.get(1).is_some_and(|word| word.as_encoded_bytes().starts_with(b"-cc1"))
     }
 
     pub fn is_linker(&self) -> bool {
@@ -100,37 +129,113 @@ impl Job {
         program.split(['-', '.']).any(|part| matches!(part, "ld" | "ld64" | "lld" | "mold" | "link"))
     }
 
-    fn position_after(&self, flag: &str) -> Option<usize> {
-        Some(self.0.iter().rposition(|word| word == flag)? + 1).filter(|&at| at < self.0.len())
+    /// The position of the value of the last `flag`.
+    fn value_of(&self, flag: &str) -> Option<usize> {
+        Some(self.0[..self.0.len() - 1].iter().rposition(|word| word == flag)? + 1)
     }
 
-    pub fn output(&self) -> Option<&str> {
-        Some(&self.0[self.position_after("-o")?])
+    pub fn output(&self) -> Option<&OsStr> {
+        match &self.0[..] {
+            [.., o, output, x, _, _] if self.is_clang() && o == "-o" && x == "-x" => Some(output),
+            _ => Some(&self.0[self.value_of("-o")?]),
+        }
     }
 
     /// Of the source that this job compiles.
     pub fn language(&self) -> Option<&str> {
-        Some(self.0[self.position_after("-x")?].as_str()).filter(|_| self.is_clang())
+        match &self.0[..] {
+            [.., x, language, _] if self.is_clang() && x == "-x" => language.to_str(),
+            _ => None,
+        }
     }
 
-    /// Cuts a job that generates code in two: the front end, which writes IR to `ir`, and all the
-    /// rest, which reads IR from standard input.
-    pub fn split(&self, ir: &Path) -> Option<(Command, Command)> {
-        let action = self.0.iter().position(|word| GENERATES_CODE.contains(&word.as_str()))?;
-        let (output, language) = (self.position_after("-o")?, self.position_after("-x").filter(|_| self.is_clang())?);
+    /// This job, if it generates code.
+    pub fn as_compilation(&self) -> Option<Compilation<'_>> {
+        let [.., o, _, _, _, _] = &self.0[..] else { return None };
+        let head = self.0.iter().position(|word| word == "-main-file-name")?;
+        let action = self.0[..head].iter().position(|word| GENERATES_CODE.iter().any(|flag| word == flag))?;
+        (self.language().is_some() && o == "-o").then_some(Compilation { job: self, head, action })
+    }
 
-        let mut front = self.clone();
-        front.0[action] = "-emit-llvm".into();
-        front.0[output] = ir.to_string_lossy().into();
+    /// Makes `flag`, if the job has it, name `path`.
+    fn redirect(&mut self, flag: &str, path: &Path) {
+        if let Some(at) = self.value_of(flag) {
+            self.0[at] = path.into();
+        }
+    }
+}
+
+/// A job of the form `clang -cc1 HEAD... -main-file-name ... -o OUTPUT -x LANGUAGE SOURCE`.
+pub struct Compilation<'a> {
+    job: &'a Job,
+    /// The end of the head, which says what kind of job it is and holds no word of the user's.
+    head: usize,
+    /// The position of the flag that asks for code.
+    action: usize,
+}
+
+impl Compilation<'_> {
+    pub fn source(&self) -> &Path {
+        Path::new(&self.job.0[self.job.0.len() - 1])
+    }
+
+    /// Whether the linker is going to optimize the code.
+    pub fn is_for_lto(&self) -> bool {
+        self.job.0[..self.head].iter().any(|word| word.as_encoded_bytes().starts_with(b"-flto="))
+    }
+
+    /// Whether clang runs LLVM's optimizer at all.
+    pub fn is_optimized(&self) -> bool {
+        let is_level = |word: &&str| {
+            word.strip_prefix("-O")
+                .is_some_and(|it| matches!(it, "" | "0" | "1" | "2" | "3" | "s" | "z" | "g" | "fast"))
+        };
+        let level = self.job.0.iter().filter_map(|word| word.to_str()).rfind(is_level);
+        level.is_some_and(|level| level != "-O0") && !self.job.0.iter().any(|word| word == "-disable-llvm-passes")
+    }
+
+    /// The job as it is, but that `-O0` does not forbid later optimization.
+    pub fn without_optnone(&self) -> Command {
+        let mut whole = self.job.command();
+        whole.arg("-disable-O0-optnone");
+        whole
+    }
+
+    /// The first half of the job, which writes IR to `ir`.
+    pub fn front(&self, when: When, ir: &Path) -> Command {
+        let mut front = self.job.clone();
+        let output = front.0.len() - 4;
+        front.0[self.action] = "-emit-llvm".into();
+        front.0[output] = ir.into();
         let mut front = front.command();
-        front.args(["-disable-llvm-passes", "-disable-O0-optnone"]);
+        front.arg("-disable-O0-optnone");
+        if when == When::Before {
+            front.arg("-disable-llvm-passes");
+        }
+        front
+    }
 
-        let mut back = self.clone();
-        back.0.get_mut(language..language + 2)?.clone_from_slice(&["ir".into(), "-".into()]);
-        // Text cannot be read without its names, and the front end has said all there is to say of flags.
-        back.0.retain(|word| word != "-discard-value-names" && word != "-v");
-        let mut back = back.command();
-        back.arg("-Wno-unknown-warning-option");
-        Some((front, back))
+    /// The second half, which reads IR from standard input. What it must not write goes to `waste`.
+    pub fn back(&self, when: When, waste: &Path) -> Command {
+        let mut back = self.job.clone();
+        back.0.truncate(back.0.len() - 2);
+        back.0.extend(["ir".into(), "-".into()]);
+        // Text cannot be read without its names.
+        back.0.extract_if(..self.head, |word| word == "-discard-value-names").for_each(drop);
+        // The front end has said all there is to say of flags.
+        back.0.push("-Wno-unknown-warning-option".into());
+        if when == When::After {
+            back.0.push("-disable-llvm-passes".into());
+            // The record of LLVM's passes is the one to keep.
+            back.redirect("-opt-record-file", waste);
+        }
+        back.command()
+    }
+
+    /// The job in one piece, for its messages alone: the code goes to `waste`.
+    pub fn rehearsal(&self, waste: &Path) -> Command {
+        let mut whole = self.job.clone();
+        OUTPUTS.iter().for_each(|flag| whole.redirect(flag, waste));
+        whole.command()
     }
 }

@@ -6,7 +6,7 @@ use std::ffi::OsStr;
 use std::fs::File;
 use std::io::{self, Read, Seek, Write};
 use std::path::PathBuf;
-use std::process::{Command, Output};
+use std::process::{Child, Command, ExitStatus, Output, Stdio};
 use std::time::Duration;
 
 use wait_timeout::ChildExt;
@@ -41,6 +41,18 @@ pub fn run(command: &mut Command, input: &[u8], timeout: Duration) -> Result<Out
 /// Runs `command` on our own standard streams, and returns its exit status. A signal is an error.
 pub fn status(command: &mut Command) -> Result<u8, Error> {
     let status = command.status().map_err(|cause| cannot_run(command, cause))?;
+    exit_code(command, status)
+}
+
+/// Like [`status`], but what the program writes to standard error is added to `messages`.
+pub fn status_and_messages(command: &mut Command, messages: &mut Vec<u8>) -> Result<u8, Error> {
+    let output = command.stderr(Stdio::piped()).spawn().and_then(Child::wait_with_output);
+    let output = output.map_err(|cause| cannot_run(command, cause))?;
+    messages.extend(output.stderr);
+    exit_code(command, output.status)
+}
+
+fn exit_code(command: &Command, status: ExitStatus) -> Result<u8, Error> {
     let code = status.code().map(|code| u8::try_from(code).unwrap_or(u8::MAX));
     code.ok_or_else(|| Error::new(format_args!("`{}` ended with {status}", command.get_program().display())))
 }

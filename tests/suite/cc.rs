@@ -27,7 +27,7 @@ fn project() -> Scratch {
 fn shell(project: &Scratch, script: &str) -> Outcome {
     let mut shell = command("sh");
     shell.args(["-ec", script]).current_dir(project.path("")).env("CC", format!("{EGGVN} cc"));
-    run(shell.env("EGGVN_CLANG", "clang-22").env_remove("EGGVN_FLAGS"), "")
+    run(shell.env("EGGVN_CLANG", "clang-22").env_remove("EGGVN_FLAGS").env_remove("EGGVN_WHEN"), "")
 }
 
 #[test]
@@ -44,12 +44,12 @@ fn several_sources_are_compiled_and_linked() {
 #[test]
 fn eggvns_output_is_what_gets_compiled() {
     let project = project();
-    project.write("a false.rules", "(equal wrong (mul ?x ?y) (sub ?x ?y))");
+    project.write("a false.rules", "(equal wrong (mul ?x ?y) (add ?x ?y))");
     for level in ["-O0", "-O2"] {
         let script = format!(
             r#"EGGVN_FLAGS="--rules 'a false.rules' --unchecked-rules" $CC {level} main.c twice.c -o wrong; ./wrong"#
         );
-        assert_eq!(shell(&project, &script).ok(), "19\n");
+        assert_eq!(shell(&project, &script).ok(), "23\n");
     }
     let checked = shell(&project, r#"EGGVN_FLAGS="--rules 'a false.rules'" $CC -c twice.c"#);
     assert!(checked.status == Some(1) && checked.stderr.contains("`wrong` is false"), "{checked:?}");
@@ -63,6 +63,80 @@ fn flags_reach_eggvn_and_bad_ones_are_refused() {
     assert!(!ir("--passes mem2reg").ok().contains("alloca"));
     assert!(ir("--stats").stderr.contains("operations after"));
     assert!(ir("--wrong").refused().contains("EGGVN_FLAGS"));
+}
+
+#[test]
+fn it_runs_after_llvms_passes_unless_told_otherwise() {
+    let project = project();
+    project.write("inner.c", "static int inner(int a) { return a * 7; } int outer(int a) { return inner(a); }");
+    // Before LLVM's passes, `inner` is not yet inlined.
+    let functions_seen = |when: &str, flags: &str| {
+        let script = format!("EGGVN_WHEN={when} EGGVN_FLAGS='--stats-json stats {flags}' $CC -O2 -c inner.c");
+        shell(&project, &script).ok();
+        serde_json::from_str::<serde_json::Value>(&project.read("stats")).unwrap()["functions"].clone()
+    };
+    assert_eq!(functions_seen("", ""), 1);
+    assert_eq!(functions_seen("before", ""), 2);
+    assert_eq!(functions_seen("", "--passes default"), 2);
+    assert_eq!(functions_seen("after", "--passes=dce"), 1);
+    assert!(shell(&project, "EGGVN_WHEN=later $CC -c inner.c").refused().contains("EGGVN_WHEN"));
+}
+
+#[test]
+fn loops_are_left_to_llvm_where_it_has_yet_to_see_them() {
+    let project = project();
+    project.write("loop.c", "void f(int n, int *restrict a, int *b) { for (int i = 0; i < n; i++) a[i] += b[i]; }");
+    let changes_loops = |script: &str| {
+        let counters = shell(&project, &format!("export EGGVN_FLAGS=--stats; {script} -c loop.c")).stderr;
+        assert!(counters.contains("operations after"), "{counters}");
+        ["unroll.", "rotate.", "indvars."].iter().any(|pass| counters.contains(pass))
+    };
+    assert!(changes_loops("$CC -O0") && changes_loops("$CC -O0 -save-temps"));
+    assert!(!changes_loops("EGGVN_WHEN=before $CC -O2") && !changes_loops("$CC -O2 -flto"));
+    for when in ["before", "after"] {
+        let script = format!("EGGVN_WHEN={when} $CC -O2 -S -emit-llvm loop.c -o -");
+        assert!(shell(&project, &script).ok().contains("<4 x i32>"), "{when}");
+    }
+}
+
+#[test]
+fn names_and_macros_need_not_be_utf8() {
+    let script = r#"
+        e=$(printf '\351')
+        mkdir $e
+        echo 'int puts(const char *); int main() { return puts(TEXT) < 0; }' >$e/$e.c
+        TMPDIR=$e $CC -g -O2 "-DTEXT=\"$e\"" $e/$e.c -o $e/$e
+        $e/$e | od -An -tx1"#;
+    assert_eq!(shell(&project(), script).ok(), " e9 0a\n");
+}
+
+#[test]
+fn another_program_is_not_taken_for_clang() {
+    for program in ["true", "false", "g++"] {
+        let message = shell(&project(), &format!("EGGVN_CLANG={program} $CC -c twice.c")).refused();
+        assert!(message.contains(&format!("`{program}` is not a clang")), "{message}");
+    }
+}
+
+#[test]
+fn an_interrupt_leaves_no_folder_unless_it_is_ignored() {
+    // Once the pipe opens, the front end is reading its source from it.
+    let script = r#"
+        mkdir tmp; mkfifo slow.c
+        interrupt() {
+          TMPDIR=tmp env $1 $CC -c slow.c &
+          exec 3>slow.c
+          kill -$2 $!
+          [ -z "$3" ] || { cat twice.c >&3; exec 3>&-; }
+          wait $! || echo $?
+          exec 3>&-
+          ls tmp
+        }
+        interrupt --ignore-signal=HUP HUP finish; ls slow.o
+        interrupt --default-signal=INT INT
+        rm slow.c; mkfifo slow.c
+        interrupt --default-signal=TERM TERM"#;
+    assert_eq!(shell(&project(), script).ok(), "slow.o\n130\n143\n");
 }
 
 #[test]
@@ -88,12 +162,19 @@ fn without_passes_each_output_is_clangs_own() {
 fn messages_and_statuses_are_clangs_own() {
     let project = project();
     project.write("broken.c", "int f(void) { return missing; }");
+    project.write("asm.c", "void f(void) {\n  __asm__(\"bogus\");\n}");
+    project.write("late.c", "__attribute__((warning(\"no\"))) void g(void);\nvoid f(void) { int unused; g(); }");
     project.write("unused.c", "int f(void) { int unused; return 0; }");
     for args in [
         "-c broken.c unused.c -Wall",
         "-c unused.c -Wall -Wno-such-warning -Wbogus -lm",
         "-c unused.c -Wall -Werror",
         "broken.c twice.c",
+        "-c asm.c -g",
+        "-c late.c -Wall -O2 -g -gsplit-dwarf",
+        "-c twice.c --target=riscv64-linux-gnu",
+        "-c twice.c -MD -MT -v -MF -S -o -x",
+        "-E twice.c -MD -MT -S -o -v",
         "absent.c",
         "--no-such-flag twice.c",
         "twice.c -lnowhere",

@@ -51,6 +51,32 @@ fn the_output_may_be_the_input_and_keeps_its_link_and_permissions() {
 }
 
 #[test]
+fn a_dangling_link_is_followed_and_a_ring_of_links_is_refused() {
+    let scratch = Scratch::new();
+    for (target, link) in [("middle", "link"), ("new.ll", "middle"), ("ring", "ring")] {
+        symlink(target, scratch.path(link)).unwrap();
+    }
+    let write_to = |name| eggvn(&["opt", "-", "-o", &scratch.path(name), "--passes", "dce"], DEAD);
+    write_to("link").ok();
+    assert_eq!(scratch.read("new.ll"), CLEAN);
+    assert!(write_to("ring").refused().contains("symbolic links"));
+    assert!(["link", "middle", "ring"].iter().all(|name| fs::read_link(scratch.path(name)).is_ok()));
+}
+
+#[test]
+fn a_redirected_descriptor_keeps_what_others_write_to_it() {
+    let scratch = Scratch::new();
+    let out = scratch.path("out");
+    for (path, number) in [("/dev/stdout", 1), ("/dev/stderr", 2), ("/dev/fd/5", 5)] {
+        let script = format!(
+            r#"exec {number}>"$1"; echo before >&{number}; "$0" opt - --passes dce -o {path}; echo after >&{number}"#
+        );
+        tool("sh", &["-ec", &script, EGGVN, &out], DEAD).ok();
+        assert_eq!(scratch.read("out"), format!("before\n{CLEAN}after\n"), "{path}");
+    }
+}
+
+#[test]
 fn any_failure_leaves_the_output_untouched() {
     let scratch = Scratch::new();
     let (out, nowhere) = (scratch.write("out.ll", "old"), scratch.path("no/such/file"));
