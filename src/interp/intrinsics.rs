@@ -4,8 +4,8 @@ use super::compute::Indexing;
 use super::machine::Machine;
 use super::memory::{Byte, Kind, Pointer, Provenance};
 use super::{Stop, Val, undefined};
-use crate::ir::{BinOp, Builtin, FloatKind, Int, IntPred, Intrinsic, Op, Type, ValueData};
-use crate::semantics::{self, float_class, fused_multiply_add, member_count};
+use crate::ir::{BinOp, Builtin, FloatKind, Int, Intrinsic, Op, Type, ValueData};
+use crate::semantics::{self, float_class, member_count};
 
 impl Machine<'_, '_> {
     /// `None` for one that the interpreter does not have.
@@ -143,14 +143,11 @@ impl Machine<'_, '_> {
 /// One lane of an intrinsic, or the C function of the same name.
 pub(super) fn scalar(name: &str, from: Type, to: Type, operands: &[&Int]) -> Option<Int> {
     let amount = |int: &Int| int.to_u64().map_or(u32::MAX, |amount| amount.min(u32::MAX.into()) as u32);
+    let apply = |op, operands: &[&Int]| match semantics::apply(op, Default::default(), from, to, operands)? {
+        semantics::Outcome::Bits(bits) => Some(bits),
+        _ => None,
+    };
     match (name, from, to, operands) {
-        ("scmp" | "ucmp", _, Type::Int(width), [a, b]) if a.width() == b.width() => {
-            let less = if name == "scmp" { IntPred::Slt } else { IntPred::Ult };
-            Some(Int::signed(
-                width,
-                i64::from(semantics::compare(less, b, a)) - i64::from(semantics::compare(less, a, b)),
-            ))
-        }
         ("fpclass", Type::Float(kind), Type::BOOL, [a, mask]) => {
             Some(Int::bool(mask.to_u64()? >> float_class(kind, a)? & 1 == 1))
         }
@@ -158,16 +155,9 @@ pub(super) fn scalar(name: &str, from: Type, to: Type, operands: &[&Int]) -> Opt
         ("pslli", _, _, [a, by]) => Some(a.shl_by(amount(by))),
         ("psrli", _, _, [a, by]) => Some(a.lshr_by(amount(by))),
         ("psrai", _, _, [a, by]) => Some(a.ashr_by(amount(by))),
-        ("fma", Type::Float(kind), _, [a, b, c]) => fused_multiply_add(kind, a, b, c),
+        ("fma", _, _, [_, _, _]) => apply(Op::Intrinsic(Intrinsic::Fma), operands),
         // It may round once or twice. Twice is what a processor without the instruction does.
-        ("fmuladd", _, _, [a, b, c]) => {
-            let apply =
-                |op, a: &Int, b: &Int| match semantics::apply(Op::Binary(op), Default::default(), from, to, &[a, b])? {
-                    semantics::Outcome::Bits(bits) => Some(bits),
-                    _ => None,
-                };
-            apply(BinOp::FAdd, &apply(BinOp::FMul, a, b)?, c)
-        }
+        ("fmuladd", _, _, [a, b, c]) => apply(Op::Binary(BinOp::FAdd), &[&apply(Op::Binary(BinOp::FMul), &[a, b])?, c]),
         (_, Type::Float(FloatKind::Double), ..) => {
             let numbers: Option<Vec<_>> = operands.iter().map(|it| as_host(it, 64).map(f64::from_bits)).collect();
             Some(Int::new(64, math(name, &numbers?)?.to_bits()))
@@ -212,11 +202,8 @@ fn math(name: &str, operands: &[f64]) -> Option<f64> {
         ("atan2", &[x, y]) => x.atan2(y),
         ("hypot", &[x, y]) => x.hypot(y),
         ("fmod", &[x, y]) => x % y,
-        ("minnum" | "fmin", &[x, y]) => x.min(y),
-        ("maxnum" | "fmax", &[x, y]) => x.max(y),
-        ("minimum" | "maximum", &[x, y]) if x.is_nan() || y.is_nan() => f64::NAN,
-        ("minimum", &[x, y]) => std::cmp::min_by(x, y, f64::total_cmp),
-        ("maximum", &[x, y]) => std::cmp::max_by(x, y, f64::total_cmp),
+        ("fmin", &[x, y]) => x.min(y),
+        ("fmax", &[x, y]) => x.max(y),
         _ => return None,
     })
 }

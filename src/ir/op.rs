@@ -61,7 +61,12 @@ spelled!(
         SAddOverflow = "sadd.with.overflow", UAddOverflow = "uadd.with.overflow",
         SSubOverflow = "ssub.with.overflow", USubOverflow = "usub.with.overflow",
         SMulOverflow = "smul.with.overflow", UMulOverflow = "umul.with.overflow",
-        FAbs = "fabs", CopySign = "copysign",
+        FAbs = "fabs", CopySign = "copysign", Sqrt = "sqrt", Fma = "fma",
+        MinNum = "minnum", MaxNum = "maxnum", Minimum = "minimum", Maximum = "maximum",
+        MinimumNum = "minimumnum", MaximumNum = "maximumnum",
+        Floor = "floor", Ceil = "ceil", FTrunc = "trunc", Round = "round", RoundEven = "roundeven",
+        Rint = "rint", NearbyInt = "nearbyint",
+        UCmp = "ucmp", SCmp = "scmp",
     }
 );
 
@@ -199,6 +204,16 @@ impl Intrinsic {
         }
     }
 
+    /// Whether its operands and its result are floats.
+    pub fn is_float(self) -> bool {
+        (Intrinsic::FAbs..=Intrinsic::NearbyInt).contains(&self)
+    }
+
+    /// Whether it gives -1, 0 or 1, in a type of its own.
+    pub fn is_three_way_compare(self) -> bool {
+        matches!(self, Intrinsic::UCmp | Intrinsic::SCmp)
+    }
+
     pub fn has_edge_poison_argument(self) -> bool {
         matches!(self, Intrinsic::Abs | Intrinsic::Ctlz | Intrinsic::Cttz)
     }
@@ -294,6 +309,7 @@ impl Op {
         match self {
             Op::Binary(Add | Mul | And | Or | Xor | FAdd | FMul)
             | Op::Intrinsic(SMin | SMax | UMin | UMax | SAddSat | UAddSat)
+            | Op::Intrinsic(MinNum | MaxNum | Minimum | Maximum | MinimumNum | MaximumNum)
             | Op::Intrinsic(SAddOverflow | UAddOverflow | SMulOverflow | UMulOverflow) => Some(self),
             Op::ICmp(pred) => Some(Op::ICmp(pred.swapped())),
             Op::FCmp(pred) => Some(Op::FCmp(pred.swapped())),

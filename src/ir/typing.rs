@@ -92,8 +92,10 @@ impl Context {
                     && types.lanes(result) == types.lanes(mask)
             }
             (Op::Intrinsic(intrinsic), &[a, ..], _) => {
-                let takes_floats = matches!(intrinsic, Intrinsic::FAbs | Intrinsic::CopySign);
                 let gives_result = match (intrinsic.checked_op(), types.compound(result)) {
+                    _ if intrinsic.is_three_way_compare() => {
+                        matches!(types.scalar(result), Type::Int(2..)) && types.lanes(result) == types.lanes(a)
+                    }
                     (None, _) => a == result,
                     (_, Some(Compound::Struct { fields, .. })) => {
                         matches!(fields[..], [value, overflow] if value == a && is_mask_for(overflow, a))
@@ -102,7 +104,7 @@ impl Context {
                 };
                 operands.len() == intrinsic.operand_count()
                     && operands.iter().all(|&ty| ty == a)
-                    && if takes_floats { is_float(a) } else { is_int(a) }
+                    && if intrinsic.is_float() { is_float(a) } else { is_int(a) }
                     && (intrinsic != Intrinsic::Bswap || types.scalar(a).int_width().is_some_and(|bits| bits % 16 == 0))
                     && gives_result
             }
@@ -141,8 +143,9 @@ impl Intrinsic {
     pub fn operand_count(self) -> usize {
         use Intrinsic::*;
         match self {
-            Abs | Ctpop | Ctlz | Cttz | Bswap | BitReverse | FAbs => 1,
-            Fshl | Fshr => 3,
+            Abs | Ctpop | Ctlz | Cttz | Bswap | BitReverse => 1,
+            FAbs | Sqrt | Floor | Ceil | FTrunc | Round | RoundEven | Rint | NearbyInt => 1,
+            Fshl | Fshr | Fma => 3,
             _ => 2,
         }
     }

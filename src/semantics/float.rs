@@ -4,6 +4,7 @@
 
 use std::cmp::Ordering;
 
+use num_bigint::BigUint;
 use num_traits::ToPrimitive;
 use rustc_apfloat::ieee::Quad;
 use rustc_apfloat::{Float, FloatConvert, Status};
@@ -74,11 +75,6 @@ pub(super) fn breaks(flags: Flags, kind: FloatKind, bits: &Int) -> bool {
         || flags.contains(Flags::NINF) && with_format!(kind, F => decode::<F>(bits).is_infinite()) == Some(true)
 }
 
-/// `a * b + c`, rounded once.
-pub fn fused_multiply_add(kind: FloatKind, a: &Int, b: &Int, c: &Int) -> Option<Int> {
-    with_format!(kind, F => encode(decode::<F>(a).mul_add(decode(b), decode(c)).value))
-}
-
 pub(super) fn apply(op: Op, flags: Flags, from: Type, to: Type, operands: &[&Int]) -> Option<Outcome> {
     let result = match (op, from, to) {
         (Op::Cast(CastOp::FpExt | CastOp::FpTrunc), Type::Float(from), Type::Float(to)) => {
@@ -115,6 +111,7 @@ fn arithmetic<F: Float>(op: Op, operands: &[&Int]) -> Option<Int> {
         Op::FNeg => operands[0].xor(&sign()),
         Op::Intrinsic(Intrinsic::FAbs) => operands[0].and(&sign().not()),
         Op::Intrinsic(Intrinsic::CopySign) => operands[0].and(&sign().not()).or(&operands[1].and(&sign())),
+        Op::Intrinsic(op) => encode(intrinsic(op, at)?),
         Op::FCmp(pred) => {
             let relation = match at(0).partial_cmp(&at(1)) {
                 Some(Ordering::Equal) => 1,
@@ -126,6 +123,46 @@ fn arithmetic<F: Float>(op: Op, operands: &[&Int]) -> Option<Int> {
         }
         _ => return None,
     })
+}
+
+/// A signalling NaN counts as a quiet one, which LLVM allows of any operation.
+fn intrinsic<F: Float>(op: Intrinsic, at: impl Fn(usize) -> F) -> Option<F> {
+    use {Intrinsic::*, rustc_apfloat::Round::*};
+    let rounded = |mode| at(0).round_to_integral(mode).value;
+    Some(match op {
+        MinNum | MaxNum | MinimumNum | MaximumNum if at(0).is_nan() => at(1),
+        MinNum | MaxNum | MinimumNum | MaximumNum if at(1).is_nan() => at(0),
+        MinNum | MinimumNum | Minimum => at(0).minimum(at(1)),
+        MaxNum | MaximumNum | Maximum => at(0).maximum(at(1)),
+        Sqrt => square_root(at(0)),
+        Fma => at(0).mul_add(at(1), at(2)).value,
+        Floor => rounded(TowardNegative),
+        Ceil => rounded(TowardPositive),
+        FTrunc => rounded(TowardZero),
+        Round => rounded(NearestTiesToAway),
+        RoundEven | Rint | NearbyInt => rounded(NearestTiesToEven),
+        _ => return None,
+    })
+}
+
+/// The integer root of the significand, to more bits than the format has, is rounded only once.
+fn square_root<F: Float>(value: F) -> F {
+    if value.is_negative() && !value.is_zero() {
+        return F::NAN;
+    }
+    if !value.is_finite_non_zero() {
+        return value;
+    }
+    let precision = F::PRECISION as i32;
+    let exponent = value.ilogb() - (precision - 1);
+    let significand = value.scalbn(-exponent).to_u128(128).value;
+    // What is left of the exponent has to be even.
+    let shift = precision + 4 + (exponent - precision).rem_euclid(2);
+    let square = BigUint::from(significand) << shift;
+    let root = square.sqrt();
+    let is_inexact = &root * &root != square;
+    let digits = root.to_u128().expect("no format has more than 113 bits of precision") << 1 | u128::from(is_inexact);
+    F::from_u128(digits).value.scalbn((exponent - shift) / 2 - 1)
 }
 
 fn from_integer<F: Float>(int: &Int, signed: bool) -> Option<Int> {
@@ -165,4 +202,24 @@ pub fn float_class(kind: FloatKind, bits: &Int) -> Option<u32> {
             (false, false) => 6 + magnitude,
         }
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use rustc_apfloat::ieee::{Double, Half, Single};
+
+    use super::*;
+
+    #[test]
+    fn the_square_root_is_rounded_as_the_hardware_rounds_it() {
+        for bits in (0..0x7ff0u64 << 48).step_by(0x3_1415_9265_3589).chain(0..9) {
+            let expected = f64::from_bits(bits).sqrt().to_bits();
+            assert_eq!(square_root(Double::from_bits(bits.into())).to_bits(), expected.into());
+        }
+        for half in (0..=0x7c00).map(Half::from_bits) {
+            let single: Single = half.convert(&mut false).value;
+            let root = Single::from_bits(f32::from_bits(single.to_bits() as u32).sqrt().to_bits().into());
+            assert_eq!(square_root(half).to_bits(), Half::to_bits(root.convert(&mut false).value));
+        }
+    }
 }

@@ -15,6 +15,8 @@ pub fn total(op: Op, result_width: u32, operands: &[impl Borrow<Int>]) -> Option
         Op::Cast(CastOp::SExt) => a.sext_or_trunc(result_width),
         Op::ICmp(pred) => Int::bool(compare(pred, a, at(1)?)),
         Op::Select => at(if a.is_zero() { 2 } else { 1 })?.clone(),
+        Op::Intrinsic(Intrinsic::UCmp) => Int::signed(result_width, a.cmp_unsigned(at(1)?) as i64),
+        Op::Intrinsic(Intrinsic::SCmp) => Int::signed(result_width, a.cmp_signed(at(1)?) as i64),
         Op::Intrinsic(op) => intrinsic(op, a, at(1), at(2))?,
         _ => return None,
     })

@@ -11,7 +11,7 @@ mod load;
 
 use std::borrow::Borrow;
 
-pub use float::{FLOAT_CLASSES, float_class, fused_multiply_add, is_nan};
+pub use float::{FLOAT_CLASSES, float_class, is_nan};
 pub use fold::{fold, member, member_count};
 pub use integer::{compare, integer_operation, overflows, total};
 pub use load::load_constant;

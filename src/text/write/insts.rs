@@ -308,7 +308,8 @@ impl<'a, 'w> BodyWriter<'a, 'w> {
     fn new_intrinsic(&mut self, inst: Inst, intrinsic: Intrinsic) {
         let (func, ctx) = (self.func, self.ctx);
         let (data, operands) = (&func[inst], func.operands(inst));
-        let name = format!("llvm.{}.{}", intrinsic.name(), mangle(ctx, func[operands[0]].ty));
+        let result = if intrinsic.is_three_way_compare() { mangle(ctx, data.ty) + "." } else { String::new() };
+        let name = format!("llvm.{}.{result}{}", intrinsic.name(), mangle(ctx, func[operands[0]].ty));
         let callee = format!("{} @{name}(", type_name(ctx, data.ty));
         self.operator(data.op, data.flags);
         self.push(&callee);
