@@ -10,7 +10,7 @@ use crate::{Error, Pipeline, Rules};
 /// How a pipeline runs, whatever its passes. A study records these flags.
 #[derive(clap::Args, serde::Serialize)]
 pub struct PipelineOptions {
-    /// Add the rules of this file, if they pass the quick check
+    /// Add the rules of this file, unless a test or z3 finds one false
     #[arg(long, value_name = "FILE")]
     rules: Vec<PathBuf>,
     /// Leave out the built-in rules
@@ -59,9 +59,14 @@ impl PipelineOptions {
     fn load_rules(&self) -> Result<Rules, Error> {
         let mut rules = if self.no_builtin_rules { Rules::none() } else { Rules::builtin() };
         for path in &self.rules {
-            let add = if self.unchecked_rules { Rules::with_unchecked } else { Rules::with };
-            rules = add(rules, &files::origin(path), &files::read_text(path)?)?;
+            let (origin, text) = (files::origin(path), files::read_text(path)?);
+            rules = if self.unchecked_rules {
+                rules.with_unchecked(&origin, &text)?
+            } else {
+                rules.with_cache(&origin, &text, crate::toolchain::cache_folder("verdicts").as_deref())?
+            };
         }
+        rules.warnings().iter().for_each(|warning| files::tell(format_args!("warning: {warning}")));
         self.disable_rule.iter().try_fold(rules, |rules, name| rules.without(name))
     }
 }

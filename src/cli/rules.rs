@@ -45,9 +45,7 @@ pub fn run(args: Args) -> Result<ExitCode, Error> {
     for path in paths {
         set = set.with(&files::origin(path), &files::read_text(path)?, true)?;
     }
-    let rules: Vec<&Rule> = set.iter().map(|(_, rule)| rule).collect();
-    // The alternatives of one form are one rule to its author.
-    let forms: Vec<&[&Rule]> = rules.chunk_by(|_, next| next.alternative > 0).collect();
+    let forms = set.forms();
     match args.action {
         Action::List { .. } => list(&forms).map(|()| ExitCode::SUCCESS),
         Action::Check { quick: true, .. } => check(&forms, None),
@@ -59,7 +57,7 @@ pub fn run(args: Args) -> Result<ExitCode, Error> {
 }
 
 /// The list is itself a rule file.
-fn list(forms: &[&[&Rule]]) -> Result<(), Error> {
+fn list(forms: &[Vec<&Rule>]) -> Result<(), Error> {
     let mut text = String::new();
     for file in forms.chunk_by(|a, b| a[0].origin == b[0].origin) {
         _ = writeln!(text, "; {} ({})", file[0][0].topic, file[0][0].origin);
@@ -68,7 +66,7 @@ fn list(forms: &[&[&Rule]]) -> Result<(), Error> {
     files::print(text)
 }
 
-fn check(forms: &[&[&Rule]], z3: Option<Z3>) -> Result<ExitCode, Error> {
+fn check(forms: &[Vec<&Rule>], z3: Option<Z3>) -> Result<ExitCode, Error> {
     let progress = ProgressBar::new(forms.iter().map(|form| form.len() as u64).sum());
     let check = |rule| prove::check(rule, z3.as_ref()).inspect(|_| progress.inc(1));
     let verdicts: Result<Vec<Vec<Verdict>>, Error> =

@@ -1,9 +1,10 @@
 //! Rule sets as the library's users see them.
 
+use std::path::Path;
 use std::sync::{Arc, LazyLock};
 
-use crate::Error;
 use crate::rules::RuleSet;
+use crate::{Error, prove, toolchain};
 
 /// The rules that a [`Pipeline`](crate::Pipeline) rewrites with. Cloning is cheap.
 ///
@@ -34,9 +35,26 @@ impl Rules {
 
     /// Adds the rules in `text`, from a file that messages call `origin`.
     ///
-    /// It fails if the text is malformed, or if the quick check finds a rule false.
+    /// It fails if the text is malformed, or if a rule is found false: by the quick check, or by a
+    /// short search with `z3` if that is on the `PATH`.
     pub fn with(self, origin: &str, text: &str) -> Result<Rules, Error> {
-        Ok(Rules(self.0.with(origin, text, false)?.into()))
+        self.with_cache(origin, text, None)
+    }
+
+    /// Like [`Self::with`], but the rules that pass are remembered in a folder.
+    pub(crate) fn with_cache(self, origin: &str, text: &str, cache: Option<&Path>) -> Result<Rules, Error> {
+        let (mut set, z3) = (self.0.with(origin, text, false)?, toolchain::find("z3").ok());
+        let mut warnings = Vec::new();
+        for form in &set.forms()[self.0.forms().len()..] {
+            warnings.extend(prove::admit(form, z3.as_deref(), cache)?);
+        }
+        set.warnings.append(&mut warnings);
+        Ok(Rules(set.into()))
+    }
+
+    /// What is amiss in the files that were added, though not enough to refuse them.
+    pub fn warnings(&self) -> &[String] {
+        &self.0.warnings
     }
 
     /// Like [`Self::with`], but nothing is checked: a false rule will miscompile.

@@ -2,6 +2,7 @@
 //!
 //! A counter-example from the solver is replayed on the quick check's evaluator before it is shown.
 
+mod admit;
 mod smt;
 mod solver;
 mod split;
@@ -10,6 +11,7 @@ mod tests;
 
 use std::path::PathBuf;
 
+pub use self::admit::admit;
 use self::solver::{Answer, Solver};
 use crate::Error;
 use crate::ir::Int;

@@ -101,6 +101,8 @@ pub struct RuleSet {
     trees: [Tree; 2],
     depth: usize,
     has_builtin: bool,
+    /// What was found amiss in files that were loaded all the same.
+    pub warnings: Vec<String>,
     /// The verdicts of the quick check at widths that were not checked ahead of time.
     late_checks: RwLock<FxHashMap<(RuleId, Widths), bool>>,
 }
@@ -120,14 +122,11 @@ impl RuleSet {
         set
     }
 
-    /// These rules and those of a file, which messages call `origin`. Unless `unchecked`, each
-    /// must pass the quick check.
+    /// These rules and those of a file, which messages call `origin`. Checking them is left to the
+    /// caller. Unless `unchecked`, one that is about to fire at an unusual width is tested there.
     pub fn with(&self, origin: &str, text: &str, unchecked: bool) -> Result<RuleSet, Error> {
         let mut set = self.filtered(|_| true);
         for rule in parse::parse(origin, text)? {
-            if !unchecked {
-                quick::check(&rule).map_err(Error::finding)?;
-            }
             set.insert(Arc::new(Rule { unchecked, ..rule }));
         }
         Ok(set)
@@ -143,7 +142,7 @@ impl RuleSet {
     }
 
     fn filtered(&self, keep: impl Fn(&Rule) -> bool) -> RuleSet {
-        let mut set = RuleSet { has_builtin: self.has_builtin, ..RuleSet::empty() };
+        let mut set = RuleSet { has_builtin: self.has_builtin, warnings: self.warnings.clone(), ..RuleSet::empty() };
         self.rules.values().filter(|rule| keep(rule)).for_each(|rule| set.insert(rule.clone()));
         set
     }
@@ -176,6 +175,12 @@ impl RuleSet {
 
     pub fn iter(&self) -> impl Iterator<Item = (RuleId, &Rule)> {
         self.rules.iter().map(|(id, rule)| (id, &**rule))
+    }
+
+    /// The rules as their authors count them: each with all its alternatives.
+    pub fn forms(&self) -> Vec<Vec<&Rule>> {
+        let rules: Vec<&Rule> = self.iter().map(|(_, rule)| rule).collect();
+        rules.chunk_by(|a, b| Arc::ptr_eq(&a.text, &b.text)).map(Vec::from).collect()
     }
 
     /// The number of operators on the longest path of any left side.

@@ -17,9 +17,10 @@ fn loads_or_is_refused(file: u8, line: u16, edits: Vec<(u16, u16, u8, char)>) {
             _ => donor.into(),
         };
     }
-    // What loads is checked too, which runs the evaluator on it.
-    if let Err(error) = RuleSet::empty().with("mutant", &words.join(" "), false) {
-        assert!(error.to_string().starts_with("mutant:1:") || words.concat().contains('\n'), "{error}");
+    match RuleSet::empty().with("mutant", &words.join(" "), false) {
+        // This runs the evaluator on what loads.
+        Ok(set) => set.iter().for_each(|(_, rule)| _ = quick::check(rule)),
+        Err(error) => assert!(error.to_string().starts_with("mutant:1:") || words.concat().contains('\n'), "{error}"),
     }
 }
 

@@ -17,7 +17,7 @@ pub fn operator(word: &str) -> Option<Op> {
         "getelementptr" => Some(Op::Gep),
         _ => (BinOp::from_name(word).map(Op::Binary))
             .or_else(|| IntPred::from_name(word).map(Op::ICmp))
-            .or_else(|| Intrinsic::from_name(word).map(Op::Intrinsic))
+            .or_else(|| Intrinsic::from_name(word).filter(|&it| it <= Intrinsic::CopySign).map(Op::Intrinsic))
             .or_else(|| {
                 let modelled = |cast: &CastOp| matches!(cast, Trunc | ZExt | SExt | FpTrunc | FpExt | PtrToInt);
                 CastOp::from_name(word).filter(modelled).map(Op::Cast)

@@ -1,5 +1,6 @@
 //! Finds and runs outside programs: clang, LLVM's tools, the SMT solver.
 
+mod cache;
 pub mod clang;
 
 use std::ffi::OsStr;
@@ -11,6 +12,7 @@ use std::time::Duration;
 
 use wait_timeout::ChildExt;
 
+pub use self::cache::cache_folder;
 use crate::Error;
 
 /// The program `name` on the `PATH`. Where LLVMs are installed side by side, as `opt-19` and

@@ -16,5 +16,6 @@ mod manual;
 mod opt;
 mod pre;
 mod rules;
+mod rules_cache;
 mod support;
 mod text;

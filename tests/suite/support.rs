@@ -48,10 +48,11 @@ impl Outcome {
     }
 }
 
-/// A command that is ended if it hangs. It starts in the root of the repository.
+/// A command that is ended if it hangs. It starts in the root of the repository, and keeps out of the user's cache.
 pub fn command(program: impl AsRef<OsStr>) -> Command {
     let mut command = Command::new("timeout");
     command.arg("120").arg(program).current_dir(repo(""));
+    command.env("XDG_CACHE_HOME", env!("CARGO_TARGET_TMPDIR"));
     command
 }
 
