@@ -20,6 +20,7 @@ pub fn run(func: &mut Function, log: &mut Log) {
             is_overwritten |= may_change_loads(func, inst);
             let is_load = func[inst].op == Op::Load;
             if (func[inst].op.is_pure() || (is_load && !is_overwritten))
+                && func.may_move(inst)
                 && let Some(target) = lowest_place(func, &dom, &loops, inst, block)
                 && let Some(target) = if is_load { next_on_the_way(func, &dom, block, target) } else { Some(target) }
                 && let Some(anchor) = edit::first_insertion_point(func, target)

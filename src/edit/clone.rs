@@ -13,9 +13,9 @@ pub fn may_copy(func: &Function, blocks: &[Block], contains: impl Fn(Block) -> b
         Op::CallBr => false,
         Op::Verbatim(Verbatim::Unknown | Verbatim::CatchPad | Verbatim::CleanupPad) => false,
         Op::Verbatim(_) if func[inst].op.is_terminator() => false,
-        Op::Call | Op::Invoke if !may_copy_call(func, inst) => false,
+        _ if func.bars(inst).contains(Bars::COPY) => false,
         // No phi may stand for a token, or for the slot that a lifetime marker names.
-        _ if func[inst].ty == Type::Token => !func.uses(inst).any(|used| is_outside(&used)),
+        _ if !func.ctx.types.allows_new_phis(func[inst].ty) => !func.uses(inst).any(|used| is_outside(&used)),
         Op::Alloca if matches!(&func[inst].detail, Detail::Alloca(slot) if !slot.keywords.is_empty()) => false,
         Op::Alloca => !func.uses(inst).filter(is_outside).any(|used| func.is_fixed_operand(used)),
         _ => true,
@@ -27,13 +27,6 @@ pub fn may_copy(func: &Function, blocks: &[Block], contains: impl Fn(Block) -> b
 /// accesses on one path, with nothing to tell them apart.
 pub fn declares_scope(func: &Function, block: Block) -> bool {
     func.insts(block).any(|inst| func.builtin(inst) == Some(Builtin::NoAliasScopeDecl))
-}
-
-fn may_copy_call(func: &Function, call: Inst) -> bool {
-    // A coroutine is split later at its intrinsics, some of which must be unique.
-    let shapes_coroutine =
-        func.signature().attrs.has(Attr::PRESPLITCOROUTINE) && func.builtin(call) == Some(Builtin::OtherIntrinsic);
-    !shapes_coroutine && !func.call_attrs(call).intersects(Attr::NODUPLICATE | Attr::CONVERGENT)
 }
 
 /// What stands for each original in a copy. Everything else stands for itself.

@@ -92,14 +92,13 @@ pub fn retarget(func: &mut Function, from: Block, old: Block, new: Block) -> usi
     edges
 }
 
-/// Puts a new terminator in the place of the old, with its location and loop metadata. Phis are
-/// left to the caller.
+/// Puts a new terminator in the place of the old, with its location. Phis are left to the caller. The
+/// new one may close another loop, so it gets no `!llvm.loop`: see [`LoopHints`](super::LoopHints).
 pub fn set_terminator(func: &mut Function, block: Block, op: Op, operands: &[Value], targets: &[Block]) -> Inst {
     let old = func.terminator(block);
     let mut data = ValueData::new(op, Type::Void);
     data.offset = func[old].offset;
-    data.metadata = func[old].metadata.clone();
-    data.metadata.retain(|it| it.kind == MdKind::DBG || (it.kind == MdKind::LOOP && !targets.is_empty()));
+    data.set_attachment(MdKind::DBG, func[old].attachment(MdKind::DBG));
     let new = func.create(data, operands, targets);
     func.remove(old);
     func.append(block, new);
@@ -249,7 +248,6 @@ pub fn merge_into_pred(func: &mut Function, pred: Block, block: Block) {
     if func[pred].name == Name::None {
         func[pred].name = func[block].name;
     }
-    hand_over_loop_metadata(func, pred, block);
     func.remove(func.terminator(pred));
     loop {
         let Some(inst) = func.insts_with_debug(block).next() else { break };
@@ -260,12 +258,4 @@ pub fn merge_into_pred(func: &mut Function, pred: Block, block: Block) {
         rename_pred(func, func.succs(pred)[index], block, pred);
     }
     func.remove_block(block);
-}
-
-/// Before the jump that ends `from` goes, its `!llvm.loop` moves to the terminator of `to`.
-pub fn hand_over_loop_metadata(func: &mut Function, from: Block, to: Block) {
-    let (node, heir) = (func[func.terminator(from)].attachment(MdKind::LOOP), func.terminator(to));
-    if node.is_some() && func[heir].attachment(MdKind::LOOP).is_none() && !func.succs(to).is_empty() {
-        func[heir].set_attachment(MdKind::LOOP, node);
-    }
 }

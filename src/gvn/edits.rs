@@ -6,7 +6,7 @@
 use cranelift_entity::{EntitySet, SecondaryMap, packed_option::PackedOption};
 use rustc_hash::FxHashMap;
 
-use crate::ir::{Attrs, Detail, Flags, Function, Inst, MdKind, Use, Value};
+use crate::ir::{Function, Inst, Use, Value};
 
 #[derive(Default)]
 pub struct Edits {
@@ -94,27 +94,6 @@ impl Edits {
 impl Weakening {
     pub fn apply(self, func: &mut Function) {
         let twin = self.twin.map(|twin| func[twin].clone());
-        let data = &mut func[self.inst];
-        data.flags &= twin.as_ref().map_or(Flags::empty(), |twin| twin.flags);
-        data.metadata.retain(|attached| match &twin {
-            _ if matches!(attached.kind, MdKind::DBG | MdKind::PROF) => true,
-            Some(twin) => twin.metadata.contains(attached),
-            None => !attached.kind.may_poison(),
-        });
-        if let Detail::Call(call) = &mut data.detail {
-            let other = twin.as_ref().and_then(|twin| twin.call());
-            keep_shared(&mut call.result_attrs, other.map(|other| &other.result_attrs));
-            // The arguments of a commutative intrinsic may be in either order.
-            let other = other.filter(|_| data.op.commuted().is_none());
-            for (index, attrs) in call.arg_attrs.iter_mut().enumerate() {
-                keep_shared(attrs, other.and_then(|other| other.arg_attrs.get(index)));
-            }
-        }
-    }
-}
-
-fn keep_shared(attrs: &mut Attrs, other: Option<&Attrs>) {
-    if other != Some(attrs) {
-        attrs.retain_promises(|item, _| other.is_some_and(|other| other.items().any(|shared| shared == item)));
+        func[self.inst].keep_shared_promises(twin.as_ref());
     }
 }

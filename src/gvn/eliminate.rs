@@ -63,7 +63,7 @@ impl<'a> Eliminator<'a> {
             insts.clear();
             insts.extend(self.func.insts(block).filter(|&inst| self.numbering.class(inst).is_some()));
             for &inst in &insts {
-                if self.func[inst].op.is_terminator() {
+                if self.func[inst].op.is_terminator() || !self.func.may_merge(inst) {
                     continue;
                 }
                 match self.stand_in(inst).or_else(|| rewrite(&mut self, inst)) {
@@ -112,6 +112,7 @@ impl<'a> Eliminator<'a> {
         if let Some(above) = self.dom.idom(block) {
             let terminator = self.func.terminator(above);
             if self.func[terminator].op == Op::Invoke
+                && self.func.may_merge(terminator)
                 && self.func.targets(terminator)[0] == block
                 && self.dom.is_only_way_in(self.func, above, block)
             {

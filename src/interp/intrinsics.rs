@@ -34,7 +34,7 @@ impl Machine<'_, '_> {
                 self.copy(to, from, size, builtin == Builtin::Memmove)?
             }
             (Builtin::Memset, [to, byte, size, ..]) => self.fill(to, byte, size)?,
-            (Builtin::OtherIntrinsic | Builtin::StackRestore, _) => {
+            (Builtin::OtherIntrinsic | Builtin::StackRestore | Builtin::Deoptimize, _) => {
                 return self.other_intrinsic(&name["llvm.".len()..], call.ty, types, args);
             }
             _ => return Ok(None),

@@ -2,6 +2,8 @@
 
 use smol_str::SmolStr;
 
+use super::{Bars, Meaning};
+
 /// The attributes of a function, a call, a parameter or a result.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Attrs {
@@ -11,6 +13,9 @@ pub struct Attrs {
     pub known: Attr,
     /// From `memory(...)` or its older spellings. On a parameter: from `readonly` and its kin.
     pub memory: MemoryEffects,
+    pub bars: Bars,
+    /// The symbol for those that are a part of what a call does, if there are any.
+    pub identity: Option<u32>,
 }
 
 bitflags::bitflags! {
@@ -21,14 +26,17 @@ bitflags::bitflags! {
         const NORETURN = 1 << 2;
         const NOSYNC = 1 << 3;
         const RETURNS_TWICE = 1 << 4;
-        const CONVERGENT = 1 << 5;
-        const NODUPLICATE = 1 << 6;
-        const NOMERGE = 1 << 7;
+        const NOFREE = 1 << 5;
+        /// A later pass instruments loads, and would report one that the source does not make.
+        const WATCHES_LOADS = 1 << 6;
+        /// A later pass reports accesses that break their `!tbaa`, so these have to behave as written.
+        const WATCHES_TYPES = 1 << 7;
         const SPECULATABLE = 1 << 8;
         const MUSTPROGRESS = 1 << 9;
         const OPTNONE = 1 << 10;
         const NAKED = 1 << 11;
-        const STRICTFP = 1 << 12;
+        /// A later pass makes `noundef` a part of the calling convention.
+        const WATCHES_ARGUMENTS = 1 << 12;
         const NULL_POINTER_IS_VALID = 1 << 13;
         const PRESPLITCOROUTINE = 1 << 14;
         const NOBUILTIN = 1 << 15;
@@ -44,14 +52,18 @@ bitflags::bitflags! {
         const ALIGN = 1 << 23;
         const NOFPCLASS = 1 << 24;
         const RETURNED = 1 << 25;
-        /// `byval`, `inalloca` or `preallocated`.
         const BYVAL = 1 << 26;
         const IMMARG = 1 << 27;
         const SWIFTERROR = 1 << 28;
         /// The argument is passed as metadata: `metadata i32 %x`.
         const WRAPPED = 1 << 29;
+        /// `inalloca` or `preallocated`.
+        const IN_PLACE = 1 << 30;
         /// Those that make a value poison when broken.
         const MAY_POISON = Self::NONNULL.bits() | Self::RANGE.bits() | Self::ALIGN.bits() | Self::NOFPCLASS.bits();
+        /// Those that narrow what may be done within a function.
+        const SPECIAL_RULES = Self::WATCHES_LOADS.bits() | Self::WATCHES_TYPES.bits() | Self::WATCHES_ARGUMENTS.bits()
+            | Self::NULL_POINTER_IS_VALID.bits() | Self::PRESPLITCOROUTINE.bits() | Self::FLUSHES_DENORMALS.bits();
     }
 }
 
@@ -103,6 +115,25 @@ impl Attrs {
         self.known.intersects(attr)
     }
 
+    /// What passing an argument does to the memory behind it, whatever the callee promises. The
+    /// caller reads a `byval` argument to copy it, and a call clobbers one that is passed in place.
+    pub fn access_by_passing(&self) -> ModRef {
+        if self.has(Attr::IN_PLACE) {
+            ModRef::all()
+        } else if self.has(Attr::BYVAL) {
+            ModRef::READ
+        } else {
+            ModRef::empty()
+        }
+    }
+
+    /// Takes on what `more` says, but not its text.
+    pub fn add(&mut self, more: &Attrs) {
+        self.known |= more.known;
+        self.bars |= more.bars;
+        self.memory = self.memory.meet(more.memory);
+    }
+
     /// The attributes one by one: `noundef`, `align 8`, `range(i8 0, 2)`, `"key"="value"`.
     pub fn items(&self) -> impl Iterator<Item = &str> {
         let mut rest = self.text.as_str();
@@ -131,31 +162,24 @@ impl Attrs {
         })
     }
 
-    /// Drops each promise about a parameter or result for which `keep` is false. Attributes that
-    /// belong to the calling convention stay.
-    pub fn retain_promises(&mut self, keep: impl Fn(&str, Attr) -> bool) {
-        let mut dropped = Attr::empty();
-        let kept: Vec<&str> = (self.items())
-            .filter(|item| {
-                let promise = match item.split([' ', '(']).next() {
-                    Some("noundef") => Attr::NOUNDEF,
-                    Some("nonnull") => Attr::NONNULL,
-                    Some("dereferenceable") => Attr::DEREFERENCEABLE,
-                    Some("dereferenceable_or_null") => Attr::empty(),
-                    Some("range") => Attr::RANGE,
-                    Some("align") if !self.has(Attr::BYVAL) => Attr::ALIGN,
-                    Some("nofpclass") => Attr::NOFPCLASS,
-                    Some("noalias") => Attr::NOALIAS,
-                    _ => return true,
-                };
-                let stays = keep(item, promise);
-                if !stays {
-                    dropped |= promise;
-                }
-                stays
-            })
-            .collect();
-        self.text = kept.join(" ").into();
-        self.known -= dropped;
+    /// Drops each promise about a parameter or result that `other` does not make too.
+    pub fn keep_shared_promises(&mut self, other: Option<&Attrs>) {
+        if other == Some(self) {
+            return;
+        }
+        let (mut kept, mut dropped, mut bars) = (Vec::new(), Attr::empty(), Bars::empty());
+        for item in self.items() {
+            let name = item.split([' ', '(']).next().unwrap_or(item);
+            let meaning = Meaning::of_attribute(name).unwrap_or(Meaning::WORST);
+            // Beside these, `align` says where the argument is put.
+            let is_promise = meaning.role.is_promise() && !(name == "align" && self.has(Attr::BYVAL | Attr::IN_PLACE));
+            if is_promise && !other.is_some_and(|other| other.items().any(|shared| shared == item)) {
+                dropped |= meaning.known;
+            } else {
+                kept.push(item);
+                bars |= meaning.bars;
+            }
+        }
+        (self.text, self.known, self.bars) = (kept.join(" ").into(), self.known - dropped, bars);
     }
 }

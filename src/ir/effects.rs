@@ -55,7 +55,7 @@ impl Function {
             Op::Load if data.is_simple_access() => ModRef::READ,
             Op::Store if data.is_simple_access() => ModRef::WRITE,
             Op::Call | Op::Invoke | Op::CallBr => return self.call_memory_effects(inst),
-            Op::Verbatim(Verbatim::LandingPad) => ModRef::empty(),
+            Op::Verbatim(Verbatim::LandingPad | Verbatim::UnstableCast) => ModRef::empty(),
             Op::Load | Op::Store | Op::Verbatim(_) => ModRef::all(),
             _ => ModRef::empty(),
         };
@@ -68,8 +68,8 @@ impl Function {
         match self[inst].call() {
             Some(call) if (call.bundles.is_empty() || is_assume) && !self.is_inline_assembly_with_effects(inst) => {
                 let mut effects = call.attrs.memory.meet(callee.map(|it| it.attrs.memory).unwrap_or_default());
-                if call.arg_attrs.iter().any(|attrs| attrs.has(Attr::BYVAL)) {
-                    effects.args |= ModRef::READ;
+                for attrs in &call.arg_attrs {
+                    effects.args |= attrs.access_by_passing();
                 }
                 effects
             }
@@ -91,7 +91,7 @@ impl Function {
         match self[inst].op {
             Op::Call | Op::Invoke | Op::CallBr => self.call_attrs(inst).contains(Attr::NOUNWIND | Attr::WILLRETURN),
             Op::Load | Op::Store => self[inst].access().is_some_and(|access| !access.volatile),
-            Op::Verbatim(op) => matches!(op, Verbatim::LandingPad | Verbatim::Fence),
+            Op::Verbatim(op) => matches!(op, Verbatim::LandingPad | Verbatim::Fence | Verbatim::UnstableCast),
             Op::Ret | Op::Resume | Op::Unreachable => false,
             _ => true,
         }
@@ -101,7 +101,7 @@ impl Function {
     pub fn has_side_effects(&self, inst: Inst) -> bool {
         match self[inst].op {
             op if op.is_pure() => false,
-            Op::Arg | Op::Const | Op::Phi | Op::Freeze | Op::Alloca => false,
+            Op::Arg | Op::Const | Op::Phi | Op::Freeze | Op::Alloca | Op::Verbatim(Verbatim::UnstableCast) => false,
             Op::Load => !self[inst].is_simple_access(),
             Op::Call => {
                 self.may_write(inst)
@@ -113,37 +113,84 @@ impl Function {
         }
     }
 
-    /// Whether `inst` has no effect and cannot trap, wherever its operands are at hand.
+    /// What the attributes and metadata of `inst`, of its callee and of this function forbid.
+    pub fn bars(&self, inst: Inst) -> Bars {
+        let (data, rules) = (&self[inst], &self.signature().attrs);
+        let mut bars = data.metadata.iter().fold(Bars::empty(), |bars, attached| bars | attached.kind.meaning().bars);
+        if data.call().is_some() {
+            bars |= self.call_bars(inst);
+        }
+        // A coroutine is split later at its intrinsics. What moved past one could use the frame
+        // when that has been freed, or while another thread runs in it.
+        if rules.has(Attr::PRESPLITCOROUTINE) {
+            bars |= Bars::MOVE;
+        }
+        if data.op == Op::Load && rules.has(Attr::WATCHES_LOADS) {
+            bars |= Bars::SPECULATE;
+        }
+        bars
+    }
+
+    fn call_bars(&self, inst: Inst) -> Bars {
+        let own = self[inst].call().map(|call| ([&call.attrs, &call.result_attrs], &call.arg_attrs));
+        let callee = self.callee_signature(inst).map(|it| ([&it.attrs, &it.result_attrs], &it.param_attrs));
+        let lists = own.into_iter().chain(callee).flat_map(|(whole, params)| whole.into_iter().chain(params));
+        let mut bars = lists.fold(Bars::empty(), |bars, attrs| bars | attrs.bars);
+        if self[inst].op.is_call() {
+            let (rules, builtin) = (&self.signature().attrs, self.builtin(inst));
+            // A coroutine may resume on another thread, where thread-local addresses differ.
+            if rules.has(Attr::PRESPLITCOROUTINE) || rules.has(Attr::WATCHES_ARGUMENTS) && builtin.is_none() {
+                bars |= Bars::MERGE;
+            }
+            // Some of a coroutine's intrinsics must be unique.
+            if rules.has(Attr::PRESPLITCOROUTINE) && builtin == Some(Builtin::OtherIntrinsic) {
+                bars |= Bars::COPY;
+            }
+            let ties_to_place = |&arg: &Value| self[arg].ty == Type::Token || self.ctx.is_unstable(self[arg].ty);
+            if builtin.is_some() && self.call_args(inst).iter().any(ties_to_place) {
+                bars |= Bars::MOVE;
+            }
+        }
+        bars
+    }
+
+    pub fn may_merge(&self, inst: Inst) -> bool {
+        !self.bars(inst).contains(Bars::MERGE)
+    }
+
+    pub fn may_move(&self, inst: Inst) -> bool {
+        !self.bars(inst).contains(Bars::MOVE)
+    }
+
+    /// Whether nothing bars `inst` from a path on which it did not run. It may still trap there.
+    pub fn may_speculate(&self, inst: Inst) -> bool {
+        !self.bars(inst).intersects(Bars::MOVE | Bars::SPECULATE)
+    }
+
+    /// Whether `inst` may run as it is wherever its operands are at hand: it has no effect, cannot
+    /// trap, and makes no promise that holds only where it stands.
     pub fn is_speculatable(&self, inst: Inst) -> bool {
-        match self[inst].op {
+        let cannot_trap = match self[inst].op {
             Op::Binary(op) if op.is_division() => self.as_int(self.operand(inst, 1)).is_some_and(|divisor| {
                 !divisor.is_zero() && (matches!(op, BinOp::UDiv | BinOp::URem) || !divisor.is_ones())
             }),
-            Op::Intrinsic(_) => self[inst].call().is_none_or(|call| {
-                !call.arg_attrs.iter().chain([&call.result_attrs]).any(|attrs| attrs.has(Attr::NOUNDEF))
-            }),
             op => op.is_pure(),
-        }
+        };
+        cannot_trap
+            && self.may_speculate(inst)
+            && self[inst].metadata.iter().all(|attached| attached.kind.role() != Role::Promise)
     }
 
-    /// Whether a call's result depends only on its operands and on the memory it reads, so that
-    /// an equal call that dominates it can stand in for it.
+    /// Whether a call's result depends only on its [identity](ValueData::identity), its operands
+    /// and the memory it reads, so that an equal call that dominates it can stand in for it.
     pub fn is_repeatable_call(&self, inst: Inst) -> bool {
-        const UNIQUE: Attr = Attr::CONVERGENT
-            .union(Attr::NODUPLICATE)
-            .union(Attr::RETURNS_TWICE)
-            .union(Attr::NOMERGE)
-            .union(Attr::STRICTFP);
         self[inst].op == Op::Call
             && !matches!(self[inst].ty, Type::Void | Type::Token)
             && !self.may_write(inst)
-            && !self.call_attrs(inst).intersects(UNIQUE)
             && !self.result_attrs(inst).contains(Attr::NOALIAS)
             && !self.is_must_tail(inst)
             && !self.is_marker(inst)
-            && !self[inst].call().is_some_and(|call| call.arg_attrs.iter().any(|attrs| attrs.has(Attr::BYVAL)))
-            // A coroutine may resume on another thread, where thread-local addresses differ.
-            && !self.signature().attrs.has(Attr::PRESPLITCOROUTINE)
+            && self.may_merge(inst)
     }
 
     /// Whether an argument or a stack slot is sure not to be null, unless it is poison. It reads no
@@ -162,9 +209,9 @@ impl Function {
         })
     }
 
-    /// Such a call stays directly before its `ret`, which returns its result.
+    /// `musttail`, or a deoptimization. Such a call stays directly before its `ret`, which returns its result.
     pub fn is_must_tail(&self, inst: Inst) -> bool {
-        self[inst].call().is_some_and(|call| call.tail == Tail::Must)
+        self[inst].call().is_some_and(|call| call.tail == Tail::Must || self.builtin(inst) == Some(Builtin::Deoptimize))
     }
 
     /// A debug record, a profiling hook, or the `llvm.returnaddress` that feeds one.

@@ -175,10 +175,7 @@ impl Function {
             Md::Inline(number) => self.ctx.inline_nodes.get(number),
             Md::Fresh(number) => &self.fresh_nodes[number as usize],
         };
-        match node {
-            MdNode::Tuple { operands, .. } => Some(operands),
-            MdNode::Specialized(_) => None,
-        }
+        node.operands()
     }
 }
 

@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 use smol_str::SmolStr;
 
 use super::uses::{OperandRange, UseLists};
-use super::{Attachment, Attrs, Block, Flags, GlobalId, Md, MdKind, Op, Span, Type};
+use super::{Attachment, Attrs, Block, Flags, GlobalId, Md, MdKind, Op, Role, Span, Type};
 
 /// An argument, constant or instruction of one function. Equal constants are the same `Value`.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -82,11 +82,13 @@ pub struct Access {
     pub volatile: bool,
     /// The symbol for the scope and ordering of an atomic access: `syncscope("x") acquire`.
     pub atomic: Option<u32>,
+    /// Whether its metadata has [`Bars`](super::Bars). It is then treated as a volatile access is.
+    pub barred: bool,
 }
 
 impl Access {
     pub fn is_simple(self) -> bool {
-        !self.volatile && self.atomic.is_none()
+        !self.volatile && self.atomic.is_none() && !self.barred
     }
 }
 
@@ -127,6 +129,16 @@ pub struct Bundle {
     /// With its quotes.
     pub tag: SmolStr,
     pub operand_count: u32,
+}
+
+/// What a load, store or call does besides what its operands say. The default is nothing more.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Identity {
+    convention: SmolStr,
+    signature: Option<Type>,
+    /// Each [`Attrs::identity`], after the position of its list.
+    attrs: SmallVec<[(u32, u32); 2]>,
+    metadata: SmallVec<[Attachment; 1]>,
 }
 
 /// The text of an instruction after its `=` and before its metadata, with holes.
@@ -198,6 +210,47 @@ impl ValueData {
     /// Whether this is a load or store that is neither volatile nor atomic.
     pub fn is_simple_access(&self) -> bool {
         self.access().is_some_and(Access::is_simple)
+    }
+
+    pub fn identity(&self) -> Identity {
+        let mut identity = Identity::default();
+        if let (Op::Call, Some(call)) = (self.op, self.call()) {
+            let lists = [&call.attrs, &call.result_attrs].into_iter().chain(&call.arg_attrs);
+            identity.attrs = (0..).zip(lists).filter_map(|(position, list)| Some((position, list.identity?))).collect();
+            (identity.convention, identity.signature) = (call.convention.clone(), call.signature);
+        }
+        if !self.op.is_pure() {
+            identity.metadata.extend(self.metadata.iter().copied().filter(|it| it.kind.role() == Role::Identity));
+        }
+        identity
+    }
+
+    /// Keeps only the promises that `twin` makes too; with no twin, none that can poison it.
+    pub fn keep_shared_promises(&mut self, twin: Option<&ValueData>) {
+        self.flags &= twin.map_or(Flags::empty(), |twin| twin.flags);
+        self.metadata.retain(|attached| match twin {
+            Some(twin) => !attached.kind.role().is_promise() || twin.metadata.contains(attached),
+            None => !attached.kind.may_poison(),
+        });
+        if let Detail::Call(call) = &mut self.detail {
+            let other = twin.and_then(ValueData::call);
+            call.result_attrs.keep_shared_promises(other.map(|other| &other.result_attrs));
+            // The arguments of a commutative intrinsic may be in either order.
+            let other = other.filter(|_| self.op.commuted().is_none());
+            for (index, attrs) in call.arg_attrs.iter_mut().enumerate() {
+                attrs.keep_shared_promises(other.and_then(|other| other.arg_attrs.get(index)));
+            }
+        }
+    }
+
+    /// Drops the metadata that held only on the paths on which it used to run.
+    pub fn forget_path(&mut self) {
+        self.metadata.retain(|attached| !attached.kind.role().is_promise());
+    }
+
+    /// Drops the metadata that ties it to one trip of a loop.
+    pub fn forget_trip(&mut self) {
+        self.metadata.retain(|attached| attached.kind.role() != Role::TripPromise);
     }
 
     pub fn attachment(&self, kind: MdKind) -> Option<Md> {

@@ -15,6 +15,8 @@ pub struct DataLayout {
     pub pointers: Vec<(u32, PointerLayout)>,
     /// The integer widths that the machine computes in.
     pub native_widths: Vec<u32>,
+    /// The address spaces whose pointers may change their bits at any time, as under a moving collector.
+    pub unstable_spaces: Vec<u32>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -34,6 +36,7 @@ impl Default for DataLayout {
             aggregate_align: 1,
             pointers: vec![(0, PointerLayout { bits: 64, align: 8, index_bits: 64 })],
             native_widths: Vec::new(),
+            unstable_spaces: Vec::new(),
         }
     }
 }
@@ -119,6 +122,12 @@ impl Context {
             Type::Ptr(space) => Some(self.layout.pointer(space).index_bits),
             _ => None,
         }
+    }
+
+    /// Whether two casts of one such pointer to an integer may differ.
+    pub fn is_unstable(&self, ty: Type) -> bool {
+        let spaces = &self.layout.unstable_spaces;
+        !spaces.is_empty() && matches!(self.types.scalar(ty), Type::Ptr(space) if spaces.contains(&space))
     }
 
     fn shape(&self, ty: Type) -> Option<&Shape> {

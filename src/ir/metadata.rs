@@ -2,7 +2,8 @@
 
 use smol_str::SmolStr;
 
-use super::{Constant, Type};
+use super::meanings::METADATA;
+use super::{Constant, Context, Meaning, Role, Type};
 
 /// `!kind !node` after an instruction.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -11,33 +12,71 @@ pub struct Attachment {
     pub node: Md,
 }
 
-/// The kind of an attachment: one of [`MdKind::KNOWN`], or a number past them for a name in
-/// [`Context::symbols`](super::Context::symbols).
+/// The kind of an attachment: a row of the table of [meanings](Meaning), or a number past them for
+/// a name in [`Context::symbols`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct MdKind(pub u32);
+pub struct MdKind(u32);
 
-macro_rules! known_kinds {
-    ($($number:literal $name:ident = $text:literal),* $(,)?) => {
+/// Gives names to the kinds that passes read.
+macro_rules! kinds {
+    ($($name:ident = $text:literal),* $(,)?) => {
         impl MdKind {
-            $(pub const $name: MdKind = MdKind($number);)*
-            pub const KNOWN: &[&str] = &[$($text),*];
+            $(pub const $name: MdKind = MdKind::with_row($text).unwrap();)*
         }
     };
 }
 
-known_kinds! {
-    0 DBG = "dbg", 1 TBAA = "tbaa", 2 LOOP = "llvm.loop", 3 PROF = "prof", 4 RANGE = "range",
-    5 NONNULL = "nonnull", 6 NOUNDEF = "noundef", 7 ALIGN = "align", 8 ALIAS_SCOPE = "alias.scope",
-    9 NOALIAS = "noalias", 10 INVARIANT_LOAD = "invariant.load", 11 FPMATH = "fpmath",
-    12 DEREFERENCEABLE = "dereferenceable", 13 DEREFERENCEABLE_OR_NULL = "dereferenceable_or_null",
-    14 ACCESS_GROUP = "llvm.access.group", 15 ASSIGN_ID = "DIAssignID", 16 NOFPCLASS = "nofpclass",
+kinds! {
+    DBG = "dbg", TBAA = "tbaa", LOOP = "llvm.loop", IRR_LOOP = "irr_loop", PROF = "prof", RANGE = "range",
+    NONNULL = "nonnull", NOUNDEF = "noundef", ALIGN = "align", NOFPCLASS = "nofpclass", ALIAS_SCOPE = "alias.scope",
+    NOALIAS = "noalias", INVARIANT_LOAD = "invariant.load", DEREFERENCEABLE = "dereferenceable",
+    DEREFERENCEABLE_OR_NULL = "dereferenceable_or_null", ASSIGN_ID = "DIAssignID",
 }
 
 impl MdKind {
+    /// `None` if the table has no row of this name.
+    pub const fn with_row(name: &str) -> Option<MdKind> {
+        let mut row = 0;
+        while row < METADATA.len() {
+            if is_same(METADATA[row].0.as_bytes(), name.as_bytes()) {
+                return Some(MdKind(row as u32));
+            }
+            row += 1;
+        }
+        None
+    }
+
+    pub fn named(ctx: &Context, name: &str) -> MdKind {
+        Self::with_row(name).unwrap_or_else(|| MdKind(METADATA.len() as u32 + ctx.symbols.intern(name.into())))
+    }
+
+    pub fn name(self, ctx: &Context) -> &str {
+        METADATA
+            .get(self.0 as usize)
+            .map_or_else(|| ctx.symbols.get(self.0 - METADATA.len() as u32).as_str(), |row| row.0)
+    }
+
+    pub fn meaning(self) -> Meaning {
+        METADATA.get(self.0 as usize).map_or(Meaning::WORST, |row| row.1)
+    }
+
+    pub fn role(self) -> Role {
+        self.meaning().role
+    }
+
     /// Whether the value is poison when this promise is broken, or may be inexact by this licence.
     pub fn may_poison(self) -> bool {
-        matches!(self, MdKind::RANGE | MdKind::NONNULL | MdKind::ALIGN | MdKind::NOFPCLASS | MdKind::FPMATH)
+        self.role() == Role::PoisonPromise
     }
+}
+
+/// `==`, which a constant cannot call.
+const fn is_same(a: &[u8], b: &[u8]) -> bool {
+    let mut at = 0;
+    while a.len() == b.len() && at < a.len() && a[at] == b[at] {
+        at += 1;
+    }
+    a.len() == b.len() && at == a.len()
 }
 
 /// A reference to a node. [`Function::node`](super::Function::node) follows it.
@@ -59,6 +98,16 @@ pub enum MdNode {
     },
     /// A node such as `!DILocation(...)`, as written.
     Specialized(SmolStr),
+}
+
+impl MdNode {
+    /// Those of a tuple.
+    pub fn operands(&self) -> Option<&[MdOperand]> {
+        match self {
+            MdNode::Tuple { operands, .. } => Some(operands),
+            MdNode::Specialized(_) => None,
+        }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]

@@ -82,7 +82,9 @@ pub struct Global {
     pub address_space: u32,
     /// `extern_weak`: its address may be null.
     pub may_be_null: bool,
-    /// The linker may pick another definition, so the one here proves nothing.
+    /// It is resolved within this executable or library.
+    pub dso_local: bool,
+    /// The linker or the loader may pick another definition, so the one here proves nothing.
     pub interposable: bool,
     pub kind: GlobalKind,
 }
@@ -132,6 +134,8 @@ pub enum Builtin {
     Hook,
     ReturnAddress,
     StackRestore,
+    /// `llvm.experimental.deoptimize`
+    Deoptimize,
     /// Any other `llvm.*`.
     OtherIntrinsic,
 }
@@ -152,6 +156,7 @@ impl Builtin {
             ("memmove", ..) => Builtin::Memmove,
             ("memset", kind, _) if kind != Some("pattern") => Builtin::Memset,
             ("experimental", Some("noalias"), Some("scope")) => Builtin::NoAliasScopeDecl,
+            ("experimental", Some("deoptimize"), _) => Builtin::Deoptimize,
             ("invariant", Some("start" | "end"), _) => Builtin::Invariant,
             ("pseudoprobe" | "instrprof", ..) => Builtin::Hook,
             ("stackrestore", ..) => Builtin::StackRestore,

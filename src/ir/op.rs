@@ -76,7 +76,7 @@ spelled!(
         Fence = "fence", CmpXchg = "cmpxchg", AtomicRmw = "atomicrmw", VaArg = "va_arg",
         LandingPad = "landingpad", CatchPad = "catchpad", CleanupPad = "cleanuppad",
         CatchSwitch = "catchswitch", CatchRet = "catchret", CleanupRet = "cleanupret",
-        Unknown = "unknown",
+        UnstableCast = "cast of an unstable pointer", Unknown = "unknown",
     }
 );
 

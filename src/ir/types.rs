@@ -117,6 +117,12 @@ impl Types {
         }
     }
 
+    /// Whether a pass may make a phi of this type. Some target types are like `token` in that their
+    /// users must see the definition, and the text does not say which.
+    pub fn allows_new_phis(&self, ty: Type) -> bool {
+        ty != Type::Token && !matches!(self.compound(ty), Some(Compound::Opaque(_)))
+    }
+
     pub fn is_vector(&self, ty: Type) -> bool {
         matches!(self.compound(ty), Some(Compound::Vector { .. }))
     }

@@ -33,7 +33,7 @@ struct Mode {
 pub fn run(func: &mut Function, log: &mut Log) {
     let loops = Loops::new(func, &Order::new(func));
     let insts = loops.nested_order().iter().flat_map(|&block| func.insts(block));
-    for gep in insts.filter(|&inst| func[inst].op == Op::Gep).collect::<Vec<_>>() {
+    for gep in insts.filter(|&inst| func[inst].op == Op::Gep && func.may_move(inst)).collect::<Vec<_>>() {
         log.add("folded", fold_index(func, &loops, gep) + fold_into_users(func, &loops, gep));
     }
 }

@@ -35,7 +35,9 @@ impl SplitEdges {
                 if is_join && is_wanted(from, to) && edit::can_split_edge(func, from, to) {
                     let middle = edit::split_edge(func, from, to);
                     if order.is_back_edge(from, to) {
-                        edit::hand_over_loop_metadata(func, from, middle);
+                        let (hint, jump) =
+                            (func[func.terminator(from)].attachment(MdKind::LOOP), func.terminator(middle));
+                        func[jump].set_attachment(MdKind::LOOP, hint);
                     }
                     middles.push(middle);
                 }

@@ -4,7 +4,7 @@
 //! their join goes *high*: only if it cannot trap and its operands die, so no live range grows.
 
 use super::flow::Point;
-use super::insert::{forget_trip, is_tuple};
+use super::insert::is_tuple;
 use super::values::{Expr, Fit, Twins};
 use super::{Motion, Refusal};
 use crate::edit;
@@ -95,7 +95,7 @@ impl Motion<'_> {
     /// Moves `inst` to the end of `block`, where it stands in for its twins.
     pub(super) fn move_up(&mut self, inst: Inst, block: Block, twins: &[(Inst, Fit)]) {
         self.log.remark(format_args!("{} moves to {}", self.func.show(inst), self.func.show_block(block)));
-        forget_trip(self.func, inst);
+        self.func[inst].forget_trip();
         self.flow.place(self.func, inst, block);
         self.file(inst);
         for &(twin, fit) in twins {

@@ -8,15 +8,10 @@ use super::search::{Input, Plan};
 use super::values::{Expr, Fit};
 use super::{Motion, Refusal};
 use crate::edit;
-use crate::ir::{BinOp, Block, CastOp, Function, Inst, MdKind, Op, Value, ValueData};
+use crate::ir::{BinOp, Block, CastOp, Function, Inst, Op, Value, ValueData};
 
 /// How many joins above an instruction are tried.
 const MAX_JOINS: usize = 3;
-
-/// Drops the metadata that ties an access to one trip of a loop.
-pub fn forget_trip(func: &mut Function, inst: Inst) {
-    func[inst].metadata.retain(|it| !matches!(it.kind, MdKind::ALIAS_SCOPE | MdKind::NOALIAS | MdKind::ACCESS_GROUP));
-}
 
 pub fn is_tuple(func: &Function, inst: Inst) -> bool {
     func.ctx.types.compound(func.ctx.types.scalar(func[inst].ty)).is_some()
@@ -192,7 +187,7 @@ impl Motion<'_> {
             }
         }
         let copy = self.func.create(self.func[shape].copy(), &operands, &[]);
-        forget_trip(self.func, copy);
+        self.func[copy].forget_trip();
         self.flow.place(self.func, copy, block);
         self.file(copy);
         self.log.count("copies");

@@ -4,7 +4,7 @@ use super::flow::Point;
 use super::values::Expr;
 use super::{Motion, Refusal};
 use crate::analysis::loops::Loop;
-use crate::ir::{Attr, Builtin, Inst, MdKind, Op};
+use crate::ir::{Attr, Block, Builtin, Inst, Op};
 
 /// How many loops one instruction may leave.
 const MAX_LEVELS: usize = 8;
@@ -39,29 +39,27 @@ impl Motion<'_> {
             return true;
         }
         let Some(runs) = self.frequencies.as_ref().map(|it| it.per_entry(self.block_of(inst))) else { return false };
-        if !self.cannot_trap(inst) {
+        if !self.may_run_in(inst, before) {
             return false;
         } else if runs < 1.0 {
             self.refuse(inst, Refusal::Rare);
             return false;
         }
-        // What it promised held only where it used to run.
-        self.func[inst].metadata.retain(|it| matches!(it.kind, MdKind::DBG | MdKind::FPMATH));
+        self.func[inst].forget_path();
         self.log.count("speculated");
         self.move_up(inst, before, &[]);
         true
     }
 
-    fn cannot_trap(&mut self, inst: Inst) -> bool {
+    /// Whether `inst` may run at the end of `block`, even if it would not have run later.
+    fn may_run_in(&mut self, inst: Inst, block: Block) -> bool {
         let func = &*self.func;
         match func[inst].op {
-            Op::Load => self.with_aliases(|_, aliases| aliases.is_safe_to_load(inst)),
+            _ if !func.may_speculate(inst) => false,
+            Op::Load => self.with_aliases(|_, aliases| aliases.is_safe_to_load(inst, block)),
             Op::Call => {
-                let promises = |index| func.call_arg_attrs(inst, index).any(|it| it.has(Attr::NOUNDEF));
                 func.builtin(inst) == Some(Builtin::OtherIntrinsic)
                     && func.call_attrs(inst).contains(Attr::SPECULATABLE)
-                    && !func.result_attrs(inst).intersects(Attr::NOUNDEF | Attr::DEREFERENCEABLE)
-                    && !(0..func.call_args(inst).len()).any(promises)
             }
             _ => func.is_speculatable(inst),
         }

@@ -33,7 +33,9 @@ pub fn run(func: &mut Function, log: &mut Log) {
     }
     let frequencies = Frequencies::new(func, &loops);
     let insts = dom.order.blocks().iter().flat_map(|&block| func.insts(block));
-    for inst in insts.filter(|&inst| func[inst].op.is_pure()).collect::<Vec<_>>().into_iter().rev() {
+    for inst in
+        insts.filter(|&inst| func[inst].op.is_pure() && func.may_move(inst)).collect::<Vec<_>>().into_iter().rev()
+    {
         if let Some(places) = better_places(func, &dom, &loops, &frequencies, inst) {
             log.count("moved");
             log.add("copies", places.len() - 1);

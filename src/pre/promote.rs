@@ -9,7 +9,6 @@ use smallvec::SmallVec;
 
 use super::SplitEdges;
 use super::dse::{is_event, may_be_reentered, slot_of};
-use super::insert::forget_trip;
 use crate::analysis::alias::{Aliases, Findings, Location, Tags};
 use crate::analysis::dom::DomTree;
 use crate::analysis::loops::{Loop, Loops};
@@ -53,10 +52,11 @@ pub fn run(func: &mut Function, log: &mut Log) {
     edges.join(func);
 }
 
-/// The address of `inst`, if it is a plain store to the same place on every trip.
+/// The address of `inst`, if it is a plain store to the same place on every trip, and may move.
 fn steady_address(func: &Function, loops: &Loops, id: Loop, inst: Inst) -> Option<Value> {
     let pointer = (func[inst].op == Op::Store && func[inst].is_simple_access()).then(|| func.operand(inst, 1))?;
-    func.block_of(pointer).is_none_or(|block| !loops.contains(id, block)).then_some(pointer)
+    let may_sink = func.may_move(inst) && func.ctx.types.allows_new_phis(func[func.operand(inst, 0)].ty);
+    (may_sink && func.block_of(pointer).is_none_or(|block| !loops.contains(id, block))).then_some(pointer)
 }
 
 /// The blocks that the loop leaves to, if they are few and only it leads there.
@@ -83,7 +83,8 @@ fn cells(
     let mut cells = IndexMap::<_, Stores, FxBuildHasher>::default();
     for &inst in events.iter().filter(|_| events.len() <= MAX_SIZE) {
         if let Some(pointer) = steady_address(func, loops, id, inst) {
-            let kind = (func[func.operand(inst, 0)].ty, func[inst].access(), Tags::of(&func[inst]));
+            let kind =
+                (func[func.operand(inst, 0)].ty, func[inst].access(), Tags::of(&func[inst]), func[inst].identity());
             cells.entry((pointer, kind)).or_default().push(inst);
         }
     }
@@ -113,7 +114,11 @@ fn sink(func: &mut Function, stores: &[Inst], exits: &[Block]) {
     for &exit in exits {
         let value = cell.at_start(func, exit);
         let store = func.create(func[stores[0]].copy(), &[value, pointer], &[]);
-        forget_trip(func, store);
+        for &other in &stores[1..] {
+            let other = func[other].clone();
+            func[store].keep_shared_promises(Some(&other));
+        }
+        func[store].forget_trip();
         func[store].set_attachment(MdKind::ASSIGN_ID, None);
         func.insert_before(edit::first_insertion_point(func, exit).expect("the exit was checked"), store);
     }

@@ -9,7 +9,7 @@ use super::leaders::Place;
 use crate::analysis::alias::{Aliases, Location, Tags};
 use crate::analysis::memory::State;
 use crate::gvn::{Class, Poison, Weakening};
-use crate::ir::{Function, Inst, MdKind, Op, Type, Value};
+use crate::ir::{Bars, Function, Inst, MdKind, Op, Type, Value};
 
 /// The operation of an instruction, on operands that may be those of some edge above it.
 #[derive(Clone)]
@@ -58,6 +58,10 @@ impl Motion<'_> {
             insts.extend(self.func.insts(block).filter(|&inst| !self.func[inst].op.is_terminator()));
         }
         insts.retain(|&inst| {
+            let bars = self.func.bars(inst);
+            if bars.contains(Bars::MERGE) {
+                return false;
+            }
             let place = Place { at: self.flow.point(self.func, inst), value: inst };
             let (op, is_operation) = (self.func[inst].op, is_operation(self.func, inst));
             let is_access = self.options.loads && self.func[inst].is_simple_access();
@@ -70,7 +74,8 @@ impl Motion<'_> {
                 self.leaders.add(cell, place);
             }
             let is_division = matches!(op, Op::Binary(op) if op.is_division());
-            is_operation && (self.options.divmods || !is_division) || is_access && op == Op::Load
+            !bars.contains(Bars::MOVE)
+                && (is_operation && (self.options.divmods || !is_division) || is_access && op == Op::Load)
         });
         insts
     }
@@ -111,6 +116,7 @@ impl Motion<'_> {
         for user in users {
             if self.func.block_of(user).is_some_and(|block| self.flow.is_live(block))
                 && (self.func[user].op.is_pure() || self.func[user].is_simple_access())
+                && self.func.may_merge(user)
             {
                 self.file(user);
             }
@@ -243,6 +249,7 @@ impl Motion<'_> {
                 (func[twin].op, &func[twin].detail) == (op, &func[inst].detail)
                     && func.operands(twin) == func.operands(inst)
                     && Tags::of(&func[twin]) == expr.tags
+                    && func[twin].identity() == func[inst].identity()
             }
             _ => func[twin].op.is_pure(),
         };

@@ -8,11 +8,12 @@
 mod escape;
 mod form;
 mod object;
+mod readable;
 mod tags;
 
-use std::cell::RefCell;
+use std::cell::{OnceCell, RefCell};
 
-use cranelift_entity::SecondaryMap;
+use cranelift_entity::{EntitySet, SecondaryMap};
 use rustc_hash::FxHashMap;
 
 use self::escape::Escapes;
@@ -20,7 +21,7 @@ use self::form::Form;
 pub use self::form::{gep_offset, global_and_offset, inbounds_step};
 use self::object::Object;
 pub use self::tags::Tags;
-use crate::ir::{Attr, Builtin, Function, Inst, Md, ModRef, Op, Type, Value};
+use crate::ir::{Attr, Block, Builtin, Function, Inst, Md, ModRef, Op, Type, Value};
 
 /// Some bytes of memory.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -92,6 +93,7 @@ pub struct Findings {
     form_numbers: RefCell<SecondaryMap<Value, u32>>,
     forms: RefCell<Vec<Form>>,
     escapes: RefCell<Escapes>,
+    after_free: OnceCell<EntitySet<Block>>,
     types_overlap: RefCell<FxHashMap<(Md, Md), bool>>,
     scopes_exclude: RefCell<FxHashMap<(Md, Md), bool>>,
 }
@@ -125,17 +127,6 @@ impl<'a> Aliases<'a> {
 
     pub fn address(&self, pointer: Value) -> Address {
         self.form(pointer).address
-    }
-
-    /// Whether the bytes of a load or store can be read, with its alignment, anywhere in the function.
-    pub fn is_safe_to_load(&self, access: Inst) -> bool {
-        let Location { pointer, size, .. } = Location::of(self.func, access);
-        let Address { base, offset } = self.address(pointer);
-        let end = u64::try_from(offset).ok().zip(size).and_then(|(offset, size)| offset.checked_add(size));
-        let needed = self.func[access].access().and_then(|access| access.align_log2).map(u32::from);
-        end.zip(self.readable_bytes(base)).is_some_and(|(end, readable)| end <= readable)
-            && needed.is_some_and(|needed| needed <= self.align_log2(base).min(offset.trailing_zeros()))
-            && self.only_steps_forward(pointer, base)
     }
 
     /// Whether only this function's own accesses, and calls that are handed a pointer to it, can
@@ -189,7 +180,7 @@ impl<'a> Aliases<'a> {
                 if func.builtin(inst) == Some(Builtin::StackRestore)
                     && let Object::Local(slot) = place.form.object
                     && func[slot].op == Op::Alloca
-                    && self.readable_bytes(slot).is_none()
+                    && !self.is_static_slot(slot)
                 {
                     return true;
                 }
@@ -224,10 +215,9 @@ impl<'a> Aliases<'a> {
             }
             _ => None,
         };
-        // The caller reads a `byval` argument to copy it, whatever the callee does with the copy.
         let allows = move |index| {
             func.call_arg_attrs(call, index).all(|attrs| attrs.memory.anywhere().contains(access))
-                || access == ModRef::READ && func.call_arg_attrs(call, index).any(|attrs| attrs.has(Attr::BYVAL))
+                || func.call_arg_attrs(call, index).any(|attrs| attrs.access_by_passing().contains(access))
         };
         args.iter().enumerate().filter_map(move |(index, &pointer)| match func[pointer].ty {
             Type::Ptr(_) if allows(index) => Some(Some(Location { pointer, size, tags: Tags::default() })),

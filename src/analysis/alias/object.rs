@@ -59,6 +59,8 @@ impl Aliases<'_> {
         let func = self.func;
         match func[source].op {
             Op::Alloca => Object::Local(source),
+            // A coroutine's caller runs while it is suspended, and its frame will hold its slots.
+            Op::Arg | Op::Call | Op::Invoke if func.signature().attrs.has(Attr::PRESPLITCOROUTINE) => Object::Escaped,
             Op::Arg if func.arg_attrs(source).is_some_and(|it| it.has(Attr::NOALIAS | Attr::BYVAL)) => {
                 Object::Local(source)
             }
@@ -105,37 +107,6 @@ impl Aliases<'_> {
                 let Detail::Alloca(alloca) = &func[local].detail else { return None };
                 let count = func.operands(local).first().map_or(Some(1), |&count| func.as_int(count)?.to_u64());
                 func.ctx.size_of(alloca.ty)?.checked_mul(count?)
-            }
-            _ => None,
-        }
-    }
-
-    /// How many low bits of `base` are sure to be zero.
-    pub(super) fn align_log2(&self, base: Value) -> u32 {
-        let func = self.func;
-        let known = || match &func[base].detail {
-            Detail::Alloca(alloca) => alloca.align_log2.map(u32::from),
-            _ if func[base].op == Op::Arg => {
-                func.arg_attrs(base)?.argument("align")?.parse().ok().map(u64::trailing_zeros)
-            }
-            _ => {
-                let (id, offset) = global_and_offset(&func.ctx, func.as_constant(base)?)?;
-                Some((func.ctx.globals[id].variable()?.align? | offset as u64).trailing_zeros())
-            }
-        };
-        known().unwrap_or(0)
-    }
-
-    /// How many bytes from `base` on are there for the whole run of the function.
-    pub(super) fn readable_bytes(&self, base: Value) -> Option<u64> {
-        let func = self.func;
-        match func[base].op {
-            Op::Arg => func.arg_attrs(base)?.argument("dereferenceable")?.parse().ok(),
-            // `llvm.stackrestore` may free an alloca of another block.
-            Op::Alloca if func.block_of(base) == Some(func.entry()) => self.size_of(Object::Local(base)),
-            Op::Const => {
-                let (id, offset) = global_and_offset(&func.ctx, func.as_constant(base)?)?;
-                self.size_of(Object::Global(id))?.checked_sub(offset.try_into().ok()?)
             }
             _ => None,
         }

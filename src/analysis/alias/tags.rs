@@ -3,7 +3,7 @@
 use std::iter::successors;
 
 use super::Aliases;
-use crate::ir::{Function, Md, MdKind, MdOperand, Op, ValueData};
+use crate::ir::{Attr, Function, Md, MdKind, MdOperand, Op, ValueData};
 
 /// Types nest no deeper, unless their metadata is cyclic.
 const MAX_DEPTH: usize = 64;
@@ -51,7 +51,7 @@ impl Aliases<'_> {
             let mut answers = self.found.scopes_exclude.borrow_mut();
             *answers.entry(pair).or_insert_with(|| covers_a_domain(self.func, noalias, scopes))
         };
-        a.tbaa.zip(b.tbaa).is_some_and(types_differ)
+        a.tbaa.zip(b.tbaa).is_some_and(types_differ) && !self.func.signature().attrs.has(Attr::WATCHES_TYPES)
             || a.scopes.zip(b.noalias).is_some_and(is_excluded)
             || b.scopes.zip(a.noalias).is_some_and(is_excluded)
     }

@@ -17,7 +17,7 @@ const MAX_ROUNDS: usize = 6;
 pub fn run(func: &mut Function, log: &mut Log) {
     let mut repair = Budget::new("ssa-repair", 1_000_000 + 400 * func.block_capacity());
     for _ in 0..MAX_ROUNDS {
-        let allocas = func.insts(func.entry()).filter(|&inst| func[inst].op == Op::Alloca);
+        let allocas = func.insts(func.entry()).filter(|&inst| func[inst].op == Op::Alloca && func.may_merge(inst));
         let slots: Vec<(Inst, Slot)> = allocas.filter_map(|alloca| Some((alloca, Slot::of(func, alloca)?))).collect();
         // The second return of a `setjmp` is an edge that the CFG does not show.
         if slots.is_empty() || func.all_insts().any(|inst| func.call_attrs(inst).contains(Attr::RETURNS_TWICE)) {

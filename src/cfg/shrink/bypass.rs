@@ -64,16 +64,13 @@ impl Shrinker<'_> {
             return;
         }
         // One branch cannot carry the metadata of two loops.
-        let is_marked = |block| func[func.terminator(block)].attachment(MdKind::LOOP).is_some();
-        let heads_another = |&succ: &Block| succ != target && self.headers.contains(succ);
-        if self.headers.contains(target)
-            && (is_marked(pred) || is_marked(block))
-            && func.succs(pred).iter().any(heads_another)
-        {
+        let clashes = |&succ: &Block| {
+            succ != target && self.headers.contains(succ) && [succ, target].iter().any(|&it| self.hints.is_hinted(it))
+        };
+        if self.headers.contains(target) && func.succs(pred).iter().any(clashes) {
             return;
         }
         move_records(func, pred, block);
-        edit::hand_over_loop_metadata(func, block, pred);
         for _ in 0..edit::retarget(func, pred, block, target) {
             edit::forget_edge(func, pred, block);
             inputs.iter().for_each(|&(phi, value)| func.add_incoming(phi, pred, value));

@@ -18,7 +18,7 @@ use cranelift_entity::EntitySet;
 
 use super::budget::Budget;
 use crate::analysis::order::Order;
-use crate::edit;
+use crate::edit::{self, LoopHints};
 use crate::ir::*;
 use crate::stats::Log;
 
@@ -61,7 +61,9 @@ pub fn tidy(func: &mut Function, mut blocks: Vec<Block>) -> Vec<Block> {
 
 fn shrink(func: &mut Function, options: Options, only: Option<&[Block]>, log: &mut Log) -> Vec<Block> {
     let size = if options.thread { func.operation_count() } else { 0 };
+    let order = Order::new(func);
     let mut shrinker = Shrinker {
+        hints: LoopHints::of(func, &order),
         growth: Budget::new("growth", 256 + size),
         hooks: Budget::new("hook-copies", 65_536 + 64 * size),
         repair: Budget::for_repair(func),
@@ -74,7 +76,7 @@ fn shrink(func: &mut Function, options: Options, only: Option<&[Block]>, log: &m
         lost_edges: false,
         changed: Vec::new(),
     };
-    let order = shrinker.survey();
+    shrinker.survey(&order);
     let wanted = only.map(edit::block_set);
     for &block in order.blocks().iter().filter(|&&block| wanted.as_ref().is_none_or(|set| set.contains(block))) {
         shrinker.preds_changed(block);
@@ -95,6 +97,7 @@ fn shrink(func: &mut Function, options: Options, only: Option<&[Block]>, log: &m
         }
         shrinker.settle();
     }
+    shrinker.hints.reattach(shrinker.func);
     shrinker.changed
 }
 
@@ -122,6 +125,7 @@ struct Shrinker<'a> {
     log: &'a mut Log,
     /// Every cycle passes through one of these.
     headers: EntitySet<Block>,
+    hints: LoopHints,
     queue: Queue,
     /// Instructions that may have become constant or dead.
     unfolded: Vec<Inst>,
@@ -135,8 +139,7 @@ struct Shrinker<'a> {
 
 impl Shrinker<'_> {
     /// Removes unreachable blocks, and finds the loop headers.
-    fn survey(&mut self) -> Order {
-        let order = Order::new(self.func);
+    fn survey(&mut self, order: &Order) {
         let dead: Vec<Block> = self.func.blocks().filter(|&block| !order.is_reachable(block)).collect();
         self.remove(&dead);
         let former = std::mem::take(&mut self.headers);
@@ -148,7 +151,6 @@ impl Shrinker<'_> {
             }
         }
         self.lost_edges = false;
-        order
     }
 
     fn settle(&mut self) {
@@ -163,7 +165,7 @@ impl Shrinker<'_> {
             if !self.lost_edges {
                 return;
             }
-            self.survey();
+            self.survey(&Order::new(self.func));
         }
         self.log.budget_spent("rounds");
     }

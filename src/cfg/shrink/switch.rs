@@ -14,7 +14,9 @@ impl Shrinker<'_> {
         // Markers are replayed on each way out. Everything else goes with the block.
         let only_tests = |inst: Inst| {
             let is_local = |user| func.block_of(user) == Some(block) && func.is_marker(user) == func.is_marker(inst);
-            (inst == end || func[inst].op.is_pure() || func.is_marker(inst)) && func.users(inst).all(is_local)
+            (inst == end || func[inst].op.is_pure() || func.is_marker(inst))
+                && func.may_merge(inst)
+                && func.users(inst).all(is_local)
         };
         if price::cost_within(func, block, 2 + MAX_PEELED).is_none() {
             return;

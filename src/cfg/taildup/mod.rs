@@ -24,6 +24,7 @@ type Refusal = &'static str;
 pub fn run(func: &mut Function, threshold: usize, log: &mut Log) -> Vec<Block> {
     let order = Order::new(func);
     let loops = Loops::new(func, &order);
+    let hints = edit::LoopHints::of(func, &order);
     let mut growth = Budget::new("growth", 1024 + 4 * func.operation_count());
     let mut repair = Budget::for_repair(func);
     let mut changed = Vec::new();
@@ -48,6 +49,7 @@ pub fn run(func: &mut Function, threshold: usize, log: &mut Log) -> Vec<Block> {
             changed.extend([source, tail]);
         }
     }
+    hints.reattach(func);
     changed
 }
 

@@ -13,9 +13,14 @@ use crate::stats::Log;
 
 /// Rotates the loops whose header has at most `limit` operations. Returns the blocks that changed.
 pub fn run(func: &mut Function, limit: usize, log: &mut Log) -> Vec<Block> {
-    let loops = Loops::new(func, &Order::new(func));
+    let order = Order::new(func);
+    let loops = Loops::new(func, &order);
     // All are judged first, as `loops` knows nothing of the blocks that rotating makes.
     let chosen: Vec<(Loop, Block)> = loops.iter().filter_map(|id| Some((id, body(func, &loops, id, limit)?))).collect();
+    if chosen.is_empty() {
+        return Vec::new();
+    }
+    let hints = edit::LoopHints::of(func, &order);
     let mut repair = Budget::for_repair(func);
     let mut changed = Vec::new();
     // Each gets a preheader, so that its ways in are known whatever happens around it.
@@ -39,6 +44,7 @@ pub fn run(func: &mut Function, limit: usize, log: &mut Log) -> Vec<Block> {
         repair.charge(copied.effort);
         changed.extend(entries.into_iter().chain(latches).chain([copied.block, header]));
     }
+    hints.reattach(func);
     crate::cfg::shrink::tidy(func, changed)
 }
 

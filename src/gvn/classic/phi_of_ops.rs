@@ -76,7 +76,7 @@ impl Translator<'_> {
     /// The block whose phis `inst` reads, if its other operands come from above that block.
     fn join_of(&self, inst: Inst) -> Option<Block> {
         let (func, dom) = (&*self.func, self.dom);
-        if !func[inst].op.is_pure() || !func[inst].ty.is_int() {
+        if !func[inst].op.is_pure() || !func[inst].ty.is_int() || !func.may_merge(inst) {
             return None;
         }
         let placed = || func.operands(inst).iter().filter_map(|&it| Some((func[it].op, func.block_of(it)?)));

@@ -14,7 +14,7 @@ use super::Classes;
 use crate::analysis::dom::DomTree;
 use crate::analysis::memory::State;
 use crate::gvn::{Algebra, Class, Numbering};
-use crate::ir::{Attrs, Call, Constant, Context, Detail, Function, Inst, Int, Op, Tail, Type, Value, ValueData};
+use crate::ir::{Constant, Context, Detail, Function, Identity, Inst, Int, Op, Type, Value, ValueData};
 
 pub type Operands = SmallVec<[Class; 4]>;
 
@@ -52,7 +52,7 @@ pub struct Terms {
     non_null: EntitySet<Class>,
     /// Those with `undef` or poison in them too.
     constants: IndexSet<(Type, Constant), FxBuildHasher>,
-    details: IndexSet<Detail, FxBuildHasher>,
+    details: IndexSet<(Detail, Identity), FxBuildHasher>,
 }
 
 /// The class of an instruction, and whether that is simpler than what it says.
@@ -71,7 +71,7 @@ pub fn is_expression(func: &Function, inst: Inst) -> bool {
 impl Terms {
     pub fn empty(func: &Function) -> Terms {
         let (terms, table, leaves, non_null, constants) = Default::default();
-        let details = [Detail::None].into_iter().collect();
+        let details = [(Detail::None, Identity::default())].into_iter().collect();
         Terms { ctx: func.ctx.clone(), terms, table, leaves, non_null, constants, details }
     }
 
@@ -123,13 +123,8 @@ impl Terms {
 
     pub fn operator(&mut self, data: &ValueData) -> Operator {
         let detail = match (data.op, &data.detail) {
-            (_, Detail::Gep(_) | Detail::Path(_)) => data.detail.clone(),
-            (Op::Call, Detail::Call(call)) => Detail::Call(Box::new(Call {
-                tail: Tail::Unmarked,
-                result_attrs: Attrs::default(),
-                attrs: Attrs::default(),
-                ..Call::clone(call)
-            })),
+            (_, Detail::Gep(_) | Detail::Path(_)) => (data.detail.clone(), Identity::default()),
+            (Op::Call, _) => (Detail::None, data.identity()),
             _ => return Operator::new(data.op, data.ty),
         };
         Operator { op: data.op, ty: data.ty, detail: self.details.insert_full(detail).0 as u32 }
@@ -234,7 +229,7 @@ impl Terms {
     }
 
     pub fn detail(&self, operator: Operator) -> &Detail {
-        &self.details[operator.detail as usize]
+        &self.details[operator.detail as usize].0
     }
 
     /// The answer of a strategy that found these classes, and takes every reachable block to run.

@@ -2,7 +2,7 @@
 
 use super::parser::Parser;
 use super::{starts_constant, starts_type};
-use crate::ir::{Attr, Attrs, MemoryEffects, ModRef, Op};
+use crate::ir::{Attr, Attrs, Meaning, MemoryEffects, ModRef, Op, Role};
 use crate::text::cursor::{Cursor, Parsed};
 use crate::text::spacing::respaced;
 
@@ -13,19 +13,6 @@ pub enum Place {
     BeforeValue,
     /// After the parameters of a function or the arguments of a call.
     AfterArguments,
-}
-
-/// Only these continue a list of function attributes on a new line, where any other word is more
-/// likely an unknown instruction. A final `*` stands for any ending.
-const FUNCTION_ATTRIBUTES: &str = "no* align* alloc* alwaysinline argmemonly builtin cold convergent coro_* \
-    disable_sanitizer_instrumentation fn_ret_thunk_extern hot hybrid_patchable inaccessiblemem* inlinehint jumptable \
-    memory minsize mustprogress naked null_pointer_is_valid opt* preallocated presplitcoroutine readnone readonly \
-    returns_twice safestack sanitize_* shadowcallstack skipprofile speculat* ssp* strictfp uwtable vscale_range \
-    willreturn writeonly";
-
-fn is_function_attribute(word: &str) -> bool {
-    let matches = |known: &str| known.strip_suffix('*').map_or(known == word, |prefix| word.starts_with(prefix));
-    FUNCTION_ATTRIBUTES.split(' ').any(matches)
 }
 
 /// Whether `word` begins an instruction, or the next part of a call or function header.
@@ -63,8 +50,9 @@ impl Parser<'_> {
                 ("noundef", _) => true,
                 (word, Place::BeforeType) => !starts_type(word),
                 (word, Place::BeforeValue) => !starts_constant(word),
+                // On a new line, an unknown word is more likely an instruction.
                 (word, Place::AfterArguments) => {
-                    !follows_attributes(word) && (!self.is_on_new_line() || is_function_attribute(word))
+                    !follows_attributes(word) && (!self.is_on_new_line() || Meaning::of_attribute(word).is_some())
                 }
             },
             _ => false,
@@ -90,13 +78,26 @@ impl Parser<'_> {
     pub fn study(&self, text: &str) -> Parsed<Attrs> {
         let text = respaced(text);
         let mut attrs = Attrs { text: text.as_str().into(), ..Attrs::default() };
-        let mut cursor = Cursor::new(&text, 0);
+        let (mut cursor, mut identity) = (Cursor::new(&text, 0), String::new());
         while !cursor.is_done() {
             let (name, argument) = attribute(&mut cursor)?;
-            let group = name.strip_prefix('#').and_then(|number| self.tables.groups.get(&number.parse().ok()?));
-            attrs.known |= group.map_or_else(|| known(name, argument), |group| group.known);
-            attrs.memory = attrs.memory.meet(group.map_or_else(|| memory(name, argument), |group| group.memory));
+            if let Some(number) = name.strip_prefix('#') {
+                // LLVM takes a group that is not defined to be empty.
+                let Some(group) = number.parse().ok().and_then(|number| self.tables.groups.get(&number)) else {
+                    continue;
+                };
+                attrs.add(group);
+                identity.extend(group.identity.map(|symbol| self.ctx.symbols.get(symbol).as_str()));
+                continue;
+            }
+            let Meaning { role, bars, known } = Meaning::of_attribute(name).unwrap_or(Meaning::WORST);
+            let known = if is_in_force(name, argument) { known } else { Attr::empty() };
+            attrs.add(&Attrs { known, bars, memory: memory(name, argument), ..Attrs::default() });
+            if role == Role::Identity {
+                identity.extend([name, argument, " "]);
+            }
         }
+        attrs.identity = (!identity.is_empty()).then(|| self.ctx.symbols.intern(identity.into()));
         Ok(attrs)
     }
 }
@@ -113,43 +114,12 @@ fn attribute<'a>(cursor: &mut Cursor<'a>) -> Parsed<(&'a str, &'a str)> {
     Ok((name, cursor.since(start)))
 }
 
-fn known(name: &str, argument: &str) -> Attr {
+/// Whether an attribute that takes an argument means, with this one, what its row says.
+fn is_in_force(name: &str, argument: &str) -> bool {
     match name {
-        "nounwind" => Attr::NOUNWIND,
-        "willreturn" => Attr::WILLRETURN,
-        "noreturn" => Attr::NORETURN,
-        "nosync" => Attr::NOSYNC,
-        "returns_twice" => Attr::RETURNS_TWICE,
-        "convergent" => Attr::CONVERGENT,
-        "noduplicate" => Attr::NODUPLICATE,
-        "nomerge" => Attr::NOMERGE,
-        "speculatable" => Attr::SPECULATABLE,
-        "mustprogress" => Attr::MUSTPROGRESS,
-        "optnone" => Attr::OPTNONE,
-        "naked" => Attr::NAKED,
-        "strictfp" => Attr::STRICTFP,
-        "null_pointer_is_valid" => Attr::NULL_POINTER_IS_VALID,
-        "presplitcoroutine" => Attr::PRESPLITCOROUTINE,
-        "nobuiltin" => Attr::NOBUILTIN,
-        "\"denormal-fp-math\"" | "\"denormal-fp-math-f32\"" | "denormal_fpenv"
-            if !matches!(argument, "=\"ieee\"" | "=\"ieee,ieee\"") =>
-        {
-            Attr::FLUSHES_DENORMALS
-        }
-        "noalias" => Attr::NOALIAS,
-        "nocapture" => Attr::NOCAPTURE,
-        "captures" if argument == "(none)" => Attr::NOCAPTURE,
-        "noundef" => Attr::NOUNDEF,
-        "nonnull" => Attr::NONNULL,
-        "dereferenceable" => Attr::DEREFERENCEABLE,
-        "range" => Attr::RANGE,
-        "align" => Attr::ALIGN,
-        "nofpclass" => Attr::NOFPCLASS,
-        "returned" => Attr::RETURNED,
-        "byval" | "inalloca" | "preallocated" => Attr::BYVAL,
-        "immarg" => Attr::IMMARG,
-        "swifterror" => Attr::SWIFTERROR,
-        _ => Attr::empty(),
+        "captures" => argument == "(none)",
+        "\"denormal-fp-math\"" | "\"denormal-fp-math-f32\"" => !matches!(argument, "=\"ieee\"" | "=\"ieee,ieee\""),
+        _ => true,
     }
 }
 

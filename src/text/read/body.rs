@@ -124,6 +124,9 @@ impl<'a> Body<'a, '_> {
         while self.eat(b',') {
             data.metadata.push(self.attachment()?);
         }
+        if let Detail::Access(access) = &mut data.detail {
+            access.barred = data.metadata.iter().any(|attached| !attached.kind.meaning().bars.is_empty());
+        }
         (data.name, data.offset) = (name, offset as u32);
         let (op, ty) = (data.op, data.ty);
 

@@ -15,6 +15,7 @@ use crate::text::spacing::respaced;
 struct Linkage {
     external: bool,
     may_be_null: bool,
+    dso_local: bool,
     interposable: bool,
     externally_initialized: bool,
     address_space: Option<u32>,
@@ -22,7 +23,14 @@ struct Linkage {
 
 impl Linkage {
     fn global(&self, name: SmolStr, address_space: u32, kind: GlobalKind) -> Global {
-        Global { name, address_space, may_be_null: self.may_be_null, interposable: self.interposable, kind }
+        Global {
+            name,
+            address_space,
+            may_be_null: self.may_be_null,
+            dso_local: self.dso_local,
+            interposable: self.interposable,
+            kind,
+        }
     }
 }
 
@@ -100,8 +108,9 @@ impl Parser<'_> {
                     linkage.address_space = self.address_space()?;
                     continue;
                 }
-                "private" | "internal" | "available_externally" | "appending" | "linkonce_odr" | "weak_odr" => {}
-                "dso_local" | "dso_preemptable" | "default" | "hidden" | "protected" | "dllimport" | "dllexport" => {}
+                "dso_local" | "private" | "internal" | "hidden" | "protected" => linkage.dso_local = true,
+                "available_externally" | "appending" | "linkonce_odr" | "weak_odr" => {}
+                "dso_preemptable" | "default" | "dllimport" | "dllexport" => {}
                 "thread_local" | "unnamed_addr" | "local_unnamed_addr" => {}
                 _ => return Ok(linkage),
             }

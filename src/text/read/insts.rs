@@ -24,6 +24,9 @@ impl Body<'_, '_> {
             "call" | "tail" | "musttail" | "notail" | "invoke" | "callbr" => return self.call(opcode, start.at),
             _ => match self.operator(opcode)? {
                 Some((Op::Verbatim(op), _)) if op != Verbatim::Unknown => return self.verbatim(op, start.at),
+                Some((op @ Op::Cast(CastOp::PtrToInt | CastOp::PtrToAddr | CastOp::IntToPtr), _)) => {
+                    return self.pointer_cast(op, start.at);
+                }
                 Some((op, flags)) if !matches!(op, Op::Verbatim(_)) => (op, flags),
                 _ if opcode.starts_with(|it: char| it.is_ascii_lowercase()) => return self.unknown(start.at, is_named),
                 _ => return start.expected("an instruction"),
@@ -132,7 +135,7 @@ impl Body<'_, '_> {
             self.ordering()?;
             atomic = Some(self.ctx.symbols.intern(respaced(self.since(start)).into()));
         }
-        Ok((ty, Detail::Access(Access { align_log2: self.optional_alignment()?, volatile, atomic })))
+        Ok((ty, Detail::Access(Access { align_log2: self.optional_alignment()?, volatile, atomic, barred: false })))
     }
 
     /// `syncscope("x") acquire`

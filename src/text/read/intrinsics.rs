@@ -48,12 +48,8 @@ impl Parser<'_> {
             }
             _ => return,
         };
-        let add = |attrs: &mut Attrs, text: &str| {
-            let given = self.study(text).expect("these lists are well formed");
-            attrs.known |= given.known;
-            attrs.memory = attrs.memory.meet(given.memory);
-        };
-        add(&mut signature.attrs, "nounwind willreturn");
+        let add = |attrs: &mut Attrs, text: &str| attrs.add(&self.study(text).expect("these lists are well formed"));
+        add(&mut signature.attrs, "nounwind willreturn nofree");
         add(&mut signature.attrs, function);
         signature.param_attrs.iter_mut().zip(params).for_each(|(attrs, text)| add(attrs, text));
     }

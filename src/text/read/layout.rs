@@ -54,12 +54,14 @@ fn apply(part: &str, layout: &mut DataLayout, spaces: &mut NamedSpaces) -> Optio
         "v" => set(&mut layout.vectors, width(0)?, align(1)?),
         "a" => layout.aggregate_align = align(1)?,
         "n" => layout.native_widths = (0..).map_while(field).collect(),
+        "ni" => layout.unstable_spaces.extend((1..).map_while(field)),
         "A" => spaces.allocas = field(0)?,
         "G" => spaces.globals = field(0)?,
         "P" => spaces.programs = field(0)?,
         _ if letters.starts_with('p') => {
             let pointer = PointerLayout { bits: width(1)?, align: align(2)?, index_bits: width(4).or(width(1))? };
             set(&mut layout.pointers, field(0).unwrap_or(0), pointer);
+            layout.unstable_spaces.extend(letters.contains('u').then(|| field(0).unwrap_or(0)));
         }
         _ => {}
     }

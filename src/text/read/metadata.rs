@@ -2,7 +2,7 @@
 
 use super::parser::{Parser, Tables};
 use super::scan::Entry;
-use crate::ir::{Attachment, Md, MdKind, MdNode, MdOperand};
+use crate::ir::{Attachment, Constant, Md, MdKind, MdNode, MdOperand, ModuleFlag};
 use crate::text::cursor::{Cursor, Parsed, fail};
 use crate::text::spacing::respaced;
 
@@ -47,11 +47,27 @@ impl Parser<'_> {
         Ok(Some((number, self.tuple(distinct)?)))
     }
 
-    /// `!llvm.ident = !{...}`
-    pub fn named_metadata(&mut self) -> Parsed<()> {
-        self.token();
+    /// `!llvm.ident = !{...}`. Says whether it lists module flags that allow interposition.
+    pub fn named_metadata(&mut self) -> Parsed<bool> {
+        let name = self.token();
         self.expect(b'=')?;
-        self.tuple(false).map(drop)
+        let list = self.tuple(false)?;
+        let allows = |flag: &MdOperand| match self.operands_of(flag) {
+            Some([_, MdOperand::String(name), value]) => {
+                let is_off = matches!(value, MdOperand::Constant(_, Constant::Int(int)) if int.is_zero());
+                !is_off && ModuleFlag::named(name) == ModuleFlag::Interposition
+            }
+            _ => false,
+        };
+        Ok(name == "!llvm.module.flags" && list.operands().unwrap_or_default().iter().any(allows))
+    }
+
+    fn operands_of(&self, operand: &MdOperand) -> Option<&[MdOperand]> {
+        match *operand {
+            MdOperand::Node(Md::Numbered(number)) => self.ctx.nodes.get(&number)?.operands(),
+            MdOperand::Node(Md::Inline(number)) => self.ctx.inline_nodes.get(number).operands(),
+            _ => None,
+        }
     }
 
     pub fn skip_specialized(&mut self) -> Parsed<bool> {
@@ -108,10 +124,6 @@ impl Parser<'_> {
             return self.expected("a metadata attachment");
         }
         let name = &self.token()[1..];
-        let kind = match MdKind::KNOWN.iter().position(|&known| known == name) {
-            Some(index) => index as u32,
-            None => MdKind::KNOWN.len() as u32 + self.ctx.symbols.intern(name.into()),
-        };
-        Ok(Attachment { kind: MdKind(kind), node: self.node()? })
+        Ok(Attachment { kind: MdKind::named(self.ctx, name), node: self.node()? })
     }
 }

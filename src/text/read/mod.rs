@@ -160,7 +160,10 @@ fn top_level(ctx: &mut Context, tables: &mut Tables, entries: &[Entry]) -> Parse
     }
     let tuples = each(ctx, tables, &nodes, |parser, _| Ok(parser.node_definition()?.map(Box::new)))?;
     ctx.nodes = tuples.into_iter().flatten().map(|tuple| *tuple).collect();
-    each(ctx, tables, &of_kind(|kind| kind == Kind::NamedNode), |parser, _| parser.named_metadata())?;
+    let named = each(ctx, tables, &of_kind(|kind| kind == Kind::NamedNode), |parser, _| parser.named_metadata())?;
+    if named.contains(&true) {
+        ctx.globals.values_mut().for_each(|global| global.interposable |= !global.dso_local);
+    }
 
     let mut ids = ctx.globals.keys();
     let items = entries.iter().filter(|entry| entry.kind != Kind::UseListOrder).map(|entry| {

@@ -31,6 +31,18 @@ impl Body<'_, '_> {
         Ok(self.template(Op::Verbatim(op), ty, start))
     }
 
+    /// A cast between a pointer and an integer. If the pointer is unstable, it is no function of its operand.
+    pub fn pointer_cast(&mut self, op: Op, start: usize) -> Parsed<ValueData> {
+        let from = self.typed_hole()?;
+        self.expect_word("to")?;
+        let to = self.storable_type()?;
+        if self.ctx.is_unstable(from) || self.ctx.is_unstable(to) {
+            return Ok(self.template(Op::Verbatim(Verbatim::UnstableCast), to, start));
+        }
+        self.holes.clear();
+        Ok(ValueData::new(op, to))
+    }
+
     fn atomic_update(&mut self, op: Verbatim) -> Parsed<Type> {
         while !matches!(self.peek_word(), "" | "ptr") {
             self.word();

@@ -156,10 +156,7 @@ impl Writer<'_> {
 
     pub fn attachment(&mut self, Attachment { kind, node }: Attachment) {
         self.push(", !");
-        self.word(match MdKind::KNOWN.get(kind.0 as usize) {
-            Some(name) => name,
-            None => self.ctx.symbols.get(kind.0 - MdKind::KNOWN.len() as u32),
-        });
+        self.word(kind.name(self.ctx));
         self.node_reference(node);
     }
 

@@ -185,6 +185,7 @@ impl Solver<'_> {
         let repeats = self.store_of(source).is_some_and(|earlier| {
             func.operand(earlier, 0) == value
                 && Tags::of(&func[earlier]) == Tags::of(&func[store])
+                && func[earlier].identity() == func[store].identity()
                 && self.fills(earlier, func[value].ty, &location, address, Level::Plain)
         });
         let puts_back = || {
