@@ -23,6 +23,14 @@ impl<'a> Params<'a> {
         taken.last().map_or(default, |word| word == name)
     }
 
+    /// Like [`Self::switch`], for an option whose default depends on other things.
+    pub fn optional_switch(&mut self, name: &str) -> Option<bool> {
+        let is_given = self.given.iter().any(|word| word.strip_prefix("no-").unwrap_or(word) == name);
+        self.known.push(name.into());
+        let is_on = self.switch(name, true);
+        is_given.then_some(is_on)
+    }
+
     /// The text after `name=`.
     pub fn text(&mut self, name: &str) -> Option<&'a str> {
         self.known.push(format!("{name}=..."));

@@ -18,8 +18,12 @@ fn strategy(params: &mut Params) -> Result<Strategy, String> {
         memory: params.switch("memory", default.memory),
         branch_facts: params.switch("branch-facts", default.branch_facts),
         rules: params.switch("rules", default.rules),
+        forms: params.optional_switch("forms"),
         exhaustive: params.switch("exhaustive", default.exhaustive),
         growth: params.number("growth", default.growth)?,
+        matches: params.number("matches", default.matches)?,
+        class_nodes: params.number("class-nodes", default.class_nodes)?,
+        terms: params.number("terms", default.terms)?,
         rounds: params.number("rounds", default.rounds)?,
         iterations: params.number("iterations", default.iterations)?,
     };

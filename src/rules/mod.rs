@@ -25,6 +25,7 @@ use rustc_hash::FxHashMap;
 pub use self::apply::Match;
 pub use self::meaning::{Case, Counterexample, Finding};
 pub use self::rule::*;
+pub use self::tree::MAX_STEPS;
 use self::tree::Tree;
 use crate::Error;
 use crate::facts::Facts;
@@ -188,7 +189,8 @@ impl RuleSet {
         self.depth
     }
 
-    /// Appends every match, types and guard checked, rooted at `root`.
+    /// Appends every match, types and guard checked, rooted at `root`. If the search is cut short
+    /// after [`MAX_STEPS`], it gives the rule that it was at.
     pub fn matches<T: Terms>(
         &self,
         scope: Scope,
@@ -196,12 +198,12 @@ impl RuleSet {
         root: Shape<T::Id>,
         ty: Type,
         out: &mut Vec<Match<T::Id>>,
-    ) {
+    ) -> Option<RuleId> {
         self.trees[scope as usize].search(terms, root, |rule, ids| {
             if let Some(found) = self.judge(rule, terms, ty, ids) {
                 out.push(found);
             }
-        });
+        })
     }
 
     /// The match of `rule` at a root of type `ty`, if its variables, literals, types and guard agree.

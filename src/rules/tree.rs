@@ -13,17 +13,28 @@ use crate::ir::{Constant, Flags, Op};
 
 type Register = u8;
 
+/// How many nodes of the tree one search may visit. A long pattern fits a large class in
+/// exponentially many ways.
+pub const MAX_STEPS: usize = 4096;
+
 #[derive(Default)]
 pub struct Tree {
     roots: FxHashMap<Op, u32>,
     nodes: Vec<Node>,
 }
 
-#[derive(Default)]
 struct Node {
+    /// The first rule whose left side led here.
+    rule: RuleId,
     leaves: Vec<Leaf>,
     /// Sorted by register, so that the operators of one term are listed once.
     edges: Vec<(Register, Test, u32)>,
+}
+
+impl Node {
+    fn new(rule: RuleId) -> Node {
+        Node { rule, leaves: Vec::new(), edges: Vec::new() }
+    }
 }
 
 struct Leaf {
@@ -57,7 +68,7 @@ impl Tree {
         let swappable = terms.iter().enumerate().fold(0, |set, (at, term)| set | u32::from(commutes(term)) << at);
         let mut swapped = 0;
         loop {
-            let (node, registers) = self.path(rule, terms.len(), swapped);
+            let (node, registers) = self.path(id, rule, terms.len(), swapped);
             let leaves = &mut self.nodes[node as usize].leaves;
             let mut own = leaves.iter().rev().take_while(|leaf| leaf.rule == id);
             if !own.any(|leaf| is_symmetry(rule, &terms[1..], &leaf.registers, &registers)) {
@@ -72,15 +83,15 @@ impl Tree {
     }
 
     /// Adds the tests for the left side, with the operands exchanged at the positions in `swapped`.
-    fn path(&mut self, rule: &Rule, size: usize, swapped: u32) -> (u32, SmallVec<[Register; 16]>) {
+    fn path(&mut self, id: RuleId, rule: &Rule, size: usize, swapped: u32) -> (u32, SmallVec<[Register; 16]>) {
         let mut queue = SmallVec::new();
         let (op, flags) = expand((&rule.left, 0), swapped, &mut queue);
         let mut node = *self.roots.entry(op).or_insert_with(|| {
-            self.nodes.push(Node::default());
+            self.nodes.push(Node::new(id));
             self.nodes.len() as u32 - 1
         });
         if !flags.is_empty() {
-            node = self.follow(node, 0, Test::Flags(flags));
+            node = self.follow(id, node, 0, Test::Flags(flags));
         }
         let mut registers = smallvec![0; size - 1];
         for register in 0..size - 1 {
@@ -102,12 +113,12 @@ impl Tree {
                     None => continue,
                 },
             };
-            node = self.follow(node, register as Register, test);
+            node = self.follow(id, node, register as Register, test);
         }
         (node, registers)
     }
 
-    fn follow(&mut self, node: u32, register: Register, test: Test) -> u32 {
+    fn follow(&mut self, id: RuleId, node: u32, register: Register, test: Test) -> u32 {
         let new = self.nodes.len() as u32;
         let edges = &mut self.nodes[node as usize].edges;
         if let Some(edge) = edges.iter().find(|edge| (edge.0, edge.1) == (register, test)) {
@@ -115,16 +126,32 @@ impl Tree {
         }
         let key = |register, test| (register, matches!(test, Test::Op(..)));
         edges.insert(edges.partition_point(|edge| key(edge.0, edge.1) <= key(register, test)), (register, test, new));
-        self.nodes.push(Node::default());
+        self.nodes.push(Node::new(id));
         new
     }
 
     /// Calls `found` for each rule that may match, with what stands beneath the root, parents first.
-    pub fn search<T: Terms>(&self, terms: &T, root: Shape<T::Id>, found: impl FnMut(RuleId, &[T::Id])) {
-        let Some(&node) = self.roots.get(&root.op) else { return };
+    /// If the search runs out of steps, it gives the rule that it was at.
+    pub fn search<T: Terms>(
+        &self,
+        terms: &T,
+        root: Shape<T::Id>,
+        found: impl FnMut(RuleId, &[T::Id]),
+    ) -> Option<RuleId> {
+        let &node = self.roots.get(&root.op)?;
         let blank = [root.operands[0]; MAX_LEFT_TERMS + 2];
-        let mut search = Search { tree: self, terms, flags: root.flags, registers: blank, ids: blank, found };
+        let mut search = Search {
+            tree: self,
+            terms,
+            flags: root.flags,
+            registers: blank,
+            ids: blank,
+            found,
+            steps: 0,
+            stopped_at: None,
+        };
         search.enter(node, 0, root);
+        search.stopped_at
     }
 }
 
@@ -185,6 +212,8 @@ struct Search<'a, T: Terms, F> {
     /// The registers in the order of the leaf at hand.
     ids: [T::Id; MAX_LEFT_TERMS + 2],
     found: F,
+    steps: usize,
+    stopped_at: Option<RuleId>,
 }
 
 impl<T: Terms, F: FnMut(RuleId, &[T::Id])> Search<'_, T, F> {
@@ -195,6 +224,11 @@ impl<T: Terms, F: FnMut(RuleId, &[T::Id])> Search<'_, T, F> {
 
     fn visit(&mut self, node: u32, filled: usize) {
         let (terms, node) = (self.terms, &self.tree.nodes[node as usize]);
+        self.steps += 1;
+        if self.steps > MAX_STEPS {
+            self.stopped_at.get_or_insert(node.rule);
+            return;
+        }
         for leaf in &node.leaves {
             for (position, &register) in leaf.registers.iter().enumerate() {
                 self.ids[position] = self.registers[usize::from(register)];

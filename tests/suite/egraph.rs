@@ -120,12 +120,86 @@ fn a_false_rule_that_joins_two_constants_is_named() {
 #[test]
 fn a_spent_budget_shows_and_leaves_a_correct_result() {
     let module = case("beyond/distribute-in-recurrence");
-    for budget in ["growth=0", "rounds=1"] {
+    for budget in ["growth=0", "matches=0", "rounds=1"] {
         let (passes, name) = (format!("egraph<{budget}>"), budget.split('=').next().unwrap());
         assert!(counters(&["--passes", &passes], &module)[format!("egraph.budget-spent.{name}")].is_u64(), "{budget}");
         assert_eq!(lli(&optimize(&passes, &module)).ok(), lli(&module).ok());
     }
     assert!(!counters(&["--passes", "egraph"], &module).to_string().contains("budget"));
+}
+
+/// `%x0 + %x1 + ...` with this many additions.
+fn long_sum(additions: usize) -> String {
+    let args: Vec<String> = (0..=additions).map(|at| format!("i32 %x{at}")).collect();
+    let steps: String = (1..=additions).map(|at| format!("%s{at} = add i32 %s{}, %x{at}\n", at - 1)).collect();
+    format!("define i32 @f({}) {{\n{}ret i32 %s{additions}\n}}", args.join(", "), steps.replace("%s0", "%x0"))
+}
+
+#[test]
+fn a_rule_that_matches_in_too_many_ways_is_named() {
+    let left = (1..12).fold("?v0".to_string(), |sum, at| format!("(add {sum} ?v{at})"));
+    let right = (0..11).rfold("?v11".to_string(), |sum, at| format!("(add ?v{at} {sum})"));
+    let scratch = Scratch::new();
+    let rules = scratch.write("mine.rules", format!("(equal big {left} {right})"));
+    let reassociate = ["--rules", "rules/optional/reassociate.rules"];
+    let args = [&["--passes", "egraph", "--unchecked-rules", "--rules", &rules], &reassociate[..]].concat();
+    let counters = counters(&args, &long_sum(20));
+    assert!(counters["egraph.budget-spent.matches.big"].is_u64(), "{counters}");
+}
+
+#[test]
+fn the_runner_says_why_it_stopped() {
+    for (options, reason) in
+        [("iterations=1", "iteration-limit"), ("growth=1", "node-limit"), ("no-rules", "saturated")]
+    {
+        let passes = format!("egraph<exhaustive;{options}>");
+        let counters = counters(&["--passes", &passes, "--rules", "rules/optional/reassociate.rules"], &long_sum(9));
+        assert!(counters[format!("egraph.runner.{reason}")].is_u64(), "{passes}: {counters}");
+    }
+}
+
+#[test]
+fn caps_are_options_and_are_counted() {
+    for (cap, value) in [("terms", 4), ("class-nodes", 0)] {
+        let counter = format!("egraph.capped.{cap}");
+        assert!(counters(&["--passes", &format!("egraph<{cap}={value}>")], &long_sum(9))[&counter].is_u64(), "{cap}");
+        assert!(counters(&["--passes", "egraph"], &long_sum(9))[&counter].is_null(), "{cap}");
+    }
+}
+
+#[test]
+fn normal_forms_have_a_switch_of_their_own() {
+    let module = "define i32 @f(i32 %a, i32 %b, i32 %c) {
+      %ab = add i32 %a, %b
+      %abc = add i32 %ab, %c
+      %cb = add i32 %c, %b
+      %rest = sub i32 %abc, %cb
+      ret i32 %rest
+    }";
+    let cancels =
+        |args: &[&str]| eggvn(&[&["opt", "-", "--passes"], args].concat(), module).ok().contains("ret i32 %a");
+    assert!(
+        cancels(&["egraph"])
+            && cancels(&["egraph<no-rules;forms>"])
+            && cancels(&["egraph<forms>", "--no-builtin-rules"])
+    );
+    assert!(
+        !cancels(&["egraph<no-forms>"])
+            && !cancels(&["egraph<no-rules>"])
+            && !cancels(&["egraph", "--no-builtin-rules"])
+    );
+}
+
+#[test]
+fn the_listed_rules_find_what_the_built_in_ones_do() {
+    let scratch = Scratch::new();
+    let listed = scratch.write("listed.rules", eggvn(&["rules", "list"], "").ok());
+    let loaded = ["--passes", "egraph<forms>", "--no-builtin-rules", "--unchecked-rules", "--rules", &listed];
+    for path in ir_files("tests/ir/beyond") {
+        let module = fs::read_to_string(&path).unwrap();
+        let output = eggvn(&[&["opt", "-"], &loaded[..]].concat(), &module).ok();
+        assert_eq!(output, optimize("egraph", &module), "{}", path.display());
+    }
 }
 
 #[test]

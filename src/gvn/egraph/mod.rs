@@ -28,12 +28,20 @@ pub struct Options {
     pub optimism: bool,
     pub memory: bool,
     pub branch_facts: bool,
-    /// Rule files and normal forms.
+    /// Whether the rule files are applied.
     pub rules: bool,
+    /// Whether normal forms are kept. If this is not said, they come and go with the built-in rules.
+    pub forms: Option<bool>,
     /// Whether egg's `Runner` applies the rules.
     pub exhaustive: bool,
     /// How many nodes may be rewritten for each instruction.
     pub growth: usize,
+    /// How many matches of rules may be applied for each instruction.
+    pub matches: usize,
+    /// How many nodes of a class a pattern or the extractor looks at.
+    pub class_nodes: usize,
+    /// How many terms a normal form may have.
+    pub terms: usize,
     /// How many times in a row a loop is walked before its guesses are given up.
     pub rounds: usize,
     /// The limit on the `Runner`'s iterations, and on the walks between its runs.
@@ -42,8 +50,20 @@ pub struct Options {
 
 impl Default for Options {
     fn default() -> Self {
-        let (optimism, memory, branch_facts, rules) = (true, true, true, true);
-        Options { optimism, memory, branch_facts, rules, exhaustive: false, growth: 16, rounds: 12, iterations: 16 }
+        Options {
+            optimism: true,
+            memory: true,
+            branch_facts: true,
+            rules: true,
+            forms: None,
+            exhaustive: false,
+            growth: 16,
+            matches: 32,
+            class_nodes: 8,
+            terms: 32,
+            rounds: 12,
+            iterations: 16,
+        }
     }
 }
 
@@ -64,12 +84,14 @@ pub fn saturate<'r>(
     let loops = Loops::new(func, &dom.order);
     let mut graph = Graph::new(func, rules, options);
     let mut walked = walk::walk(func, dom, &loops, &mut graph, log);
-    // The `Runner` works between walks, and each walk gains from the merges of the run before it.
-    for _ in 0..if options.exhaustive { options.iterations } else { 0 } {
-        let has_merged = graph.run_exhaustively();
-        walked = walk::walk(func, dom, &loops, &mut graph, log);
-        if !has_merged || graph.is_out_of_budget() {
-            break;
+    if options.exhaustive {
+        // The `Runner` works between walks, and each walk gains from the merges of the run before it.
+        for _ in 0..options.iterations {
+            let should_go_on = graph.run_exhaustively(log);
+            walked = walk::walk(func, dom, &loops, &mut graph, log);
+            if !should_go_on {
+                break;
+            }
         }
     }
     graph.report(func.name(), log);

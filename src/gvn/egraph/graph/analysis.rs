@@ -7,7 +7,7 @@ use egg::{DidMerge, Id, Justification, Language};
 use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
 
-use super::{Head, Node, SHAPES};
+use super::{Head, Node};
 use crate::facts::Facts;
 use crate::ir::{CastOp, Constant, Context, Flags, Int, IntPred, Op, Type};
 use crate::rules::RuleId;
@@ -64,14 +64,23 @@ pub struct Analysis {
     pub constants: IndexSet<(Type, Constant), FxBuildHasher>,
     /// A copy of each class's data. egg keeps it in a hash table, and it is read far more than written.
     pub data: Vec<Data>,
+    /// See [`Options::class_nodes`](crate::gvn::egraph::Options).
+    pub class_nodes: usize,
     pub merges: RefCell<Merges>,
     /// The length of the log when a class first had no possible value. Some rule is then false.
     pub clash: Option<usize>,
 }
 
 impl Analysis {
-    pub fn new(ctx: Arc<Context>) -> Analysis {
-        Analysis { ctx, constants: IndexSet::default(), data: Vec::new(), merges: RefCell::default(), clash: None }
+    pub fn new(ctx: Arc<Context>, class_nodes: usize) -> Analysis {
+        Analysis {
+            ctx,
+            constants: IndexSet::default(),
+            data: Vec::new(),
+            class_nodes,
+            merges: RefCell::default(),
+            clash: None,
+        }
     }
 
     pub fn constant_node(&mut self, ty: Type, constant: Constant) -> Node {
@@ -143,7 +152,8 @@ impl egg::Analysis<Node> for Analysis {
         for (class, other) in [(left, right), (right, left)] {
             // `x + 0` teaches the users of `x` nothing.
             let is_new = |node: &Node| node.all(|child| egraph.find(child) != class.id);
-            let learns = other.data.constant.is_some() || class.len() < SHAPES && other.iter().take(SHAPES).any(is_new);
+            let seen = egraph.analysis.class_nodes;
+            let learns = other.data.constant.is_some() || class.len() < seen && other.iter().take(seen).any(is_new);
             if class.data.constant.is_none() && learns {
                 merges.dirty.extend(class.parents());
             }

@@ -1,40 +1,71 @@
 //! The textbook baseline: the same rules, run by egg's own `Runner`.
 //!
-//! Every round matches every rule against every class. The matcher here is the obvious recursive
+//! Every iteration matches every rule against every class, but for the rules that egg's back-off
+//! scheduler has set aside. The matcher here is the obvious recursive
 //! one, so it is also a check on the discrimination tree and on what counts as dirty.
 
-use std::sync::Arc;
+use std::collections::BTreeSet;
+use std::ops::ControlFlow;
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-use egg::{Applier, Id, Language, PatternAst, Rewrite, Runner, SearchMatches, Searcher, SimpleScheduler, StopReason};
+use egg::{Applier, BackoffScheduler, Id, PatternAst, Rewrite, Runner, SearchMatches, Searcher, StopReason};
 use egg::{Subst, Symbol, Var};
+use smallvec::{SmallVec, smallvec};
 
 use super::{Analysis, EGraph, Graph, Head, Node, Reason};
 use crate::facts::Facts;
 use crate::ir::{Constant, Context, Op, Type};
-use crate::rules::{self, Builder, Match, RuleId, RuleSet, Scope, Shape, Term, Terms};
+use crate::rules::{self, Builder, MAX_STEPS, Match, RuleId, RuleSet, Scope, Shape, Term, Terms};
+use crate::stats::Log;
+
+/// egg's scheduler sets a rule aside for some iterations once it has more matches than this in one.
+/// That is egg's own default, and large graphs get one match for each class.
+const MATCH_LIMIT: usize = 1000;
 
 impl Graph<'_> {
-    /// Runs the rules to saturation or a limit, and says whether that merged anything.
-    pub fn run_exhaustively(&mut self) -> bool {
+    /// Runs the rules to saturation or to a limit, and logs which it was. It says whether another
+    /// run may find more: this one merged something, and met no limit.
+    pub fn run_exhaustively(&mut self, log: &mut Log) -> bool {
         let rules = self.rules.iter().filter(|(_, rule)| self.options.rules && rule.is_in(Scope::Classes));
+        let cut_short = Arc::default();
+        let node_limit = self.size().saturating_add(self.budgets.growth.left());
         let rewrite = |(id, _)| {
-            let rule = Rule { rules: self.rules.clone(), id };
+            let rule = Rule { rules: self.rules.clone(), id, node_limit, cut_short: Arc::clone(&cut_short) };
             Rewrite::new(format!("{id}"), rule.clone(), rule).expect("a rule binds no variables of egg's")
         };
         let rewrites: Vec<Rewrite<Node, Analysis>> = rules.map(rewrite).collect();
-        let (size, merges) = (self.size(), self.egraph.analysis.merges.get_mut().log.len());
-        let spare = || Analysis::new(self.egraph.analysis.ctx.clone());
+        let (size, merges) = (self.size(), self.merges().len());
+        let spare = || Analysis::new(self.egraph.analysis.ctx.clone(), 0);
         let (runner, empty) = (Runner::<Node, Analysis>::new(spare()), EGraph::new(spare()));
+        let scheduler =
+            BackoffScheduler::default().with_initial_match_limit(MATCH_LIMIT.max(self.egraph.number_of_classes()));
         let runner = runner
             .with_egraph(std::mem::replace(&mut self.egraph, empty))
-            .with_scheduler(SimpleScheduler)
+            .with_scheduler(scheduler)
             .with_iter_limit(self.options.iterations)
-            .with_node_limit(size + self.fuel)
+            .with_node_limit(node_limit)
             .with_time_limit(Duration::MAX)
             .run(&rewrites);
         self.egraph = runner.egraph;
-        self.fuel_spent |= !matches!(runner.stop_reason, Some(StopReason::Saturated));
+        self.budgets.cut_short.append(&mut cut_short.lock().expect("nothing panics under this lock"));
+        log.add("runner.iterations", runner.iterations.len());
+        let is_saturated = match runner.stop_reason {
+            Some(StopReason::Saturated) if self.size() <= node_limit => {
+                log.count("runner.saturated");
+                true
+            }
+            Some(StopReason::IterationLimit(_)) => {
+                log.count("runner.iteration-limit");
+                log.budget_spent("iterations");
+                false
+            }
+            _ => {
+                log.count("runner.node-limit");
+                self.budgets.growth.spend(usize::MAX);
+                false
+            }
+        };
         let added = size..self.size();
         let record = self.egraph.analysis.merges.get_mut();
         // Folding and normal forms are not rules, and have yet to see the new nodes.
@@ -47,7 +78,7 @@ impl Graph<'_> {
             }
         }
         self.saturate();
-        self.egraph.analysis.merges.get_mut().log.len() > merges
+        is_saturated && !self.budgets.growth.is_spent() && self.merges().len() > merges
     }
 }
 
@@ -55,20 +86,53 @@ impl Graph<'_> {
 struct Rule {
     rules: Arc<RuleSet>,
     id: RuleId,
+    /// The `Runner` looks at the graph's size only between rules, which is too seldom.
+    node_limit: usize,
+    /// The rules that had more ways to try at one class than [`MAX_STEPS`] allow.
+    cut_short: Arc<Mutex<BTreeSet<RuleId>>>,
 }
 
 impl Rule {
-    fn matches(&self, egraph: &EGraph, class: Id) -> Vec<Match<Id>> {
-        let (view, ty) = (View(egraph), egraph[class].data.ty);
-        let ways = view.lay_over(&self.rules.rule(self.id).left, class);
-        ways.iter().filter_map(|ids| self.rules.judge(self.id, &view, ty, &ids[1..])).collect()
+    /// At most `limit` matches at `class`.
+    fn matches(&self, egraph: &EGraph, class: Id, limit: usize) -> Vec<Match<Id>> {
+        let (view, ty, mut matches) = (View(egraph), egraph[class].data.ty, Vec::new());
+        let mut search = Search {
+            egraph,
+            pending: smallvec![(&self.rules.rule(self.id).left, class)],
+            ids: SmallVec::new(),
+            steps: 0,
+        };
+        let _ = search.run(&mut |ids| {
+            matches.extend(self.rules.judge(self.id, &view, ty, &ids[1..]));
+            if matches.len() < limit { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+        });
+        if search.steps > MAX_STEPS {
+            self.cut_short.lock().expect("nothing panics under this lock").insert(self.id);
+        }
+        matches
     }
 }
 
 impl Searcher<Node, Analysis> for Rule {
-    fn search_eclass_with_limit(&self, egraph: &EGraph, eclass: Id, _: usize) -> Option<SearchMatches<'_, Node>> {
-        let found = || SearchMatches { eclass, substs: vec![Subst::default()], ast: None };
-        (!self.matches(egraph, eclass).is_empty()).then(found)
+    /// The scheduler counts substitutions, so there is an empty one for each match.
+    fn search_eclass_with_limit(&self, egraph: &EGraph, eclass: Id, limit: usize) -> Option<SearchMatches<'_, Node>> {
+        let count = self.matches(egraph, eclass, limit).len();
+        (count > 0).then(|| SearchMatches { eclass, substs: vec![Subst::default(); count], ast: None })
+    }
+
+    /// As egg's own patterns do, this passes over the classes that lack the operator at the root.
+    fn search_with_limit(&self, egraph: &EGraph, mut limit: usize) -> Vec<SearchMatches<'_, Node>> {
+        let (left, mut all) = (&self.rules.rule(self.id).left, Vec::new());
+        for class in egraph.classes().filter(|class| class.iter().any(|node| orders(left, node).next().is_some())) {
+            if limit == 0 {
+                break;
+            }
+            if let Some(found) = self.search_eclass_with_limit(egraph, class.id, limit) {
+                limit -= found.substs.len();
+                all.push(found);
+            }
+        }
+        all
     }
 
     fn vars(&self) -> Vec<Var> {
@@ -77,10 +141,17 @@ impl Searcher<Node, Analysis> for Rule {
 }
 
 impl Applier<Node, Analysis> for Rule {
+    fn apply_matches(&self, egraph: &mut EGraph, matches: &[SearchMatches<Node>], name: Symbol) -> Vec<Id> {
+        matches.iter().flat_map(|found| self.apply_one(egraph, found.eclass, &Subst::default(), None, name)).collect()
+    }
+
     /// A `Subst` cannot hold widths, so the class is matched once more.
     fn apply_one(&self, egraph: &mut EGraph, class: Id, _: &Subst, _: Option<&PatternAst<Node>>, _: Symbol) -> Vec<Id> {
         let mut merged = Vec::new();
-        for found in self.matches(egraph, class) {
+        for found in self.matches(egraph, class, usize::MAX) {
+            if egraph.nodes().len() > self.node_limit {
+                break;
+            }
             let right = self.rules.build(&found, egraph);
             if egraph.find(right) != egraph.find(class) {
                 egraph.analysis.merges.get_mut().reason = Reason::Rule(self.id);
@@ -92,31 +163,49 @@ impl Applier<Node, Analysis> for Rule {
     }
 }
 
-struct View<'a>(&'a EGraph);
+/// The children of `node`, in each order in which it has the operator of `term`.
+fn orders(term: &Term, node: &Node) -> impl Iterator<Item = [Id; 3]> + use<> {
+    let ([a, b, c], head) = (node.operands, node.head);
+    let op = if let rules::Head::Op(op, _) = term.head { Some(op) } else { None };
+    let both = [(op, [a, b, c]), (op.and_then(Op::commuted), [b, a, c])];
+    both.into_iter().filter(move |order| order.0.map(Head::Op) == Some(head)).map(|order| order.1)
+}
 
-impl View<'_> {
-    /// Each way to lay `term` over `class`, as the classes of its parts, parents first.
-    fn lay_over(&self, term: &Term, class: Id) -> Vec<Vec<Id>> {
-        let rules::Head::Op(op, _) = term.head else { return vec![vec![class]] };
-        let mut ways = Vec::new();
-        for node in self.0[class].iter().filter(|_| self.0[class].data.constant.is_none()) {
-            let [a, b, c] = node.operands;
-            let orders = [(Some(op), [a, b, c]), (op.commuted(), [b, a, c])];
-            for (_, children) in orders.into_iter().filter(|order| order.0.map(Head::Op) == Some(node.head)) {
-                let mut partial = vec![vec![class]];
-                for (operand, &child) in term.operands.iter().zip(&children[..node.len()]) {
-                    let beneath = self.lay_over(operand, child);
-                    partial = partial
-                        .iter()
-                        .flat_map(|ids| beneath.iter().map(move |more| [&ids[..], more].concat()))
-                        .collect();
+/// Lays a left side over a class in every way, by backtracking.
+struct Search<'a> {
+    egraph: &'a EGraph,
+    /// The terms that have yet to be laid, each with its class, the next one last.
+    pending: SmallVec<[(&'a Term, Id); 8]>,
+    /// The classes of the terms that have been laid, parents first.
+    ids: SmallVec<[Id; 16]>,
+    steps: usize,
+}
+
+impl Search<'_> {
+    fn run(&mut self, found: &mut impl FnMut(&[Id]) -> ControlFlow<()>) -> ControlFlow<()> {
+        let Some((term, class)) = self.pending.pop() else { return found(&self.ids) };
+        let (egraph, beneath) = (self.egraph, self.pending.len());
+        self.ids.push(class);
+        if term.operands.is_empty() {
+            self.run(found)?;
+        } else if egraph[class].data.constant.is_none() {
+            for children in egraph[class].iter().flat_map(|node| orders(term, node)) {
+                self.steps += 1;
+                if self.steps > MAX_STEPS {
+                    return ControlFlow::Break(());
                 }
-                ways.append(&mut partial);
+                self.pending.extend(term.operands.iter().zip(children).rev());
+                self.run(found)?;
+                self.pending.truncate(beneath);
             }
         }
-        ways
+        self.ids.pop();
+        self.pending.push((term, class));
+        ControlFlow::Continue(())
     }
 }
+
+struct View<'a>(&'a EGraph);
 
 impl Terms for View<'_> {
     type Id = Id;

@@ -11,8 +11,6 @@ use super::{Graph, Head, Node, Reason};
 use crate::analysis::alias::global_and_offset;
 use crate::ir::{BinOp, Constant, Int, IntPred, Op, Type};
 
-/// Past this many terms, a form starts afresh from the operands themselves.
-const MAX_TERMS: usize = 8;
 /// A longer form is spelled out only if some of its terms cancelled.
 const SHORT: usize = 3;
 
@@ -76,9 +74,8 @@ impl Form {
 type Parts = SmallVec<[(Id, i64); 2]>;
 
 impl Graph<'_> {
-    /// They belong to the built-in algebra, and go when it does.
     pub(super) fn has_normal_forms(&self) -> bool {
-        self.options.rules && self.rules.has_builtin()
+        self.options.forms.unwrap_or(self.options.rules && self.rules.has_builtin())
     }
 
     fn form_width(&self, ty: Type) -> Option<u32> {
@@ -156,7 +153,11 @@ impl Graph<'_> {
             form.absorb(&part, scale, width)?;
         }
         let is_promising = form.terms.len() < terms || nested && terms <= SHORT;
-        (form.terms.len() <= MAX_TERMS).then_some((form, is_promising))
+        if form.terms.len() > self.options.terms {
+            self.budgets.long_forms += 1;
+            return None;
+        }
+        Some((form, is_promising))
     }
 
     pub(super) fn normalize(&mut self, id: Id, node: &Node) {

@@ -6,7 +6,10 @@ use super::{Graph, Head, Node, Reason};
 use crate::Error;
 use crate::facts::Facts;
 use crate::ir::{Constant, Context, Flags, Op, Type};
-use crate::rules::{Builder, Scope, Shape, Terms};
+use crate::rules::{Builder, RuleId, Scope, Shape, Terms};
+
+/// A search that is cut short counts as this many matches, since it takes as long.
+const COST_OF_CUT: usize = 256;
 
 impl Node {
     pub fn shape(&self) -> Option<Shape<Id>> {
@@ -19,19 +22,31 @@ impl Graph<'_> {
     pub(super) fn apply_rules(&mut self, id: Id, node: &Node) {
         let Some(shape) = node.shape().filter(|_| self.options.rules && !self.options.exhaustive) else { return };
         let (rules, mut matches) = (self.rules, Vec::new());
-        if self.data(id).constant.is_none() {
-            rules.matches(Scope::Classes, self, shape, node.ty, &mut matches);
+        if self.data(id).constant.is_some() || self.budgets.matches.is_spent() {
+            return;
+        }
+        if let Some(rule) = rules.matches(Scope::Classes, self, shape, node.ty, &mut matches) {
+            self.note_cut_short(rule);
         }
         for found in &matches {
+            if !self.budgets.matches.spend(1) {
+                return;
+            }
             let size = self.size();
             let right = rules.build(found, self);
             let merged = self.union(right, id, Reason::Rule(found.rule));
             let nodes = self.size() - size;
-            let tally = self.tallies.entry(found.rule).or_default();
+            let tally = self.tally(found.rule);
             tally.matches += 1;
             tally.merges += usize::from(merged);
             tally.nodes += nodes;
         }
+    }
+
+    /// Records that a search ran out of steps at `rule`.
+    pub fn note_cut_short(&mut self, rule: RuleId) {
+        self.budgets.cut_short.insert(rule);
+        self.budgets.matches.spend(COST_OF_CUT);
     }
 
     /// Only a false rule can put two constants in one class. A user's is the likelier culprit.

@@ -7,6 +7,7 @@
 //! changes a class that is already in use, the nodes above it are matched again.
 
 mod analysis;
+mod budget;
 mod exhaustive;
 mod forms;
 mod matching;
@@ -24,6 +25,7 @@ use smallvec::SmallVec;
 
 use self::analysis::{Analysis, EGraph};
 pub use self::analysis::{Data, Reason, nonzero};
+use self::budget::Budgets;
 use self::forms::Form;
 pub use self::node::{Head, Node};
 pub use self::operations::id_of;
@@ -35,8 +37,8 @@ use crate::rules::{RuleId, RuleSet};
 use crate::semantics;
 use crate::stats::Log;
 
-/// How many nodes of a class a pattern or the extractor looks at.
-pub const SHAPES: usize = 8;
+/// How many users of a class are matched again when something two levels beneath them changes.
+const MAX_USERS: usize = 32;
 /// How deeply rewrites nest at an insertion. What lies deeper waits for [`Graph::saturate`].
 const MAX_DEPTH: u32 = 6;
 /// How many nodes one insertion may lead to, likewise.
@@ -56,11 +58,12 @@ pub struct Graph<'r> {
     /// A short cut to the integer constants, by width and value.
     words: FxHashMap<(u32, u64), Id>,
     tallies: FxHashMap<RuleId, Tally>,
-    /// How many more nodes may be rewritten.
-    fuel: usize,
-    fuel_spent: bool,
+    budgets: Budgets,
+    /// How many rewrites are under way, one within the other.
     depth: u32,
+    /// The size of the graph when the outermost of them began.
     insertion_start: usize,
+    /// The size of the graph at the last rebuild.
     rebuilt_at: usize,
 }
 
@@ -72,7 +75,7 @@ pub struct Tally {
 }
 
 impl<'r> Graph<'r> {
-    /// An empty graph, with room and fuel for `func`.
+    /// An empty graph, with room and budgets for `func`.
     pub fn new(func: &Function, rules: &'r Arc<RuleSet>, options: Options) -> Self {
         let (mut size, mut has_selects) = (0, false);
         for inst in func.all_insts() {
@@ -80,7 +83,10 @@ impl<'r> Graph<'r> {
             has_selects |=
                 func[inst].op == Op::Select && func.operands(inst)[1..].iter().any(|&arm| func[arm].op != Op::Const);
         }
-        let analysis = Analysis { data: Vec::with_capacity(size + size / 4), ..Analysis::new(func.ctx.clone()) };
+        let analysis = Analysis {
+            data: Vec::with_capacity(size + size / 4),
+            ..Analysis::new(func.ctx.clone(), options.class_nodes)
+        };
         Graph {
             egraph: EGraph::new(analysis),
             rules,
@@ -91,8 +97,7 @@ impl<'r> Graph<'r> {
             forms: IndexMap::with_capacity_and_hasher(size / 8, FxBuildHasher),
             words: FxHashMap::default(),
             tallies: FxHashMap::default(),
-            fuel: options.growth.saturating_mul(size + 64),
-            fuel_spent: false,
+            budgets: Budgets::new(&options, size),
             depth: 0,
             insertion_start: 0,
             rebuilt_at: 0,
@@ -145,16 +150,26 @@ impl<'r> Graph<'r> {
         self.tallies.entry(rule).or_default()
     }
 
-    pub fn is_out_of_budget(&self) -> bool {
-        self.fuel_spent
-    }
-
     /// Adds the graph's counters and spent budgets to `log`, and the error if a rule proved false.
     pub fn report(&self, function: &str, log: &mut Log) {
+        let is_capped =
+            |class: &&egg::EClass<Node, Data>| class.len() > self.options.class_nodes && class.data.constant.is_none();
         log.add("classes", self.egraph.number_of_classes());
         log.add("nodes", self.size());
-        if self.fuel_spent {
+        log.add("capped.class-nodes", self.egraph.classes().filter(is_capped).count());
+        log.add("capped.terms", self.budgets.long_forms);
+        if self.budgets.growth.is_spent() {
             log.budget_spent("growth");
+        }
+        let mut culprits = self.budgets.cut_short.clone();
+        if self.budgets.matches.is_spent() {
+            culprits.extend(self.tallies.iter().map(|(&rule, tally)| (tally.matches, rule)).max().map(|most| most.1));
+        }
+        if self.budgets.matches.is_spent() || !culprits.is_empty() {
+            log.budget_spent("matches");
+        }
+        for rule in culprits {
+            log.budget_spent(&format!("matches.{}", self.rules.rule(rule).name));
         }
         for (&rule, tally) in &self.tallies {
             for (counter, amount) in [("matches", tally.matches), ("merges", tally.merges), ("nodes", tally.nodes)] {
@@ -194,7 +209,10 @@ impl<'r> Graph<'r> {
             None if is_alone => std::slice::from_ref(self.egraph.id_to_node(id)),
             None => &self.egraph[id].nodes[..],
         };
-        nodes.iter().take(SHAPES).filter(move |node| is_alone || node.all(|child| self.find(child) != id))
+        nodes
+            .iter()
+            .take(self.options.class_nodes)
+            .filter(move |node| is_alone || node.all(|child| self.find(child) != id))
     }
 
     /// The number of nodes that were ever added.
@@ -259,7 +277,8 @@ impl<'r> Graph<'r> {
         self.fold(&node).or_else(|| self.egraph.lookup(node))
     }
 
-    /// If neither has users, `older` keeps its normal form.
+    /// Merges two classes, and says whether they were apart. A class has one normal form: where
+    /// either would do, that of `older` is kept.
     pub fn union(&mut self, older: Id, newer: Id, reason: Reason) -> bool {
         let apart = !self.same(older, newer);
         if apart {
@@ -307,10 +326,12 @@ impl<'r> Graph<'r> {
             self.insertion_start = self.size();
         }
         if self.depth == MAX_DEPTH || self.size() > self.insertion_start + NODES_PER_INSERTION {
-            return self.egraph.analysis.merges.get_mut().dirty.push(id);
+            self.egraph.analysis.merges.get_mut().dirty.push(id);
+            return;
         }
-        let Some(fuel) = self.fuel.checked_sub(1) else { return self.fuel_spent = true };
-        self.fuel = fuel;
+        if !self.budgets.growth.spend(1) {
+            return;
+        }
         self.depth += 1;
         match node.head {
             Head::Op(_) => {
@@ -338,20 +359,22 @@ impl<'r> Graph<'r> {
         }
     }
 
-    /// Restores congruence and matches again, until nothing changes or the fuel is spent.
+    /// Restores congruence and matches again, until nothing changes or the budget is spent.
     pub fn saturate(&mut self) {
         while self.egraph.analysis.clash.is_none() {
             if self.egraph.analysis.merges.get_mut().tangled {
                 self.rebuild();
             }
             let dirty = std::mem::take(&mut self.egraph.analysis.merges.get_mut().dirty);
-            if dirty.is_empty() || self.fuel_spent {
+            if dirty.is_empty() || self.budgets.growth.is_spent() {
                 return;
             }
             for id in self.with_ancestors(dirty) {
-                match self.fold(&{ *self.egraph.id_to_node(id) }) {
-                    Some(folded) => _ = self.union(folded, id, Reason::Folding),
-                    None => self.rewrite(id),
+                let node = *self.node(id);
+                if let Some(folded) = self.fold(&node) {
+                    self.union(folded, id, Reason::Folding);
+                } else {
+                    self.rewrite(id);
                 }
             }
         }
@@ -374,7 +397,7 @@ impl<'r> Graph<'r> {
             for index in level.clone() {
                 let class = &self.egraph[nodes[index]];
                 if class.data.constant.is_none() {
-                    nodes.extend(class.parents().take(4 * SHAPES).filter(is_matched).filter(|&id| seen.insert(id)));
+                    nodes.extend(class.parents().take(MAX_USERS).filter(is_matched).filter(|&id| seen.insert(id)));
                 }
             }
             level = level.end..nodes.len();

@@ -50,8 +50,9 @@ impl Graph<'_> {
         while inputs.len() < count && count <= MAX_INPUTS {
             let next = Head::Phi(choice + inputs.len() as u32 / 2);
             let rest = inputs.pop()?;
-            inputs
-                .extend_from_slice(self.egraph[rest].iter().take(super::SHAPES).find(|it| it.head == next)?.children());
+            inputs.extend_from_slice(
+                self.egraph[rest].iter().take(self.options.class_nodes).find(|it| it.head == next)?.children(),
+            );
         }
         (inputs.len() == count).then_some((choice, inputs))
     }
