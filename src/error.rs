@@ -15,12 +15,18 @@ pub struct Error {
 }
 
 impl Error {
-    pub(crate) fn new(message: impl fmt::Display) -> Error {
+    /// An error with this message, for a strategy or its options.
+    pub fn new(message: impl fmt::Display) -> Error {
         Error { message: message.to_string(), is_finding: false }
     }
 
     pub(crate) fn finding(message: impl fmt::Display) -> Error {
         Error { is_finding: true, ..Error::new(message) }
+    }
+
+    /// The same error, with `place: ` before its message.
+    pub(crate) fn within(self, place: impl fmt::Display) -> Error {
+        Error { message: format!("{place}: {}", self.message), ..self }
     }
 
     /// Whether the input was well-formed, and a check found it wrong: a false rule, for one.

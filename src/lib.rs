@@ -30,16 +30,16 @@
 //! | `interp` | Runs a module | Any analysis or pass |
 //! | `prove` | Checks a rule by testing or with z3 | Any analysis or pass |
 //! | `edit` | Shared surgery: edges, copies, SSA repair, regions | |
-//! | `gvn` | `Numbering`, the poison test and the eliminator; the strategies `classic` and `egraph` | Only `egraph` names egg, and no strategy another |
+//! | [`view`] | The read-only view of a function that other crates get | How to edit |
+//! | `gvn` | [`Strategy`], `Numbering`, the poison test and the eliminator; the strategies `classic` and `egraph` | Only `egraph` names egg, and no strategy another |
 //! | `cfg` | `shrink`, `unroll`, `taildup`, `dce` and the other control-flow passes | The e-graph, which they are handed as a function |
 //! | `pre` | Code motion over any `Numbering` | Which strategy made it |
-//! | `pipeline` | The table of passes, and how a list of them runs | |
+//! | `pipeline` | The [`Registry`] of passes, other programs among them, and how a list of them runs | |
 //! | `fuzz`, `experiment` | The fuzzer and reducer; `diff`, `classes` and `compare` | |
 //! | `cli` | One thin file for each subcommand. Only it prints or exits | |
 
 mod analysis;
 mod cfg;
-#[doc(hidden)]
 pub mod cli;
 mod edit;
 mod error;
@@ -58,10 +58,14 @@ mod semantics;
 mod stats;
 mod text;
 mod toolchain;
+pub mod view;
 
 pub use error::Error;
+pub use gvn::strategy::{Numbering, Strategy};
 pub use ir::Module;
-pub use pipeline::{Pipeline, Report, Rules};
+pub use params::Params;
+pub use pipeline::{Pipeline, Registry, Report, Rules};
+pub use stats::Log;
 pub use text::write;
 
 /// Reads and verifies a module, which messages call `origin`. Bitcode needs `llvm-dis` on the `PATH`.

@@ -2,17 +2,19 @@
 
 use std::str::FromStr;
 
-/// A pass asks for each option that it knows; [`Params::finish`] refuses the rest.
+use crate::Error;
+
+/// The options between a pass's angle brackets, as in `mine<limit=300;no-memory>`.
+///
+/// A pass asks for each option that it knows, and any other is then refused.
 #[derive(Debug, Default)]
 pub struct Params<'a> {
     given: Vec<&'a str>,
     known: Vec<String>,
-    /// Set by a pass that, with these options, calls on the e-graph.
-    pub uses_egraph: bool,
 }
 
 impl<'a> Params<'a> {
-    pub fn new(given: Vec<&'a str>) -> Self {
+    pub(crate) fn new(given: Vec<&'a str>) -> Self {
         Self { given, ..Self::default() }
     }
 
@@ -38,21 +40,26 @@ impl<'a> Params<'a> {
         self.given.extract_if(.., |word| value(word).is_some()).last().and_then(value)
     }
 
-    pub fn number<T: FromStr>(&mut self, name: &str, default: T) -> Result<T, String> {
+    /// The number after `name=`.
+    pub fn number<T: FromStr>(&mut self, name: &str, default: T) -> Result<T, Error> {
         let Some(text) = self.text(name) else { return Ok(default) };
-        text.parse().map_err(|_| format!("`{name}` takes a whole number, not `{text}`"))
+        text.parse().map_err(|_| Error::new(format_args!("`{name}` takes a whole number, not `{text}`")))
     }
 
     /// The options asked for so far, as a user would write them: `no-memory`, `limit=...`.
-    pub fn known(self) -> Vec<String> {
+    pub(crate) fn known(self) -> Vec<String> {
         self.known
     }
 
-    pub fn finish(self) -> Result<(), String> {
+    pub(crate) fn finish(self) -> Result<(), Error> {
         match self.given.first() {
             None => Ok(()),
-            Some(word) if self.known.is_empty() => Err(format!("unknown option `{word}`; this pass has none")),
-            Some(word) => Err(format!("unknown option `{word}`; this pass has {}", self.known.join(", "))),
+            Some(word) if self.known.is_empty() => {
+                Err(Error::new(format_args!("unknown option `{word}`; this pass has none")))
+            }
+            Some(word) => {
+                Err(Error::new(format_args!("unknown option `{word}`; this pass has {}", self.known.join(", "))))
+            }
         }
     }
 }

@@ -1,10 +1,12 @@
 //! What code costs, and what it would cost once it was optimized.
 
+use crate::Error;
 use crate::edit::{self, Region};
 use crate::ir::{Block, Function};
+use crate::stats::Log;
 
 /// Optimizes an [outlined](edit::outline) copy.
-pub type Optimize<'a> = &'a dyn Fn(&mut Function);
+pub type Optimize<'a> = &'a dyn Fn(&mut Function, &mut Log) -> Result<(), Error>;
 
 /// The operations in `blocks`. The stubs of an outlined copy are none.
 pub fn cost(func: &Function, blocks: impl IntoIterator<Item = Block>) -> usize {
@@ -19,8 +21,8 @@ pub fn cost_within(func: &Function, block: Block, limit: usize) -> Option<usize>
 }
 
 /// The cost of `blocks` if they were optimized by themselves.
-pub fn optimized_cost(func: &Function, blocks: &[Block], optimize: Optimize) -> usize {
+pub fn optimized_cost(func: &Function, blocks: &[Block], optimize: Optimize, log: &mut Log) -> Result<usize, Error> {
     let mut copy = edit::outline(func, &Region { blocks: blocks.to_vec() }).func;
-    optimize(&mut copy);
-    cost(&copy, copy.blocks())
+    optimize(&mut copy, log)?;
+    Ok(cost(&copy, copy.blocks()))
 }

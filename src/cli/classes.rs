@@ -36,7 +36,7 @@ pub fn run(args: Args) -> Result<ExitCode, Error> {
         return Err(Error::new("LLVM does not show its classes; `eggvn diff` compares what it leaves"));
     }
     let pipeline = args.pipeline.pipeline(&args.strategy)?;
-    let module = files::read_module(&args.input)?;
+    let module = pipeline.prepare(files::read_module(&args.input)?)?;
     let mut functions = match &args.function {
         Some(name) => vec![files::function(&module, name)?.clone()],
         None => module.functions,

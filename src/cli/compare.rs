@@ -9,7 +9,6 @@ use rayon::iter::{ParallelBridge, ParallelIterator};
 use super::experiment::{self, ExperimentOptions};
 use super::files;
 use crate::Error;
-use crate::experiment::Method;
 use crate::experiment::compare::{self, Comparison, Settings, Shard, Study};
 
 #[derive(clap::Args)]
@@ -95,17 +94,14 @@ fn measure(args: &Args) -> Result<Study, Error> {
 fn comparison(args: &Args) -> Result<Comparison, Error> {
     let names: IndexSet<_> = args.strategies.iter().cloned().collect();
     let contenders = names.iter().map(|name| args.options.contender(name)).collect::<Result<Vec<_>, _>>()?;
-    let opt = contenders.iter().find_map(|contender| match &contender.method {
-        Method::Llvm { opt, .. } => Some(opt),
-        Method::Own(_) => None,
-    });
+    let uses_llvm = contenders.iter().any(|contender| contender.pipeline.pass_names().any(|name| name == "llvm"));
     let flags = serde_json::to_value(&args.options.pipeline).and_then(serde_json::from_value);
     let settings = Settings {
         tool: concat!("eggvn ", env!("CARGO_PKG_VERSION")).into(),
         strategies: names.into_iter().collect(),
         clean_up: args.options.clean_up.clone(),
         steps: args.steps,
-        llvm: opt.and_then(|opt| opt.version()),
+        llvm: if uses_llvm { args.options.pipeline.registry()?.opt.version() } else { None },
         flags: flags.map_err(|cause| Error::new(format_args!("cannot record the flags: {cause}")))?,
     };
     Ok(Comparison { contenders, clean_up: args.options.clean_up()?, settings })

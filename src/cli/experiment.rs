@@ -2,43 +2,33 @@
 
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressStyle};
 
 use super::options::PipelineOptions;
-use crate::experiment::{Contender, Method, Opt};
-use crate::{Error, Pipeline, toolchain};
+use crate::experiment::Contender;
+use crate::{Error, Pipeline};
 
 #[derive(clap::Args)]
 pub struct ExperimentOptions {
     /// The passes that run after every strategy, LLVM's too
     #[arg(long, value_name = "LIST", default_value = "dce")]
     pub clean_up: String,
-    /// The `opt` for `llvm:PASSES` [default: the newest on the PATH]
-    #[arg(long, value_name = "PROGRAM")]
-    opt: Option<PathBuf>,
-    /// How long `opt` may take on one file
-    #[arg(long, value_name = "SECONDS", default_value_t = 60, value_parser = clap::value_parser!(u32).range(1..))]
-    timeout: u32,
     #[command(flatten)]
     pub pipeline: PipelineOptions,
 }
 
 impl ExperimentOptions {
     pub fn contender(&self, name: &str) -> Result<Contender, Error> {
-        let method = match name.strip_prefix("llvm:") {
+        let list = match name.strip_prefix("llvm:") {
             Some("") => return Err(Error::new("`llvm:` needs passes, as in `llvm:newgvn`")),
-            Some(passes) => {
-                let program = self.opt.clone().map_or_else(|| toolchain::find("opt"), Ok)?;
-                Method::Llvm {
-                    opt: Opt { program, timeout: Duration::from_secs(self.timeout.into()) },
-                    passes: passes.into(),
-                }
-            }
-            None => Method::Own(self.pipeline.pipeline(name)?.count_by_rule(true)),
+            Some(passes) => format!("llvm<{passes}>"),
+            None => name.into(),
         };
-        Ok(Contender { name: name.into(), method })
+        Ok(Contender {
+            name: name.into(),
+            pipeline: self.pipeline.pipeline(&list)?.count_by_rule(true).time_by_function(),
+        })
     }
 
     pub fn clean_up(&self) -> Result<Pipeline, Error> {

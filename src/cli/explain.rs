@@ -28,7 +28,8 @@ pub struct Args {
 pub fn run(args: Args) -> Result<ExitCode, Error> {
     args.pipeline.start_threads()?;
     let pipeline = args.pipeline.pipeline(&args.strategy)?;
-    let mut func = files::function(&files::read_module(&args.input)?, &args.function)?.clone();
+    let module = pipeline.prepare(files::read_module(&args.input)?)?;
+    let mut func = files::function(&module, &args.function)?.clone();
     let explanation = pipeline.explain(&mut func, [&args.a, &args.b])?;
     files::print(explanation.text)?;
     Ok(if explanation.is_equal { ExitCode::SUCCESS } else { FOUND.into() })

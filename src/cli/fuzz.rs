@@ -11,8 +11,8 @@ use indicatif::ProgressBar;
 
 use super::options::PipelineOptions;
 use super::{FOUND, files};
-use crate::Error;
 use crate::fuzz::{self, Failure, Tally, Trial};
+use crate::{Error, Registry};
 
 /// A program takes milliseconds, so one that takes this long never ends.
 const PATIENCE: Duration = Duration::from_secs(120);
@@ -53,6 +53,7 @@ struct Campaign {
     args: Args,
     /// The text of `--input`.
     input: Option<String>,
+    registry: Registry,
 }
 
 pub fn run(args: Args) -> Result<ExitCode, Error> {
@@ -61,7 +62,7 @@ pub fn run(args: Args) -> Result<ExitCode, Error> {
     }
     args.pipeline.start_threads()?;
     let input = args.input.as_deref().map(files::read_module).transpose()?.map(|module| module.ctx.source.clone());
-    let campaign = Arc::new(Campaign { args, input });
+    let campaign = Arc::new(Campaign { registry: args.pipeline.registry()?.clone(), args, input });
     campaign.check_usage()?;
     let workers = campaign.start_workers()?;
 
@@ -107,7 +108,11 @@ impl Campaign {
     }
 
     fn passes(&self, seed: u64) -> Vec<String> {
-        if self.args.passes == "random" { fuzz::random_passes(seed) } else { vec![self.args.passes.clone()] }
+        if self.args.passes == "random" {
+            fuzz::random_passes(seed, &self.registry)
+        } else {
+            vec![self.args.passes.clone()]
+        }
     }
 
     fn source(&self, seed: u64) -> String {

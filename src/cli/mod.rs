@@ -15,8 +15,11 @@ mod rules;
 mod run;
 
 use std::process::ExitCode;
+use std::sync::OnceLock;
 
 use clap::{Parser, Subcommand};
+
+use crate::Registry;
 
 #[derive(Parser)]
 #[command(version, about)]
@@ -54,6 +57,23 @@ const FOUND: u8 = 1;
 /// The exit status for bad input or usage.
 const REFUSED: u8 = 2;
 
+/// A process is one command, so all its subcommands share one registry.
+static REGISTRY: OnceLock<Registry> = OnceLock::new();
+
+fn registry() -> Registry {
+    REGISTRY.get_or_init(Registry::builtin).clone()
+}
+
+/// The whole `eggvn` command, in which every subcommand knows the names of `registry`.
+///
+/// # Panics
+/// If the command has run in this process before.
+pub fn main_with(registry: Registry) -> ExitCode {
+    assert!(REGISTRY.set(registry).is_ok(), "the command runs once in a process");
+    main()
+}
+
+/// The `eggvn` command, on the arguments of this process.
 pub fn main() -> ExitCode {
     let outcome = match Cli::parse().command {
         Command::Opt(args) => opt::run(args),

@@ -3,9 +3,11 @@
 use std::num::NonZeroU16;
 use std::path::PathBuf;
 use std::sync::OnceLock;
+use std::time::Duration;
 
 use super::files;
-use crate::{Error, Pipeline, Rules};
+use crate::pipeline::{Opt, TIMEOUT};
+use crate::{Error, Pipeline, Registry, Rules};
 
 /// How a pipeline runs, whatever its passes. A study records these flags.
 #[derive(clap::Args, serde::Serialize)]
@@ -28,6 +30,25 @@ pub struct PipelineOptions {
     #[arg(skip)]
     #[serde(skip)]
     loaded: OnceLock<Result<Rules, Error>>,
+    /// Make NAME a strategy: COMMAND reads functions as lines of JSON, and prints their classes
+    #[arg(long, value_name = "NAME=COMMAND", value_parser = named_command)]
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    outside_strategy: Vec<(String, String)>,
+    /// Make NAME a pass: COMMAND reads a module, and prints a module
+    #[arg(long, value_name = "NAME=COMMAND", value_parser = named_command)]
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    outside_pass: Vec<(String, String)>,
+    /// The `opt` for `llvm<PASSES>` [default: the newest on the PATH]
+    #[arg(long, value_name = "PROGRAM")]
+    #[serde(skip)]
+    opt: Option<PathBuf>,
+    /// How long `opt` or an outside pass may take on a module, and an outside strategy on a function [default: 60]
+    #[arg(long, value_name = "SECONDS", value_parser = clap::value_parser!(u32).range(1..))]
+    #[serde(skip)]
+    pub timeout: Option<u32>,
+    #[arg(skip)]
+    #[serde(skip)]
+    registry: OnceLock<Result<Registry, Error>>,
     /// Check every function after every pass
     #[arg(long)]
     verify_each: bool,
@@ -49,11 +70,29 @@ impl PipelineOptions {
     }
 
     pub fn pipeline(&self, passes: &str) -> Result<Pipeline, Error> {
-        let mut pipeline = Pipeline::parse(passes)?.rules(self.loaded.get_or_init(|| self.load_rules()).clone()?);
+        let mut pipeline = Pipeline::parse_with(passes, self.registry()?)?
+            .rules(self.loaded.get_or_init(|| self.load_rules()).clone()?);
         if let Some(path) = &self.costs {
             pipeline = pipeline.costs(&files::origin(path), &files::read_text(path)?)?;
         }
         Ok(pipeline.verify_each(self.verify_each).ignore_optnone(self.ignore_optnone))
+    }
+
+    /// The passes of this command, and the other programs that its flags name.
+    pub fn registry(&self) -> Result<&Registry, Error> {
+        self.registry.get_or_init(|| self.extend(super::registry())).as_ref().map_err(Error::clone)
+    }
+
+    fn extend(&self, mut registry: Registry) -> Result<Registry, Error> {
+        let timeout = self.timeout.map_or(TIMEOUT, |seconds| Duration::from_secs(seconds.into()));
+        registry.opt = Opt { program: self.opt.clone(), timeout };
+        for (name, command) in &self.outside_strategy {
+            registry = registry.outside_strategy(name, command, timeout)?;
+        }
+        for (name, command) in &self.outside_pass {
+            registry = registry.outside_pass(name, command, timeout)?;
+        }
+        Ok(registry)
     }
 
     fn load_rules(&self) -> Result<Rules, Error> {
@@ -69,4 +108,10 @@ impl PipelineOptions {
         rules.warnings().iter().for_each(|warning| files::tell(format_args!("warning: {warning}")));
         self.disable_rule.iter().try_fold(rules, |rules, name| rules.without(name))
     }
+}
+
+fn named_command(text: &str) -> Result<(String, String), &'static str> {
+    let (name, command) =
+        text.split_once('=').filter(|(_, command)| !command.trim().is_empty()).ok_or("expected NAME=COMMAND")?;
+    Ok((name.into(), command.into()))
 }

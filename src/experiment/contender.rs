@@ -1,4 +1,4 @@
-//! One side of an experiment: a pipeline of ours, or one of LLVM's.
+//! One side of an experiment: a pipeline with a name.
 
 use std::collections::BTreeMap;
 use std::time::Duration;
@@ -6,27 +6,23 @@ use std::time::Duration;
 use rustc_hash::FxHashMap;
 use smol_str::SmolStr;
 
-use super::Opt;
 use crate::analysis::verify::verify_module;
 use crate::ir::{Function, Module};
-use crate::{Error, Pipeline, text};
+use crate::pipeline::PassReport;
+use crate::{Error, Pipeline};
 
 pub struct Contender {
     /// As the user wrote it.
     pub name: String,
-    pub method: Method,
-}
-
-pub enum Method {
-    Own(Pipeline),
-    Llvm { opt: Opt, passes: String },
+    pub pipeline: Pipeline,
 }
 
 /// What a contender made of a module.
 pub(super) struct Outcome {
     pub module: Module,
-    /// By the name of a function, with its position in the module.
-    efforts: FxHashMap<String, (usize, Effort)>,
+    /// These two go by the name of a function.
+    positions: FxHashMap<String, usize>,
+    efforts: FxHashMap<String, Effort>,
 }
 
 /// What one function took, the clean-up aside.
@@ -39,37 +35,25 @@ pub(super) struct Effort {
 
 impl Contender {
     pub(super) fn run(&self, input: &Module, clean_up: &Pipeline) -> Result<Outcome, Error> {
-        let (mut module, efforts) = match &self.method {
-            Method::Own(pipeline) => run_own(pipeline, input)?,
-            Method::Llvm { opt, passes } => run_llvm(opt, passes, input)?,
-        };
+        let mut module = input.clone();
+        let reports = self.pipeline.run(&mut module)?.functions;
         verify_module(&module)?;
         clean_up.run(&mut module)?;
-        let names = module.functions.iter().map(|func| func.name().to_owned());
-        Ok(Outcome { efforts: names.zip(efforts.into_iter().enumerate()).collect(), module })
+        let positions = module.functions.iter().enumerate().map(|(at, func)| (func.name().to_owned(), at)).collect();
+        let efforts = reports.into_iter().map(|report| (report.name, Effort::new(report.passes))).collect();
+        Ok(Outcome { module, positions, efforts })
     }
 }
 
-fn run_own(pipeline: &Pipeline, input: &Module) -> Result<(Module, Vec<Effort>), Error> {
-    let mut module = input.clone();
-    let efforts = pipeline.run(&mut module)?.functions.into_iter().map(|report| {
-        let mut effort = Effort { time: Some(report.passes.iter().map(|pass| pass.time).sum()), ..Effort::default() };
-        for (counter, amount) in report.passes.into_iter().flat_map(|pass| pass.log.counters) {
+impl Effort {
+    fn new(passes: Vec<PassReport>) -> Effort {
+        let mut effort = Effort { time: Some(passes.iter().map(|pass| pass.time).sum()), ..Effort::default() };
+        for (counter, amount) in passes.into_iter().flat_map(|pass| pass.log.counters) {
             *effort.counters.entry(counter).or_default() += amount;
         }
         effort
-    });
-    Ok((module, efforts.collect()))
-}
+    }
 
-fn run_llvm(opt: &Opt, passes: &str, input: &Module) -> Result<(Module, Vec<Effort>), Error> {
-    let (module, times) = opt.run(passes, input)?;
-    let time = |func: &Function| times.get(&text::unescape(func.name().trim_matches('"'))).copied();
-    let efforts = module.functions.iter().map(|func| Effort { time: time(func), ..Effort::default() }).collect();
-    Ok((module, efforts))
-}
-
-impl Effort {
     pub fn spent_budgets(&self) -> impl Iterator<Item = &str> {
         self.counters.keys().filter_map(|counter| counter.strip_prefix("budget-spent."))
     }
@@ -78,11 +62,11 @@ impl Effort {
 impl Outcome {
     /// `None` if LLVM deleted the function.
     pub fn function(&self, name: &str) -> Option<&Function> {
-        self.efforts.get(name).map(|&(position, _)| &self.module.functions[position])
+        self.positions.get(name).map(|&position| &self.module.functions[position])
     }
 
     pub fn effort(&self, name: &str) -> Option<&Effort> {
-        self.efforts.get(name).map(|(_, effort)| effort)
+        self.efforts.get(name)
     }
 
     pub fn operations(&self, name: &str) -> usize {

@@ -5,7 +5,5 @@ pub mod classes;
 pub mod compare;
 mod contender;
 pub mod diff;
-mod llvm;
 
-pub use contender::{Contender, Method};
-pub use llvm::Opt;
+pub use contender::Contender;

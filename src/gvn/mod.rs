@@ -7,9 +7,11 @@ pub mod egraph;
 mod eliminate;
 mod numbering;
 mod poison;
+pub mod strategy;
 
 use diamond::diamond;
 pub use edits::{Edits, Weakening};
 pub use eliminate::{eliminate, prune_switches};
 pub use numbering::*;
 pub use poison::Poison;
+pub use strategy::ask;

@@ -78,6 +78,12 @@ impl Numbering {
         self.classes_of(value).find_map(|class| Some(&self.constants.get(&class)?.1))
     }
 
+    /// How many classes have a member.
+    pub fn class_count(&self) -> usize {
+        let mut seen = EntitySet::new();
+        self.classes.values().filter_map(|class| class.expand()).filter(|&class| seen.insert(class)).count()
+    }
+
     pub fn is_live_edge(&self, from: Block, to: Block) -> bool {
         self.live_blocks.contains(from) && !self.dead_edges.contains(&(from, to))
     }

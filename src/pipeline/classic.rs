@@ -1,23 +1,22 @@
 //! The classic strategies, made from their options.
 
-use cranelift_entity::EntitySet;
-
+use super::list::List;
 use super::strategy::FollowUp;
-use super::table::{Make, Row};
-use super::{Numbered, Strategy};
+use super::{Numbered, Numberer, Registry};
+use crate::Error;
 use crate::gvn::classic::{awz, dvnt, newgvn, phi_of_ops, scc};
 use crate::gvn::{Algebra, Numbering};
 use crate::params::Params;
 use crate::stats::Log;
 
-pub(super) const PASSES: &[Row] = &[
-    ("newgvn", Make::Strategy(newgvn)),
-    ("scc", Make::Strategy(scc)),
-    ("awz", Make::Strategy(awz)),
-    ("dvnt", Make::Strategy(dvnt)),
-];
+pub(super) fn register(registry: &mut Registry) {
+    registry.add_numberer("newgvn", newgvn);
+    registry.add_numberer("scc", scc);
+    registry.add_numberer("awz", awz);
+    registry.add_numberer("dvnt", dvnt);
+}
 
-fn newgvn(params: &mut Params) -> Result<Strategy, String> {
+fn newgvn(params: &mut Params, _: &mut List) -> Result<Numberer, Error> {
     let options = newgvn::Options { original: params.switch("original", false) };
     Ok(Box::new(move |func, dom, _, log| {
         let (numbering, terms) = newgvn::number(func, dom, options, log);
@@ -26,18 +25,18 @@ fn newgvn(params: &mut Params) -> Result<Strategy, String> {
     }))
 }
 
-fn scc(_: &mut Params) -> Result<Strategy, String> {
+fn scc(_: &mut Params, _: &mut List) -> Result<Numberer, Error> {
     Ok(Box::new(|func, dom, _, log| {
         let (numbering, terms) = scc::number(func, dom, log);
         counted(numbering, Some(Box::new(terms)), None, log)
     }))
 }
 
-fn awz(_: &mut Params) -> Result<Strategy, String> {
+fn awz(_: &mut Params, _: &mut List) -> Result<Numberer, Error> {
     Ok(Box::new(|func, dom, _, log| counted(awz::number(func, dom), None, None, log)))
 }
 
-fn dvnt(_: &mut Params) -> Result<Strategy, String> {
+fn dvnt(_: &mut Params, _: &mut List) -> Result<Numberer, Error> {
     Ok(Box::new(|func, dom, _, log| counted(dvnt::number(func, dom), None, None, log)))
 }
 
@@ -46,8 +45,7 @@ fn counted(
     algebra: Option<Box<dyn Algebra>>,
     follow_up: Option<FollowUp>,
     log: &mut Log,
-) -> Numbered<'static> {
-    let mut seen = EntitySet::new();
-    log.add("classes", numbering.classes.values().filter_map(|it| it.expand()).filter(|&it| seen.insert(it)).count());
-    Numbered::Classic { numbering, algebra, follow_up }
+) -> Result<Numbered<'static>, Error> {
+    log.add("classes", numbering.class_count());
+    Ok(Numbered::Classic { numbering, algebra, follow_up })
 }

@@ -1,38 +1,37 @@
 //! The passes that change control flow, made from their options.
 
-use super::Pass;
-use super::table::{Make, Row};
+use super::list::List;
+use super::{Pass, Registry, simple};
+use crate::Error;
 use crate::cfg::{Optimize, dce, indvars, mem2reg, shrink, sink, taildup, unroll};
 use crate::ir::{Block, Function};
 use crate::params::Params;
 use crate::stats::Log;
 
-pub(super) const PASSES: &[Row] = &[
-    ("shrink", Make::Pass(shrink)),
-    ("unroll", Make::Pass(unroll)),
-    ("taildup", Make::Pass(taildup)),
-    ("rotate", Make::Pass(rotate)),
-    ("indvars", Make::Pass(indvars)),
-    ("sink", Make::Pass(|_| Ok(Box::new(|func, _, log| sink::run(func, log))))),
-    ("mem2reg", Make::Pass(|_| Ok(Box::new(|func, _, log| mem2reg::run(func, log))))),
-    ("dce", Make::Pass(|_| Ok(Box::new(|func, _, log| dce::run(func, log))))),
-];
+pub(super) fn register(registry: &mut Registry) {
+    registry.add_pass("shrink", shrink);
+    registry.add_pass("unroll", unroll);
+    registry.add_pass("taildup", taildup);
+    registry.add_pass("rotate", rotate);
+    registry.add_pass("indvars", indvars);
+    registry.add_pass("sink", |_, _| simple(sink::run));
+    registry.add_pass("mem2reg", |_, _| simple(mem2reg::run));
+    registry.add_pass("dce", |_, _| simple(dce::run));
+}
 
 /// A pass that runs `change`, and then saturates the blocks that it returns.
 fn with_regions(
     params: &mut Params,
-    change: impl Fn(&mut Function, Optimize, &mut Log) -> Vec<Block> + Send + Sync + 'static,
-) -> Result<Pass, String> {
+    change: impl Fn(&mut Function, Optimize, &mut Log) -> Result<Vec<Block>, Error> + Send + Sync + 'static,
+) -> Result<Pass, Error> {
     let regions = params.switch("regions", true);
     Ok(Box::new(move |func, setup, log| {
-        let changed = change(func, &|copy| setup.optimize_copy(copy), log);
-        if regions {
-            setup.saturate_regions(func, &changed, log);
-        }
+        let changed = change(func, &|copy, log| setup.optimize_copy(copy, log), log)?;
+        if regions { setup.saturate_regions(func, &changed, log) } else { Ok(()) }
     }))
 }
 
-fn shrink(params: &mut Params) -> Result<Pass, String> {
+fn shrink(params: &mut Params, _: &mut List) -> Result<Pass, Error> {
     let options = shrink::Options {
         thread: true,
         copy: params.number("copy", 6)?,
@@ -40,41 +39,41 @@ fn shrink(params: &mut Params) -> Result<Pass, String> {
         switches: params.switch("switches", true),
         selects: params.switch("selects", true),
     };
-    with_regions(params, move |func, _, log| shrink::run(func, options, log))
+    with_regions(params, move |func, _, log| Ok(shrink::run(func, options, log)))
 }
 
-fn unroll(params: &mut Params) -> Result<Pass, String> {
+fn unroll(params: &mut Params, list: &mut List) -> Result<Pass, Error> {
     let (limit, runtime_limit) = (params.number("limit", 150)?, params.number("runtime-limit", 40)?);
     let (priced, runtime) = (params.switch("priced", false), params.switch("runtime", false));
-    params.uses_egraph = priced;
+    list.prices |= priced;
     with_regions(params, move |func, optimize, log| {
         let mut changed = match (priced, runtime) {
-            (true, _) => unroll::run_priced(func, limit, optimize, log),
-            (false, false) => unroll::run(func, limit, log),
+            (true, _) => unroll::run_priced(func, limit, optimize, log)?,
+            (false, false) => unroll::run(func, limit, log)?,
             (false, true) => Vec::new(),
         };
         if runtime {
             changed.extend(unroll::runtime::run(func, runtime_limit, log));
         }
-        changed
+        Ok(changed)
     })
 }
 
-fn taildup(params: &mut Params) -> Result<Pass, String> {
+fn taildup(params: &mut Params, list: &mut List) -> Result<Pass, Error> {
     let (threshold, priced) = (params.number("threshold", 6)?, params.switch("priced", false));
-    params.uses_egraph = priced;
+    list.prices |= priced;
     with_regions(params, move |func, optimize, log| match priced {
         true => taildup::priced::run(func, optimize, log),
-        false => taildup::run(func, threshold, log),
+        false => Ok(taildup::run(func, threshold, log)),
     })
 }
 
-fn rotate(params: &mut Params) -> Result<Pass, String> {
+fn rotate(params: &mut Params, _: &mut List) -> Result<Pass, Error> {
     let limit = params.number("limit", 16)?;
-    with_regions(params, move |func, _, log| taildup::rotate::run(func, limit, log))
+    with_regions(params, move |func, _, log| Ok(taildup::rotate::run(func, limit, log)))
 }
 
-fn indvars(params: &mut Params) -> Result<Pass, String> {
+fn indvars(params: &mut Params, _: &mut List) -> Result<Pass, Error> {
     let options = indvars::Options { widen: params.switch("widen", true), reduce: params.switch("reduce", true) };
-    Ok(Box::new(move |func, _, log| indvars::run(func, options, log)))
+    simple(move |func, log| indvars::run(func, options, log))
 }

@@ -1,7 +1,8 @@
 //! The e-graph as a strategy, and as the service that control-flow passes hand their regions to.
 
-use super::table::{Make, Row};
-use super::{Numbered, Setup, Strategy};
+use super::list::List;
+use super::{Numbered, Numberer, Registry, Setup};
+use crate::Error;
 use crate::analysis::dom::DomTree;
 use crate::edit::{self, STUB};
 use crate::gvn::egraph::{self, Options};
@@ -9,9 +10,11 @@ use crate::ir::{Block, Function};
 use crate::params::Params;
 use crate::stats::Log;
 
-pub(super) const PASSES: &[Row] = &[("egraph", Make::Strategy(strategy))];
+pub(super) fn register(registry: &mut Registry) {
+    registry.add_numberer("egraph", strategy);
+}
 
-fn strategy(params: &mut Params) -> Result<Strategy, String> {
+fn strategy(params: &mut Params, list: &mut List) -> Result<Numberer, Error> {
     let default = Options::default();
     let options = Options {
         optimism: params.switch("optimism", default.optimism),
@@ -27,18 +30,21 @@ fn strategy(params: &mut Params) -> Result<Strategy, String> {
         rounds: params.number("rounds", default.rounds)?,
         iterations: params.number("iterations", default.iterations)?,
     };
-    params.uses_egraph = true;
-    Ok(Box::new(move |func, dom, setup, log| Numbered::Egraph(egraph::saturate(func, dom, &setup.rules, options, log))))
+    list.egraph.get_or_insert(options);
+    Ok(Box::new(move |func, dom, setup, log| {
+        egraph::saturate(func, dom, &setup.rules, options, log).map(Numbered::Egraph)
+    }))
 }
 
 impl Setup {
     /// Optimizes the regions that `changed` falls into, if the pipeline uses the e-graph at all.
-    pub(super) fn saturate_regions(&self, func: &mut Function, changed: &[Block], log: &mut Log) {
-        for region in if self.uses_egraph { edit::regions(func, changed) } else { Vec::new() } {
+    pub(super) fn saturate_regions(&self, func: &mut Function, changed: &[Block], log: &mut Log) -> Result<(), Error> {
+        let Some(options) = self.egraph else { return Ok(()) };
+        for region in edit::regions(func, changed) {
             let mut outlined = edit::outline(func, &region);
-            let (dom, mut own) = (DomTree::new(&outlined.func), Log::default());
+            let (dom, mut own) = (DomTree::new(&outlined.func), log.for_part());
             let size = outlined.func.operation_count();
-            let mut saturated = egraph::saturate(&outlined.func, &dom, &self.rules, Options::default(), &mut own);
+            let mut saturated = egraph::saturate(&outlined.func, &dom, &self.rules, options, &mut own)?;
             // What has no counterpart in the source must neither be used nor be changed.
             let (copy, numbering) = (&outlined.func, saturated.parts().0);
             numbering.known_uses.retain(|(used, _)| copy[used.user].op != STUB);
@@ -53,13 +59,16 @@ impl Setup {
             log.add("region-operations", size);
             log.include(own, "region-");
         }
+        Ok(())
     }
 
     /// Optimizes an outlined copy, to see what it would cost.
-    pub(super) fn optimize_copy(&self, copy: &mut Function) {
-        let (dom, log) = (DomTree::new(copy), &mut Log::default());
-        let mut numbered = Numbered::Egraph(egraph::saturate(copy, &dom, &self.rules, Options::default(), log));
-        numbered.eliminate(copy, &dom, self, log);
-        numbered.finish(copy, &dom, log);
+    pub(super) fn optimize_copy(&self, copy: &mut Function, log: &mut Log) -> Result<(), Error> {
+        let (dom, options, mut own) = (DomTree::new(copy), self.egraph.unwrap_or_default(), log.for_part());
+        let mut numbered = Numbered::Egraph(egraph::saturate(copy, &dom, &self.rules, options, &mut own)?);
+        numbered.eliminate(copy, &dom, self, &mut own)?;
+        numbered.finish(copy, &dom, &mut own);
+        log.include(own, "trial-");
+        Ok(())
     }
 }

@@ -1,16 +1,25 @@
 //! Runs a pipeline up to its last pass, a strategy, and asks what that found in place of acting on it.
 
-use super::{Action, Numbered, Pipeline, Step, table};
+use super::{Action, Numbered, Pipeline, Step};
 use crate::Error;
 use crate::analysis::dom::DomTree;
 use crate::gvn::Numbering;
 use crate::gvn::egraph::{Explanation, Saturated};
-use crate::ir::{Function, Type, Value};
+use crate::ir::{Function, Module, Type, Value};
 use crate::stats::Log;
 
 impl Pipeline {
+    /// Whether it can be asked about a function alone, without [`Self::prepare`].
     pub(crate) fn ends_in_strategy(&self) -> bool {
-        matches!(self.steps.last(), Some(Step { action: Action::Strategy(_), .. }))
+        matches!(self.steps.last(), Some(Step { action: Action::Strategy(_), .. })) && !self.needs_whole_module()
+    }
+
+    /// Runs the list up to its last module pass. The questions below run the rest, on one function.
+    pub(crate) fn prepare(&self, mut module: Module) -> Result<Module, Error> {
+        if self.needs_whole_module() {
+            self.run_stages(&self.steps[..self.first_local_step()], &mut module)?;
+        }
+        Ok(module)
     }
 
     pub(crate) fn number(&self, func: &mut Function) -> Result<(Numbering, Log), Error> {
@@ -38,12 +47,12 @@ impl Pipeline {
 
     fn run_to_strategy(&self, func: &mut Function, trace: bool) -> Result<(Numbered<'_>, Log), Error> {
         let Some((Step { action: Action::Strategy(strategy), .. }, before)) = self.steps.split_last() else {
-            return Err(Error::new(format_args!("the last pass must be one of {}", table::strategy_names())));
+            return Err(Error::new(format_args!("the last pass must be one of {}", self.registry.strategy_names())));
         };
-        self.run_steps(before, func)?;
+        self.run_steps(&before[self.first_local_step()..], func)?;
         let mut log = Log { by_rule: self.by_rule, trace, ..Log::default() };
-        let numbered = strategy(func, &DomTree::new(func), &self.setup, &mut log);
-        log.failure.take().map_or(Ok((numbered, log)), Err)
+        let numbered = strategy(func, &DomTree::new(func), &self.setup, &mut log)?;
+        Ok((numbered, log))
     }
 }
 

@@ -1,60 +1,76 @@
 //! The syntax of a pass list: `name<option;option=value>,name`.
 
-use super::table::{self, Make};
-use super::{Action, Step, Strategy};
+use super::default::DEFAULT;
+use super::strategy::Numberer;
+use super::{Action, Registry, Step};
+use crate::Error;
+use crate::gvn::egraph;
 use crate::params::Params;
 
-pub(super) fn parse(list: &str) -> Result<Vec<Step>, String> {
-    let mut steps = Vec::new();
-    for item in split(list, ',')? {
-        match item {
-            "none" => {}
-            "default" => steps.extend(parse(&table::DEFAULT.join(","))?),
-            _ => steps.push(step(item)?),
-        }
-    }
-    Ok(steps)
+/// A list that is being read, and what its passes have said of it so far.
+pub(super) struct List<'r> {
+    pub registry: &'r Registry,
+    /// The options of its first e-graph, which its regions and its pricing take too.
+    pub egraph: Option<egraph::Options>,
+    /// Whether a pass prices its changes in an e-graph.
+    pub prices: bool,
 }
 
-/// The strategy that an option such as `numbering=newgvn<original>` names.
-pub(super) fn strategy(params: &mut Params) -> Result<Strategy, String> {
-    let text = params.text("numbering").unwrap_or("egraph");
-    let name = text.split('<').next().unwrap_or(text);
-    if matches!(table::find(name), Some((_, Make::Strategy(_))))
-        && let Step { action: Action::Strategy(strategy), uses_egraph, .. } = step(text)?
-    {
-        params.uses_egraph |= uses_egraph;
-        return Ok(strategy);
+impl<'r> List<'r> {
+    pub fn new(registry: &'r Registry) -> Self {
+        List { registry, egraph: None, prices: false }
     }
-    Err(format!("`{text}` is not one of the strategies {}", table::strategy_names()))
-}
 
-fn step(item: &str) -> Result<Step, String> {
-    let (name, mut params) = match item.split_once('<') {
-        None => (item, Params::default()),
-        Some((name, rest)) => {
-            let options = rest.strip_suffix('>').ok_or_else(|| format!("`{item}` should end with `>`"))?;
-            (name.trim(), Params::new(split(options, ';')?.into_iter().filter(|word| !word.is_empty()).collect()))
+    pub fn parse(&mut self, list: &str) -> Result<Vec<Step>, Error> {
+        let mut steps = Vec::new();
+        for item in split(list, ',')? {
+            match item {
+                "none" => {}
+                "default" => steps.extend(self.parse(&DEFAULT.join(","))?),
+                _ => steps.push(self.step(item)?),
+            }
         }
-    };
-    let (name, make) =
-        table::find(name).ok_or_else(|| format!("unknown pass `{name}`; the passes are {}", table::names()))?;
-    let action = match make {
-        Make::Pass(make) => make(&mut params).map(Action::Pass),
-        Make::Strategy(make) => make(&mut params).map(Action::Strategy),
-    };
-    let uses_egraph = params.uses_egraph;
-    let action = action.and_then(|action| params.finish().map(|()| action));
-    Ok(Step { name, uses_egraph, action: action.map_err(|cause| format!("{name}: {cause}"))? })
+        Ok(steps)
+    }
+
+    /// The strategy that an option such as `numbering=newgvn<original>` names.
+    pub fn strategy(&mut self, text: &str) -> Result<Numberer, Error> {
+        let name = text.split('<').next().unwrap_or(text);
+        if self.registry.find(name).is_some_and(|entry| entry.is_strategy)
+            && let Action::Strategy(numberer) = self.step(text)?.action
+        {
+            return Ok(numberer);
+        }
+        Err(Error::new(format_args!("`{text}` is not one of the strategies {}", self.registry.strategy_names())))
+    }
+
+    fn step(&mut self, item: &str) -> Result<Step, Error> {
+        let (name, options) = match item.split_once('<') {
+            None => (item, ""),
+            Some((name, rest)) => {
+                let unclosed = || Error::new(format_args!("`{item}` should end with `>`"));
+                (name.trim(), rest.strip_suffix('>').ok_or_else(unclosed)?)
+            }
+        };
+        let registry = self.registry;
+        if name == "llvm" {
+            return Ok(Step { name: name.into(), action: Action::Module(registry.opt.pass(options)?) });
+        }
+        let unknown = || Error::new(format_args!("unknown pass `{name}`; the passes are {}", registry.names()));
+        let entry = registry.find(name).ok_or_else(unknown)?;
+        let mut params = Params::new(split(options, ';')?.into_iter().filter(|word| !word.is_empty()).collect());
+        let action = (entry.make)(&mut params, self).and_then(|action| params.finish().map(|()| action));
+        Ok(Step { name: name.into(), action: action.map_err(|cause| cause.within(name))? })
+    }
 }
 
 /// Splits at each `separator` that is not between angle brackets.
-fn split(text: &str, separator: char) -> Result<Vec<&str>, String> {
+fn split(text: &str, separator: char) -> Result<Vec<&str>, Error> {
     let mut depth = 0;
     let parts = text.split(|c| {
         depth += i64::from(c == '<') - i64::from(c == '>');
         c == separator && depth == 0
     });
     let parts = parts.map(str::trim).collect();
-    if depth == 0 { Ok(parts) } else { Err("the angle brackets do not match".into()) }
+    if depth == 0 { Ok(parts) } else { Err(Error::new("the angle brackets do not match")) }
 }

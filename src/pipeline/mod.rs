@@ -1,78 +1,112 @@
-//! The table of passes, and how a list of them runs over a module.
+//! The registry of passes, and how a list of them runs over a module.
 //!
-//! Each function goes through the whole list by itself, so threads share nothing that changes.
+//! Each function goes through the whole list by itself, so threads share nothing that changes. Only
+//! a pass that another program carries out makes them wait for one another.
 
 mod classic;
 mod control_flow;
+mod default;
 mod egraph;
 mod inspect;
 mod list;
+mod llvm;
+mod modules;
 mod motion;
+mod outside;
+mod parallel;
+mod registry;
 mod report;
 mod rules;
 mod strategy;
 mod stream;
-mod table;
 
-use std::cmp::Reverse;
 use std::sync::Arc;
 use std::time::Instant;
 
-use rayon::iter::{ParallelBridge, ParallelIterator};
+use smol_str::SmolStr;
 
 use crate::Error;
 use crate::analysis::dom::DomTree;
 use crate::analysis::verify::verify;
-use crate::gvn::egraph::Costs;
+use crate::gvn::egraph::{Costs, Options};
 use crate::ir::{Attr, Function, Module};
 use crate::rules::RuleSet;
 use crate::stats::Log;
 
+use list::List;
+pub(crate) use llvm::{Opt, TIMEOUT};
+use modules::ModulePass;
+use parallel::{FirstFailure, largest_first};
+pub(crate) use registry::PassInfo;
+pub use registry::Registry;
 pub use report::{FunctionReport, PassReport, Report};
 pub use rules::Rules;
-use strategy::{Numbered, Strategy};
-pub(crate) use table::{PassInfo, catalogue};
+use strategy::{Numbered, Numberer};
 
 /// A list of passes with their options, and the rules that they use.
 pub struct Pipeline {
     steps: Vec<Step>,
+    registry: Registry,
     setup: Setup,
     verify_each: bool,
     ignore_optnone: bool,
     remarks: bool,
     by_rule: bool,
+    time_by_function: bool,
 }
 
 /// What every pass of a pipeline is given.
 pub(crate) struct Setup {
     pub rules: Arc<RuleSet>,
     costs: Costs,
-    /// Whether any pass of the list does. If none does, no region is saturated either.
-    uses_egraph: bool,
+    /// The options for regions and pricing. If no pass uses an e-graph, no region is saturated either.
+    egraph: Option<Options>,
 }
 
 struct Step {
-    name: &'static str,
+    name: SmolStr,
     action: Action,
-    uses_egraph: bool,
 }
 
 enum Action {
     Pass(Pass),
     /// As a pass, it numbers the function and eliminates what is redundant.
-    Strategy(Strategy),
+    Strategy(Numberer),
+    Module(ModulePass),
 }
 
-type Pass = Box<dyn Fn(&mut Function, &Setup, &mut Log) + Send + Sync>;
+type Pass = Box<dyn Fn(&mut Function, &Setup, &mut Log) -> Result<(), Error> + Send + Sync>;
+
+/// A pass that needs no rules, and cannot fail.
+fn simple(run: impl Fn(&mut Function, &mut Log) + Send + Sync + 'static) -> Result<Pass, Error> {
+    Ok(Box::new(move |func, _, log| {
+        run(func, log);
+        Ok(())
+    }))
+}
 
 impl Pipeline {
     /// Reads a list such as `unroll<limit=300>,egraph<no-optimism>`. In it, `default` stands for
-    /// the default pipeline.
+    /// the default pipeline, and `llvm<PASSES>` runs LLVM's `opt`.
     pub fn parse(list: &str) -> Result<Pipeline, Error> {
-        let steps = list::parse(list).map_err(|cause| Error::new(format_args!("in the passes `{list}`: {cause}")))?;
-        let uses_egraph = steps.iter().any(|step| step.uses_egraph);
-        let setup = Setup { rules: Rules::builtin().0, costs: Costs::default(), uses_egraph };
-        Ok(Pipeline { steps, setup, verify_each: false, ignore_optnone: false, remarks: false, by_rule: false })
+        Pipeline::parse_with(list, &Registry::builtin())
+    }
+
+    /// Like [`Self::parse`], with the names of `registry`.
+    pub fn parse_with(list: &str, registry: &Registry) -> Result<Pipeline, Error> {
+        let mut reader = List::new(registry);
+        let steps = reader.parse(list).map_err(|cause| cause.within(format_args!("in the passes `{list}`")))?;
+        let egraph = reader.egraph.or_else(|| reader.prices.then(Options::default));
+        Ok(Pipeline {
+            steps,
+            registry: registry.clone(),
+            setup: Setup { rules: Rules::builtin().0, costs: Costs::default(), egraph },
+            verify_each: false,
+            ignore_optnone: false,
+            remarks: false,
+            by_rule: false,
+            time_by_function: false,
+        })
     }
 
     /// Uses these rules in place of the built-in ones.
@@ -107,23 +141,34 @@ impl Pipeline {
         Self { remarks, ..self }
     }
 
+    /// Has LLVM trace its passes, so that each function has a time of its own.
+    pub(crate) fn time_by_function(self) -> Self {
+        Self { time_by_function: true, ..self }
+    }
+
     /// Runs the passes on every function, on the threads of the current `rayon` pool.
     ///
-    /// It fails if a rule turns out to be false, or if [`Self::verify_each`] finds a fault.
+    /// It fails if a rule turns out to be false, if a strategy or another program fails, or if
+    /// [`Self::verify_each`] finds a fault. The module is then not to be used.
     pub fn run(&self, module: &mut Module) -> Result<Report, Error> {
-        let reports =
-            largest_first(module.functions.iter_mut(), |func| func.value_capacity(), |func| self.run_on(func));
-        Ok(Report { functions: reports.into_iter().collect::<Result<_, _>>()? })
+        if self.needs_whole_module() {
+            return self.run_stages(&self.steps, module);
+        }
+        Ok(Report { functions: self.run_on_each(&self.steps, module)? })
     }
 
-    pub(crate) fn run_on(&self, func: &mut Function) -> Result<FunctionReport, Error> {
-        self.run_steps(&self.steps, func)
+    pub(crate) fn pass_names(&self) -> impl Iterator<Item = &str> {
+        self.steps.iter().map(|step| step.name.as_str())
     }
 
-    pub(crate) fn pass_names(&self) -> impl Iterator<Item = &'static str> {
-        self.steps.iter().map(|step| step.name)
+    fn run_on_each(&self, steps: &[Step], module: &mut Module) -> Result<Vec<FunctionReport>, Error> {
+        let failure = FirstFailure::default();
+        let work = |rank, func| failure.unless_failed(rank, || self.run_steps(steps, func));
+        let reports = largest_first(module.functions.iter_mut(), |func| func.value_capacity(), work);
+        failure.into_result().map(|()| reports.into_iter().flatten().collect())
     }
 
+    /// None of the `steps` takes a module.
     fn run_steps(&self, steps: &[Step], func: &mut Function) -> Result<FunctionReport, Error> {
         let attrs = &func.signature().attrs;
         let skipped_optnone = attrs.has(Attr::OPTNONE) && !self.ignore_optnone;
@@ -131,40 +176,29 @@ impl Pipeline {
         let before = func.operation_count();
         let mut passes = Vec::with_capacity(steps.len());
         for step in steps {
-            let mut log = Log { remarks: self.remarks.then(Vec::new), by_rule: self.by_rule, ..Log::default() };
+            let mut log = self.new_log();
             let (start, mut numbering_time) = (Instant::now(), None);
             match &step.action {
-                Action::Pass(pass) => pass(func, &self.setup, &mut log),
+                Action::Pass(pass) => pass(func, &self.setup, &mut log)?,
                 Action::Strategy(strategy) => {
                     let dom = DomTree::new(func);
-                    let mut numbered = strategy(func, &dom, &self.setup, &mut log);
+                    let mut numbered = strategy(func, &dom, &self.setup, &mut log)?;
                     numbering_time = Some(start.elapsed());
-                    numbered.eliminate(func, &dom, &self.setup, &mut log);
+                    numbered.eliminate(func, &dom, &self.setup, &mut log)?;
                     numbered.finish(func, &dom, &mut log);
                 }
+                Action::Module(_) => unreachable!("a module pass is a stage of its own"),
             }
-            if let Some(failure) = log.failure {
-                return Err(failure);
-            }
-            passes.push(PassReport { name: step.name, time: start.elapsed(), numbering_time, log });
+            passes.push(PassReport { name: step.name.clone(), time: start.elapsed(), numbering_time, log });
             if self.verify_each {
-                verify(func).map_err(|fault| fault.after_pass(step.name, func))?;
+                verify(func).map_err(|fault| fault.after_pass(&step.name, func))?;
             }
         }
         let after = func.operation_count();
         Ok(FunctionReport { name: func.name().into(), skipped_optnone, before, after, passes })
     }
-}
 
-/// A parallel `map` that leaves no thread alone with a huge item at the end.
-fn largest_first<T: Send, R: Send>(
-    items: impl Iterator<Item = T>,
-    size: impl Fn(&T) -> usize,
-    work: impl Fn(T) -> R + Sync,
-) -> Vec<R> {
-    let mut queue: Vec<_> = items.enumerate().collect();
-    queue.sort_by_key(|(_, item)| Reverse(size(item)));
-    let mut done: Vec<_> = queue.into_iter().par_bridge().map(|(at, item)| (at, work(item))).collect();
-    done.sort_unstable_by_key(|(at, _)| *at);
-    done.into_iter().map(|(_, result)| result).collect()
+    fn new_log(&self) -> Log {
+        Log { remarks: self.remarks.then(Vec::new), by_rule: self.by_rule, ..Log::default() }
+    }
 }

@@ -1,32 +1,33 @@
 //! The passes that move code, made from their options.
 
-use super::table::{Make, Row};
-use super::{Pass, list};
+use super::list::List;
+use super::{Pass, Registry, simple};
+use crate::Error;
 use crate::analysis::dom::DomTree;
 use crate::params::Params;
 use crate::pre::{self, Doubts, Options, SplitEdges};
 
-pub(super) const PASSES: &[Row] = &[
-    ("pre", Make::Pass(pre)),
-    ("hoist", Make::Pass(hoist)),
-    ("promote", Make::Pass(|_| Ok(Box::new(|func, _, log| pre::promote::run(func, log))))),
-    ("addresses", Make::Pass(|_| Ok(Box::new(|func, _, log| pre::addresses::run(func, log))))),
-    ("place", Make::Pass(|_| Ok(Box::new(|func, _, log| pre::place::run(func, log))))),
-    ("dse", Make::Pass(|_| Ok(Box::new(|func, _, log| pre::dse::run(func, log))))),
-];
-
-fn pre(params: &mut Params) -> Result<Pass, String> {
-    let hoist = params.switch("hoist", false);
-    motion(params, true, hoist)
+pub(super) fn register(registry: &mut Registry) {
+    registry.add_pass("pre", pre);
+    registry.add_pass("hoist", hoist);
+    registry.add_pass("promote", |_, _| simple(pre::promote::run));
+    registry.add_pass("addresses", |_, _| simple(pre::addresses::run));
+    registry.add_pass("place", |_, _| simple(pre::place::run));
+    registry.add_pass("dse", |_, _| simple(pre::dse::run));
 }
 
-fn hoist(params: &mut Params) -> Result<Pass, String> {
-    motion(params, false, true)
+fn pre(params: &mut Params, list: &mut List) -> Result<Pass, Error> {
+    let hoist = params.switch("hoist", false);
+    motion(params, list, true, hoist)
+}
+
+fn hoist(params: &mut Params, list: &mut List) -> Result<Pass, Error> {
+    motion(params, list, false, true)
 }
 
 /// Elimination and all the motion that is asked for share one numbering.
-fn motion(params: &mut Params, insert: bool, hoist: bool) -> Result<Pass, String> {
-    let strategy = list::strategy(params)?;
+fn motion(params: &mut Params, list: &mut List, insert: bool, hoist: bool) -> Result<Pass, Error> {
+    let strategy = list.strategy(params.text("numbering").unwrap_or("egraph"))?;
     let options = Options {
         insert,
         hoist,
@@ -42,12 +43,13 @@ fn motion(params: &mut Params, insert: bool, hoist: bool) -> Result<Pass, String
     Ok(Box::new(move |func, setup, log| {
         let edges = SplitEdges::new(func);
         let dom = DomTree::new(func);
-        let mut numbered = strategy(func, &dom, setup, log);
+        let mut numbered = strategy(func, &dom, setup, log)?;
         let doubts = Doubts::new(func, numbered.parts().0);
-        let edits = numbered.eliminate(func, &dom, setup, log);
+        let edits = numbered.eliminate(func, &dom, setup, log)?;
         log.add("fully-redundant", edits.replaced.len());
         let (numbering, algebra) = numbered.parts();
         pre::run(func, &dom, (numbering, doubts), algebra, options, log);
         log.add("edges-split", edges.join(func));
+        Ok(())
     }))
 }

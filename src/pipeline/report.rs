@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::time::Duration;
 
 use indexmap::IndexMap;
+use smol_str::SmolStr;
 
 use crate::stats::Log;
 
@@ -26,11 +27,18 @@ pub struct FunctionReport {
 
 #[derive(Debug)]
 pub struct PassReport {
-    pub name: &'static str,
+    pub name: SmolStr,
     pub time: Duration,
     /// The part of it in which a strategy found out what is equal.
     pub numbering_time: Option<Duration>,
     pub log: Log,
+}
+
+impl FunctionReport {
+    /// Of a function that no pass has seen yet.
+    pub(super) fn new(name: &str, before: usize) -> Self {
+        FunctionReport { name: name.into(), skipped_optnone: false, before, after: 0, passes: Vec::new() }
+    }
 }
 
 impl Report {
@@ -60,7 +68,7 @@ impl Report {
     pub fn times(&self) -> impl Iterator<Item = (String, Duration)> {
         let mut sums = IndexMap::<_, Duration>::new();
         for pass in self.functions.iter().flat_map(|func| &func.passes) {
-            let mut add = |part, time| *sums.entry((pass.name, part)).or_default() += time;
+            let mut add = |part, time| *sums.entry((&pass.name, part)).or_default() += time;
             match pass.numbering_time {
                 Some(numbering) => {
                     add(".number", numbering);

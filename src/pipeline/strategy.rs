@@ -1,14 +1,33 @@
 //! Strategies, and what they leave for the eliminator and for code motion.
 
+use smol_str::SmolStr;
+
 use super::Setup;
 use crate::analysis::dom::DomTree;
+use crate::analysis::verify::verify;
 use crate::cfg::dce;
 use crate::gvn::egraph::Saturated;
 use crate::gvn::{self, Algebra, Edits, Numbering};
 use crate::ir::Function;
 use crate::stats::Log;
+use crate::{Error, Strategy};
 
-pub(super) type Strategy = Box<dyn for<'s> Fn(&Function, &DomTree, &'s Setup, &mut Log) -> Numbered<'s> + Send + Sync>;
+/// A strategy with its options.
+pub(super) type Numberer =
+    Box<dyn for<'s> Fn(&Function, &DomTree, &'s Setup, &mut Log) -> Result<Numbered<'s>, Error> + Send + Sync>;
+
+/// Runs a strategy of the public API. Its errors name it and the function.
+pub(super) fn checked(name: SmolStr, strategy: impl Strategy + 'static) -> Numberer {
+    Box::new(move |func, dom, _, log| {
+        let numbering = gvn::ask(&strategy, func, dom, log).map_err(|cause| blame(&name, func, cause))?;
+        log.add("classes", numbering.class_count());
+        Ok(Numbered::Checked { numbering, name: name.clone() })
+    })
+}
+
+fn blame(strategy: &str, func: &Function, cause: Error) -> Error {
+    cause.within(format_args!("the strategy `{strategy}` failed on @{}", func.name()))
+}
 
 /// What a classic strategy does as a pass once the eliminator is done.
 pub(super) type FollowUp = fn(&mut Function, &DomTree, &mut Log);
@@ -16,7 +35,16 @@ pub(super) type FollowUp = fn(&mut Function, &DomTree, &mut Log);
 /// A strategy's answer.
 #[allow(clippy::large_enum_variant)]
 pub(super) enum Numbered<'s> {
-    Classic { numbering: Numbering, algebra: Option<Box<dyn Algebra>>, follow_up: Option<FollowUp> },
+    Classic {
+        numbering: Numbering,
+        algebra: Option<Box<dyn Algebra>>,
+        follow_up: Option<FollowUp>,
+    },
+    /// From the public API. What the eliminator makes of it is always verified.
+    Checked {
+        numbering: Numbering,
+        name: SmolStr,
+    },
     Egraph(Saturated<'s>),
 }
 
@@ -24,6 +52,7 @@ impl Numbered<'_> {
     pub fn parts(&mut self) -> (&mut Numbering, Option<&mut dyn Algebra>) {
         match self {
             Numbered::Classic { numbering, algebra, .. } => (numbering, algebra.as_deref_mut().map(|it| it as _)),
+            Numbered::Checked { numbering, .. } => (numbering, None),
             Numbered::Egraph(saturated) => {
                 let (numbering, algebra) = saturated.parts();
                 (numbering, Some(algebra))
@@ -32,10 +61,20 @@ impl Numbered<'_> {
     }
 
     /// Takes out what is redundant, and leaves the CFG as it is.
-    pub fn eliminate(&mut self, func: &mut Function, dom: &DomTree, setup: &Setup, log: &mut Log) -> Edits {
+    pub fn eliminate(
+        &mut self,
+        func: &mut Function,
+        dom: &DomTree,
+        setup: &Setup,
+        log: &mut Log,
+    ) -> Result<Edits, Error> {
         match self {
-            Numbered::Classic { numbering, .. } => gvn::eliminate(func, dom, numbering, log),
-            Numbered::Egraph(saturated) => saturated.extract(func, dom, &setup.costs, log),
+            Numbered::Classic { numbering, .. } => Ok(gvn::eliminate(func, dom, numbering, log)),
+            Numbered::Checked { numbering, name } => {
+                let edits = gvn::eliminate(func, dom, numbering, log);
+                verify(func).map(|()| edits).map_err(|fault| blame(name, func, fault.located(func)))
+            }
+            Numbered::Egraph(saturated) => Ok(saturated.extract(func, dom, &setup.costs, log)),
         }
     }
 
@@ -43,6 +82,7 @@ impl Numbered<'_> {
     pub fn finish(&mut self, func: &mut Function, dom: &DomTree, log: &mut Log) {
         match self {
             Numbered::Classic { follow_up, .. } => follow_up.iter().for_each(|follow_up| follow_up(func, dom, log)),
+            Numbered::Checked { .. } => {}
             Numbered::Egraph(saturated) => {
                 gvn::prune_switches(func, dom, saturated.parts().0, log);
                 dce::run(func, log);

@@ -7,7 +7,7 @@ use std::io::{self, Write};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
-use super::{FunctionReport, Pipeline, Report, largest_first};
+use super::{FirstFailure, FunctionReport, Pipeline, Report, largest_first};
 use crate::Error;
 use crate::analysis::verify::verify;
 use crate::ir::{Function, Module};
@@ -39,17 +39,25 @@ struct Done {
 impl Pipeline {
     /// The first fault in the input is reported, ahead of any that a pass finds.
     pub(crate) fn stream(&self, outline: &Outline) -> Result<Streamed, Error> {
-        let is_refused = AtomicBool::new(false);
+        if self.needs_whole_module() {
+            return self.run_whole(outline);
+        }
+        let (is_refused, failure) = (AtomicBool::new(false), FirstFailure::default());
         let results = largest_first(
             outline.definitions.iter(),
             |definition| definition.size(),
-            |definition| {
+            |rank, definition| {
                 let start = Instant::now();
                 let func = outline.function(definition).and_then(verified);
                 let func = func.inspect_err(|_| is_refused.store(true, Ordering::Relaxed))?;
-                Ok((!is_refused.load(Ordering::Relaxed)).then(|| self.finish(func, start.elapsed())))
+                if is_refused.load(Ordering::Relaxed) {
+                    return Ok(None);
+                }
+                Ok(failure.unless_failed(rank, || self.finish(func, start.elapsed())))
             },
         );
+        let results = results.into_iter().collect::<Result<Vec<_>, Error>>()?;
+        failure.into_result()?;
         let mut all = Streamed {
             rest: Module { ctx: outline.ctx.clone(), functions: Vec::new() },
             printed: Vec::new(),
@@ -57,8 +65,7 @@ impl Pipeline {
             reading: Duration::ZERO,
             printing: Duration::ZERO,
         };
-        for done in results.into_iter().collect::<Result<Vec<_>, Error>>()?.into_iter().flatten() {
-            let Done { body, report, reading, printing } = done?;
+        for Done { body, report, reading, printing } in results.into_iter().flatten() {
             match body {
                 Ok(printed) => all.printed.push(printed),
                 Err(func) => all.rest.functions.push(*func),
@@ -70,8 +77,18 @@ impl Pipeline {
         Ok(all)
     }
 
+    fn run_whole(&self, outline: &Outline) -> Result<Streamed, Error> {
+        let start = Instant::now();
+        let read = |_, definition| outline.function(definition).and_then(verified);
+        let functions = largest_first(outline.definitions.iter(), |definition| definition.size(), read);
+        let mut rest = Module { ctx: outline.ctx.clone(), functions: functions.into_iter().collect::<Result<_, _>>()? };
+        let reading = start.elapsed();
+        let report = self.run(&mut rest)?;
+        Ok(Streamed { rest, printed: Vec::new(), report, reading, printing: Duration::ZERO })
+    }
+
     fn finish(&self, mut func: Function, reading: Duration) -> Result<Done, Error> {
-        let report = self.run_on(&mut func)?;
+        let report = self.run_steps(&self.steps, &mut func)?;
         let start = Instant::now();
         let body = Printed::new(&func).ok_or_else(|| Box::new(func));
         Ok(Done { body, report, reading, printing: start.elapsed() })

@@ -52,9 +52,11 @@ pub fn run(func: &mut Function, options: Options, log: &mut Log) -> Vec<Block> {
 }
 
 /// Folds and merges the `blocks` that another pass made. Returns them and all else that changed.
-pub fn tidy(func: &mut Function, mut blocks: Vec<Block>) -> Vec<Block> {
+pub fn tidy(func: &mut Function, mut blocks: Vec<Block>, log: &mut Log) -> Vec<Block> {
     if !blocks.is_empty() {
-        blocks.extend(shrink(func, Options::TIDY, Some(&blocks), &mut Log::default()));
+        let mut own = log.for_part();
+        blocks.extend(shrink(func, Options::TIDY, Some(&blocks), &mut own));
+        log.include(own, "tidy-");
     }
     blocks
 }

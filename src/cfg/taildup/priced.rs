@@ -4,6 +4,7 @@
 use smallvec::{SmallVec, smallvec};
 
 use super::{check_copy, duplicate};
+use crate::Error;
 use crate::analysis::order::Order;
 use crate::cfg::budget::Budget;
 use crate::cfg::price::{Optimize, cost_within, optimized_cost};
@@ -20,7 +21,7 @@ const MAX_PREDS: usize = 16;
 const GROWTH_PER_SAVING: usize = 3;
 
 /// Returns the blocks that changed.
-pub fn run(func: &mut Function, optimize: Optimize, log: &mut Log) -> Vec<Block> {
+pub fn run(func: &mut Function, optimize: Optimize, log: &mut Log) -> Result<Vec<Block>, Error> {
     let order = Order::new(func);
     // Such code may use itself, which no region does.
     edit::remove_unreachable_blocks(func, &order);
@@ -47,7 +48,7 @@ pub fn run(func: &mut Function, optimize: Optimize, log: &mut Log) -> Vec<Block>
                 continue;
             }
             log.count("priced");
-            if pays(func, &lead, tail, lead_size + tail_size, optimize, log) {
+            if pays(func, &lead, tail, lead_size + tail_size, optimize, log)? {
                 let (copy, effort) = duplicate(func, pred, tail, log);
                 repair.charge(effort);
                 changed.extend(lead.into_iter().chain([copy, tail]));
@@ -56,7 +57,7 @@ pub fn run(func: &mut Function, optimize: Optimize, log: &mut Log) -> Vec<Block>
             }
         }
     }
-    shrink::tidy(func, changed)
+    Ok(shrink::tidy(func, changed, log))
 }
 
 /// A cheap guess at how many operations of `tail` would go after `lead`: those on constants, and
@@ -91,14 +92,21 @@ fn hopes(func: &Function, lead: &[Block], tail: Block) -> usize {
     hoped.len()
 }
 
-fn pays(func: &Function, lead: &[Block], tail: Block, size: usize, optimize: Optimize, log: &mut Log) -> bool {
-    let together = optimized_cost(func, &[lead, &[tail]].concat(), optimize);
+fn pays(
+    func: &Function,
+    lead: &[Block],
+    tail: Block,
+    size: usize,
+    optimize: Optimize,
+    log: &mut Log,
+) -> Result<bool, Error> {
+    let together = optimized_cost(func, &[lead, &[tail]].concat(), optimize, log)?;
     if together >= size {
-        return false;
+        return Ok(false);
     }
-    let lead_alone = optimized_cost(func, lead, optimize);
-    let saving = (lead_alone + optimized_cost(func, &[tail], optimize)).saturating_sub(together);
+    let lead_alone = optimized_cost(func, lead, optimize, log)?;
+    let saving = (lead_alone + optimized_cost(func, &[tail], optimize, log)?).saturating_sub(together);
     let growth = together.saturating_sub(lead_alone);
     log.remark(format_args!("a copy of {} would save {saving} and add {growth}", func.show_block(tail)));
-    saving > 0 && growth <= saving * GROWTH_PER_SAVING
+    Ok(saving > 0 && growth <= saving * GROWTH_PER_SAVING)
 }

@@ -45,7 +45,7 @@ pub fn run(func: &mut Function, limit: usize, log: &mut Log) -> Vec<Block> {
         changed.extend(entries.into_iter().chain(latches).chain([copied.block, header]));
     }
     hints.reattach(func);
-    crate::cfg::shrink::tidy(func, changed)
+    crate::cfg::shrink::tidy(func, changed, log)
 }
 
 /// The header's successor in the loop, if the loop tests at its top and not at its bottom.

@@ -10,6 +10,7 @@ use self::plan::Plan;
 use self::priced::Pricer;
 use super::Optimize;
 use super::budget::Budget;
+use crate::Error;
 use crate::analysis::loops::{Loop, Loops};
 use crate::analysis::order::Order;
 use crate::analysis::trips::{Counter, Induction, NotCounted};
@@ -21,45 +22,47 @@ use crate::stats::Log;
 const MAX_PRICED_LEVELS: usize = 3;
 
 /// The classic form, which goes by size alone. Returns the blocks that changed.
-pub fn run(func: &mut Function, limit: usize, log: &mut Log) -> Vec<Block> {
+pub fn run(func: &mut Function, limit: usize, log: &mut Log) -> Result<Vec<Block>, Error> {
     let choose = |func: &Function, loops: &Loops, id, counter: &Counter, log: &mut Log| {
         let (trips, size) = (counter.trips, plan::size(func, loops.blocks(id)));
         let total = u128::from(trips) * u128::from(size);
         let verdict = if total < limit.try_into().unwrap_or(u128::MAX) { "below" } else { "not below" };
         log.remark(format_args!("{trips} trips of size {size} make {total}, which is {verdict} {limit}"));
-        Ok(Plan::classic(trips, size, limit as u64))
+        Ok(Ok(Plan::classic(trips, size, limit as u64)))
     };
-    unroll_innermost(func, limit, choose, log).0
+    Ok(unroll_innermost(func, limit, choose, log)?.0)
 }
 
 /// The priced form: it keeps what pays once `optimize` has been over it, and may grow each loop by
 /// `limit` operations. Where an inner loop goes, it tries the one around it.
-pub fn run_priced(func: &mut Function, limit: usize, optimize: Optimize, log: &mut Log) -> Vec<Block> {
+pub fn run_priced(func: &mut Function, limit: usize, optimize: Optimize, log: &mut Log) -> Result<Vec<Block>, Error> {
     let mut pricer = None;
     let mut changed = Vec::new();
     for _ in 0..MAX_PRICED_LEVELS {
         let choose = |func: &Function, loops: &Loops, id, counter: &Counter, log: &mut Log| {
             pricer.get_or_insert_with(|| Pricer::new(func, limit, optimize)).choose(func, loops, id, counter, log)
         };
-        let (blocks, opened_nest) = unroll_innermost(func, limit, choose, log);
+        let (blocks, opened_nest) = unroll_innermost(func, limit, choose, log)?;
         changed.extend(blocks);
         if !opened_nest {
             break;
         }
     }
-    changed
+    Ok(changed)
 }
 
 /// Why a loop stays as it is: the name of a counter in the statistics.
 type Refusal = &'static str;
 
+type Decision = Result<Plan, Refusal>;
+
 /// Also says whether a loop inside another went altogether.
 fn unroll_innermost(
     func: &mut Function,
     limit: usize,
-    mut choose: impl FnMut(&Function, &Loops, Loop, &Counter, &mut Log) -> Result<Plan, Refusal>,
+    mut choose: impl FnMut(&Function, &Loops, Loop, &Counter, &mut Log) -> Result<Decision, Error>,
     log: &mut Log,
-) -> (Vec<Block>, bool) {
+) -> Result<(Vec<Block>, bool), Error> {
     let loops = loops_of_reachable(func);
     if log.remarks.is_some() && loops.iter().next().is_some() {
         log.remark(format_args!(
@@ -72,10 +75,11 @@ fn unroll_innermost(
     // Unrolling one loop changes the blocks of no other innermost loop, so `loops` stays good.
     for id in loops.iter().rev().filter(|&id| loops[id].innermost) {
         log.count("innermost");
-        let decision = find_counter(func, &loops, id, log).and_then(|counter| {
-            repair.take(1, log).then_some(()).ok_or("over-budget")?;
-            Ok((choose(func, &loops, id, &counter, log)?, counter))
-        });
+        let decision = match find_counter(func, &loops, id, log) {
+            Ok(_) if !repair.take(1, log) => Err("over-budget"),
+            Ok(counter) => choose(func, &loops, id, &counter, log)?.map(|plan| (plan, counter)),
+            Err(refusal) => Err(refusal),
+        };
         match decision {
             Ok((plan, counter)) => {
                 log.remark(format_args!("the plan is {plan}"));
@@ -94,7 +98,7 @@ fn unroll_innermost(
             }
         }
     }
-    (super::shrink::tidy(func, changed), opened_nest)
+    Ok((super::shrink::tidy(func, changed, log), opened_nest))
 }
 
 /// The first header phi that counts the trips. Otherwise, the refusal of the one that got furthest.

@@ -1,7 +1,8 @@
 //! How far to unroll, judged by trying it on a copy.
 
 use super::plan::Plan;
-use super::{Refusal, copy};
+use super::{Decision, copy};
+use crate::Error;
 use crate::analysis::loops::{Loop, Loops};
 use crate::analysis::order::Order;
 use crate::analysis::trips::Counter;
@@ -9,7 +10,7 @@ use crate::cfg::budget::Budget;
 use crate::cfg::price::{self, Optimize};
 use crate::cfg::shrink;
 use crate::edit::{self, Region};
-use crate::ir::Function;
+use crate::ir::{Block, Function};
 use crate::stats::Log;
 
 /// Copies of up to this many times the limit are tried, in the hope that they fold.
@@ -47,17 +48,17 @@ impl<'a> Pricer<'a> {
         id: Loop,
         counter: &Counter,
         log: &mut Log,
-    ) -> Result<Plan, Refusal> {
+    ) -> Result<Decision, Error> {
         let (blocks, trips) = (loops.blocks(id), counter.trips);
         let size = price::cost(func, blocks.iter().copied());
         let copied = usize::try_from(trips).unwrap_or(usize::MAX).saturating_mul(size);
         let mut refusal = "too-large";
         if copied <= self.limit.saturating_mul(HOPE) {
             if !self.trials.take(copied, log) {
-                return Err("over-budget");
+                return Ok(Err("over-budget"));
             }
-            match self.price_full(func, loops, id, counter, log) {
-                Some(growth) => return self.spend(Plan::Full, growth, log),
+            match self.price_full(func, loops, id, counter, log)? {
+                Some(growth) => return Ok(self.spend(Plan::Full, growth, log)),
                 None => refusal = "no-gain",
             }
         }
@@ -66,28 +67,26 @@ impl<'a> Pricer<'a> {
         let growth = (COPIES + peeled) as usize * size;
         let saved = OVERHEAD * (COPIES as usize - 2);
         if rounds < 3 || growth > self.limit || saved * WORTHWHILE < size * COPIES as usize {
-            return Err(refusal);
+            return Ok(Err(refusal));
         }
-        self.spend(Plan::Partial { copies: COPIES, rounds, peeled }, growth, log)
+        Ok(self.spend(Plan::Partial { copies: COPIES, rounds, peeled }, growth, log))
     }
 
-    fn spend(&mut self, plan: Plan, growth: usize, log: &mut Log) -> Result<Plan, Refusal> {
+    fn spend(&mut self, plan: Plan, growth: usize, log: &mut Log) -> Decision {
         self.growth.take(growth, log).then_some(plan).ok_or("over-budget")
     }
 
     /// By how much a full unrolling would grow the code, if it pays.
-    fn price_full(&self, func: &Function, loops: &Loops, id: Loop, counter: &Counter, log: &mut Log) -> Option<usize> {
+    fn price_full(
+        &self,
+        func: &Function,
+        loops: &Loops,
+        id: Loop,
+        counter: &Counter,
+        log: &mut Log,
+    ) -> Result<Option<usize>, Error> {
         let blocks = loops.blocks(id);
-        let outlined = edit::outline(func, &Region { blocks: blocks.to_vec() });
-        let mut trial = outlined.func;
-        let trial_loops = Loops::new(&trial, &Order::new(&trial));
-        let trial_loop = trial_loops.iter().next()?;
-        let mut phis = trial.phis(trial_loops[trial_loop].header);
-        let phi = phis.find(|&phi| outlined.original[phi].expand() == Some(counter.induction.phi))?;
-        drop(phis);
-        let trial_counter = Counter::of(&trial, &trial_loops, trial_loop, phi).ok()?;
-        let unrolled = copy::unroll(&mut trial, trial_loops.blocks(trial_loop), &trial_counter, Plan::Full);
-        shrink::tidy(&mut trial, unrolled.blocks);
+        let Some(mut trial) = unrolled_copy(func, blocks, counter, log) else { return Ok(None) };
 
         // The last trip runs only as far as the test.
         let last_trip = blocks.iter().position(|&block| block == counter.induction.test.block).map_or(0, |at| at + 1);
@@ -101,11 +100,28 @@ impl<'a> Pricer<'a> {
         let (mut before, mut after) = (price::cost(func, blocks.iter().copied()), price::cost(&trial, trial.blocks()));
         // Saturating is dear, and needless where plain folding already pays.
         if pays(before, after).is_none() {
-            (self.optimize)(&mut trial);
-            (before, after) = (price::optimized_cost(func, blocks, self.optimize), price::cost(&trial, trial.blocks()));
+            (self.optimize)(&mut trial, log)?;
+            (before, after) =
+                (price::optimized_cost(func, blocks, self.optimize, log)?, price::cost(&trial, trial.blocks()));
             log.count("priced");
         }
         log.remark(format_args!("a loop of {before} operations unrolls to {after}"));
-        pays(before, after)
+        Ok(pays(before, after))
     }
+}
+
+/// An outlined copy of a loop, unrolled in full.
+fn unrolled_copy(func: &Function, blocks: &[Block], counter: &Counter, log: &mut Log) -> Option<Function> {
+    let outlined = edit::outline(func, &Region { blocks: blocks.to_vec() });
+    let mut trial = outlined.func;
+    let loops = Loops::new(&trial, &Order::new(&trial));
+    let id = loops.iter().next()?;
+    let phi =
+        trial.phis(loops[id].header).find(|&phi| outlined.original[phi].expand() == Some(counter.induction.phi))?;
+    let counter = Counter::of(&trial, &loops, id, phi).ok()?;
+    let unrolled = copy::unroll(&mut trial, loops.blocks(id), &counter, Plan::Full);
+    let mut own = log.for_part();
+    shrink::tidy(&mut trial, unrolled.blocks, &mut own);
+    log.include(own, "trial-");
+    Some(trial)
 }

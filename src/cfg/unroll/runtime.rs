@@ -50,7 +50,7 @@ pub fn run(func: &mut Function, limit: usize, log: &mut Log) -> Vec<Block> {
             Err(refusal) => log.count(format!("runtime-{refusal}")),
         }
     }
-    shrink::tidy(func, changed)
+    shrink::tidy(func, changed, log)
 }
 
 /// Also gives the growth.

@@ -10,8 +10,8 @@ mod remains;
 
 use rayon::prelude::*;
 
+use super::Contender;
 use super::contender::Outcome;
-use super::{Contender, Method};
 use crate::ir::{Function, Module};
 use crate::{Error, Pipeline};
 
@@ -39,9 +39,7 @@ pub struct Findings {
 impl Diff {
     /// The two pipelines, if each ends in a strategy that gets to see the same function.
     fn strategies(&self) -> Option<[&Pipeline; 2]> {
-        let [Method::Own(left), Method::Own(right)] = self.sides.each_ref().map(|side| &side.method) else {
-            return None;
-        };
+        let [left, right] = self.sides.each_ref().map(|side| &side.pipeline);
         let [a, b] = self.sides.each_ref().map(|side| side.name.rsplit_once(',').map(|(before, _)| before));
         (a == b && left.ends_in_strategy() && right.ends_in_strategy()).then_some([left, right])
     }

@@ -12,10 +12,11 @@ use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
 
 use super::Classes;
-use super::terms::{Operator, Terms, is_expression};
+use super::terms::{Operator, Terms};
 use crate::analysis::dom::DomTree;
 use crate::gvn::{Class, Numbering};
 use crate::ir::{Block, Function, Inst, Op, Type, Value};
+use crate::view::is_expression;
 
 #[derive(PartialEq, Eq, Hash)]
 enum Label {

@@ -15,6 +15,7 @@ use crate::analysis::dom::DomTree;
 use crate::analysis::memory::State;
 use crate::gvn::{Algebra, Class, Numbering};
 use crate::ir::{Constant, Context, Detail, Function, Identity, Inst, Int, Op, Type, Value, ValueData};
+use crate::view::{identifying_detail, is_expression};
 
 pub type Operands = SmallVec<[Class; 4]>;
 
@@ -60,11 +61,6 @@ pub struct Terms {
 pub struct Outcome {
     pub class: Class,
     pub simplified: bool,
-}
-
-/// Whether the result of `inst` depends on its operands alone.
-pub fn is_expression(func: &Function, inst: Inst) -> bool {
-    func[inst].op.is_pure() || func.is_repeatable_call(inst) && !func.may_read(inst)
 }
 
 /// Making terms.
@@ -122,11 +118,7 @@ impl Terms {
     }
 
     pub fn operator(&mut self, data: &ValueData) -> Operator {
-        let detail = match (data.op, &data.detail) {
-            (_, Detail::Gep(_) | Detail::Path(_)) => (data.detail.clone(), Identity::default()),
-            (Op::Call, _) => (Detail::None, data.identity()),
-            _ => return Operator::new(data.op, data.ty),
-        };
+        let Some(detail) = identifying_detail(data) else { return Operator::new(data.op, data.ty) };
         Operator { op: data.op, ty: data.ty, detail: self.details.insert_full(detail).0 as u32 }
     }
 

@@ -18,6 +18,7 @@ pub use self::extract::Costs;
 use self::graph::{Graph, Reason};
 use self::walk::{Walked, Why};
 use super::{Algebra, Edits, Numbering};
+use crate::Error;
 use crate::analysis::{dom::DomTree, loops::Loops};
 use crate::ir::Function;
 use crate::rules::{RuleId, RuleSet};
@@ -74,13 +75,14 @@ pub struct Saturated<'r> {
     walked: Walked,
 }
 
+/// It fails if a rule proves false.
 pub fn saturate<'r>(
     func: &Function,
     dom: &DomTree,
     rules: &'r Arc<RuleSet>,
     options: Options,
     log: &mut Log,
-) -> Saturated<'r> {
+) -> Result<Saturated<'r>, Error> {
     let loops = Loops::new(func, &dom.order);
     let mut graph = Graph::new(func, rules, options);
     let mut walked = walk::walk(func, dom, &loops, &mut graph, log);
@@ -94,8 +96,8 @@ pub fn saturate<'r>(
             }
         }
     }
-    graph.report(func.name(), log);
-    Saturated { graph, loops, walked }
+    graph.report(log);
+    graph.false_rule(func.name()).map_or(Ok(Saturated { graph, loops, walked }), Err)
 }
 
 impl Saturated<'_> {

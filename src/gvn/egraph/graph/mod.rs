@@ -150,8 +150,8 @@ impl<'r> Graph<'r> {
         self.tallies.entry(rule).or_default()
     }
 
-    /// Adds the graph's counters and spent budgets to `log`, and the error if a rule proved false.
-    pub fn report(&self, function: &str, log: &mut Log) {
+    /// Adds the graph's counters and spent budgets to `log`.
+    pub fn report(&self, log: &mut Log) {
         let is_capped =
             |class: &&egg::EClass<Node, Data>| class.len() > self.options.class_nodes && class.data.constant.is_none();
         log.add("classes", self.egraph.number_of_classes());
@@ -176,7 +176,6 @@ impl<'r> Graph<'r> {
                 log.add_for_rule(&self.rules.rule(rule).name, counter, amount);
             }
         }
-        log.failure = log.failure.take().or_else(|| self.false_rule(function));
     }
 
     #[inline]

@@ -1,0 +1,141 @@
+//! The passes by name.
+
+use std::sync::{Arc, LazyLock};
+
+use indexmap::IndexMap;
+use smol_str::SmolStr;
+
+use super::list::List;
+use super::strategy::{self, Numberer};
+use super::{Action, Pass, classic, control_flow, egraph, motion};
+use crate::params::Params;
+use crate::{Error, Strategy};
+
+/// Words of a list that are not the name of a pass.
+const RESERVED: [&str; 4] = ["llvm", "none", "default", "random"];
+
+/// The names that a list of passes may use. Cloning is cheap.
+///
+/// Hand it to [`Pipeline::parse_with`](crate::Pipeline::parse_with), or to `cli::main_with` for a
+/// whole `eggvn` command that knows them.
+#[derive(Clone)]
+pub struct Registry {
+    passes: Arc<IndexMap<SmolStr, Entry>>,
+    /// How `llvm<PASSES>` runs.
+    pub(crate) opt: super::Opt,
+}
+
+#[derive(Clone)]
+pub(super) struct Entry {
+    pub make: Arc<Make>,
+    pub is_strategy: bool,
+}
+
+/// Makes a pass from its options.
+type Make = dyn Fn(&mut Params, &mut List) -> Result<Action, Error> + Send + Sync;
+
+impl Registry {
+    /// The passes and strategies that come with eggvn.
+    pub fn builtin() -> Registry {
+        static BUILTIN: LazyLock<Registry> = LazyLock::new(|| {
+            let mut registry = Registry { passes: Arc::default(), opt: super::Opt::default() };
+            egraph::register(&mut registry);
+            classic::register(&mut registry);
+            motion::register(&mut registry);
+            control_flow::register(&mut registry);
+            registry
+        });
+        BUILTIN.clone()
+    }
+
+    /// Adds a strategy. It is then a pass, and may stand wherever `newgvn` may, as in
+    /// `pre<numbering=NAME>`. `make` is called with the options of each mention.
+    ///
+    /// It fails if the name is taken, or has anything but letters, digits, `-` and `_`.
+    pub fn strategy<S: Strategy + 'static>(
+        mut self,
+        name: &str,
+        make: impl Fn(&mut Params) -> Result<S, Error> + Send + Sync + 'static,
+    ) -> Result<Registry, Error> {
+        self.check_free(name)?;
+        self.add_strategy(name, make);
+        Ok(self)
+    }
+
+    pub(super) fn add_strategy<S: Strategy + 'static>(
+        &mut self,
+        name: &str,
+        make: impl Fn(&mut Params) -> Result<S, Error> + Send + Sync + 'static,
+    ) {
+        let own_name = SmolStr::new(name);
+        self.add_numberer(name, move |params, _| Ok(strategy::checked(own_name.clone(), make(params)?)));
+    }
+
+    /// A strategy that answers in the eliminator's own form.
+    pub(super) fn add_numberer(
+        &mut self,
+        name: &str,
+        make: impl Fn(&mut Params, &mut List) -> Result<Numberer, Error> + Send + Sync + 'static,
+    ) {
+        self.add(name, true, move |params, list| make(params, list).map(Action::Strategy));
+    }
+
+    pub(super) fn add_pass(&mut self, name: &str, make: fn(&mut Params, &mut List) -> Result<Pass, Error>) {
+        self.add(name, false, move |params, list| make(params, list).map(Action::Pass));
+    }
+
+    pub(super) fn add(
+        &mut self,
+        name: &str,
+        is_strategy: bool,
+        make: impl Fn(&mut Params, &mut List) -> Result<Action, Error> + Send + Sync + 'static,
+    ) {
+        Arc::make_mut(&mut self.passes).insert(name.into(), Entry { make: Arc::new(make), is_strategy });
+    }
+
+    pub(super) fn check_free(&self, name: &str) -> Result<(), Error> {
+        if self.passes.contains_key(name) || RESERVED.contains(&name) {
+            return Err(Error::new(format_args!("the name `{name}` is taken")));
+        }
+        check_name(name)
+    }
+
+    pub(super) fn find(&self, name: &str) -> Option<&Entry> {
+        self.passes.get(name)
+    }
+
+    pub(super) fn names(&self) -> String {
+        let names = self.passes.keys().map(SmolStr::as_str);
+        names.chain(["llvm<PASSES>", "none", "default"]).collect::<Vec<_>>().join(", ")
+    }
+
+    pub(super) fn strategy_names(&self) -> String {
+        let strategies = self.passes.iter().filter(|(_, entry)| entry.is_strategy);
+        strategies.map(|(name, _)| name.as_str()).collect::<Vec<_>>().join(", ")
+    }
+
+    pub(crate) fn catalogue(&self) -> Vec<PassInfo> {
+        let describe = |(name, entry): (&SmolStr, &Entry)| {
+            let mut params = Params::default();
+            // Only the questions that it asks are wanted.
+            _ = (entry.make)(&mut params, &mut List::new(self));
+            PassInfo { name: name.clone(), is_strategy: entry.is_strategy, options: params.known() }
+        };
+        self.passes.iter().map(describe).collect()
+    }
+}
+
+/// Whether `name` can stand in a list.
+pub(super) fn check_name(name: &str) -> Result<(), Error> {
+    if name.is_empty() || !name.chars().all(|it| it.is_alphanumeric() || matches!(it, '-' | '_')) {
+        return Err(Error::new(format_args!("`{name}` is no name: a name has letters, digits, `-` and `_`")));
+    }
+    Ok(())
+}
+
+/// A pass as the fuzzer needs to know it.
+pub(crate) struct PassInfo {
+    pub name: SmolStr,
+    pub is_strategy: bool,
+    pub options: Vec<String>,
+}
