@@ -264,6 +264,17 @@ impl Facts {
         Facts::new(self.width, self.zeros | other.zeros, self.ones | other.ones, range)
     }
 
+    /// [`Self::meet`], unless the two contradict. That means poison or code that never runs, and
+    /// then these facts are kept.
+    #[inline]
+    pub fn sharpened(self, more: Facts) -> Facts {
+        if more.is_unknown() {
+            return self;
+        }
+        let both = self.meet(more);
+        if both.is_empty() { self } else { both }
+    }
+
     pub fn excluding(self, int: &Int) -> Facts {
         self.meet(Facts::satisfying(IntPred::Ne, Facts::constant(int)))
     }

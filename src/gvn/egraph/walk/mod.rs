@@ -6,304 +6,256 @@
 //!
 //! Blocks come in an order that keeps each loop in one piece. At the end of a loop its guesses are
 //! checked, and the walk either goes on or returns to the header.
+//!
+//! | Part | What it owns | When a round fails |
+//! |---|---|---|
+//! | [`Env`] | Bindings, branch facts, live edges and findings: what every other part reads | Rewound |
+//! | [`Memory`] | Which states are the same; guesses about cells | Rewound; weakened |
+//! | [`Guesses`] | What is guessed of one header's phis | Weakened |
+//! | [`Joins`] | What each block's phis pick by | Kept, so that the next round finds the same nodes |
+//! | [`Nest`] | The loops that are open, and their budget | |
 
-mod cells;
+mod bindings;
+mod branches;
 mod conditions;
+mod edges;
+mod env;
+mod findings;
 mod guesses;
+mod inputs;
 mod joins;
 mod memory;
+mod nest;
+mod operations;
 mod refine;
-mod scope;
-mod stores;
+mod scoped;
 mod trace;
-mod values;
+mod undoable;
 
-use cranelift_entity::{SecondaryMap, packed_option::PackedOption};
-use egg::Id;
+use cranelift_entity::SecondaryMap;
 use smallvec::SmallVec;
 
+pub use self::bindings::{Binding, Val, Why};
+use self::conditions::Learner;
+use self::env::Env;
+pub use self::findings::Walked;
+pub use self::guesses::Guess;
 use self::guesses::Guesses;
-use self::scope::{Mark, Scope};
-pub use self::trace::{Check, Premise, Refutation};
-use super::graph::{Graph, id_of};
+use self::inputs::Inputs;
+use self::joins::Joins;
+use self::memory::Memory;
+use self::nest::Nest;
+pub use self::trace::Premise;
+use super::graph::Graph;
 use crate::analysis::alias::Aliases;
 use crate::analysis::dom::DomTree;
 use crate::analysis::loops::{Loop, Loops};
-use crate::analysis::memory::{MemorySsa, State};
-use crate::facts::Facts;
-use crate::gvn::{Known, Numbering, Poison};
-use crate::ir::{Block, Function, Inst, Use, Value};
-use crate::rules::RuleId;
+use crate::analysis::memory::MemorySsa;
+use crate::ir::{Block, Builtin, Function, Inst, Op, Type, Use};
 use crate::stats::Log;
 
-/// The walks of an outermost loop may together cover it this many times.
-const WALKS_PER_NEST: usize = 16;
-
-/// What a value is, whenever it is not poison.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Val {
-    /// Its class by the total meaning of the operations beneath it.
-    pub plain: Id,
-    /// Its class once flags and the branches above it are taken into account.
-    pub sharp: Id,
-    pub facts: Facts,
-}
-
-#[derive(Clone, Copy, Debug)]
-pub struct Binding {
-    pub val: Val,
-    pub why: Why,
-    /// A value that it is an exact copy of, or poison.
-    pub copy_of: PackedOption<Value>,
-    /// See [`Numbering::leaning`].
-    pub leaning: bool,
-}
-
-/// Where a binding comes from, if not from the operation alone.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Why {
-    Operation,
-    /// The sharp class is this rule's right side.
-    Refined(RuleId),
-    /// Known bits, ranges or the branches above leave one value.
-    Decided,
-    /// It compares a phi, and what is known on some edges gives the answer there.
-    OnEdges,
-    /// A phi or a load gets the same along every edge that may be taken.
-    Joined,
-    /// A load reads what this instruction wrote.
-    Written(Inst),
-    ConstantMemory,
-    /// A load reads what was there in this state.
-    Unchanged(State),
-    Guessed(Guess),
-}
-
-pub use guesses::Guess;
-
-/// What the walk has found besides classes. A new round of a loop drops those of the last.
-enum Finding {
-    KnownUse(Use, Known),
-    Origins(Inst, SmallVec<[Value; 2]>),
-    RedundantStore(Inst),
-    /// The store is redundant if this value, which is there already, may replace its own.
-    StoreOfEqual(Inst, Value),
-    Premise(Premise),
-    Check(Check),
-}
-
-pub struct Walk<'a, 'r> {
-    func: &'a Function,
-    dom: &'a DomTree,
-    loops: &'a Loops,
-    memory: Option<(&'a MemorySsa, &'a Aliases<'a>)>,
-    graph: &'a mut Graph<'r>,
-    /// The block whose branch facts apply.
-    at: Block,
-    scope: Scope<'a>,
-    bindings: Vec<Option<Binding>>,
-    findings: Vec<Finding>,
-    /// Only the live blocks and dead edges are kept up to date during the walk.
-    numbering: Numbering,
-    cases: conditions::Cases,
-    states: memory::States,
-    choices: SecondaryMap<Block, Option<u32>>,
-    edge_numbers: SecondaryMap<Block, u32>,
+struct Walk<'a, 'r> {
+    env: Env<'a, 'r>,
+    /// `None` if memory is not modelled.
+    memory: Option<Memory<'a>>,
     guesses: SecondaryMap<Loop, Guesses>,
-    refutations: Vec<Refutation>,
-    is_traced: bool,
-    visits: usize,
-    /// The loops that are being walked, outermost first.
-    open: Vec<OpenLoop>,
-    /// How many more instructions the walks of the outermost open loop may visit. With none left,
-    /// nothing is guessed.
-    allowance: Option<usize>,
+    joins: Joins,
+    nest: Nest<Mark>,
 }
 
-struct OpenLoop {
-    id: Loop,
-    end: usize,
-    rounds: usize,
-    scope: Mark,
-    findings: usize,
-}
-
-/// All that a walk leaves behind, beside the graph.
-pub struct Walked {
-    pub numbering: Numbering,
-    pub bindings: Vec<Option<Binding>>,
-    /// The choice that each block's phis were last made with.
-    pub choices: SecondaryMap<Block, Option<u32>>,
-    pub refutations: Vec<Refutation>,
-    /// These two are kept only for a log that asks for a trace.
-    pub premises: Vec<Premise>,
-    pub checks: Vec<Check>,
-}
-
-impl Walked {
-    pub fn binding(&self, value: Value) -> Option<&Binding> {
-        self.bindings.get(value.as_u32() as usize)?.as_ref().filter(|_| self.numbering.class(value).is_some())
-    }
+/// How far the walk had got when it came to a loop.
+#[derive(Clone, Copy)]
+struct Mark {
+    env: env::Mark,
+    memory: Option<memory::Mark>,
 }
 
 pub fn walk(func: &Function, dom: &DomTree, loops: &Loops, graph: &mut Graph, log: &mut Log) -> Walked {
-    let memory = graph.options().memory.then(|| (MemorySsa::new(func, dom), Aliases::new(func)));
+    let options = *graph.options();
+    let analyses = options.memory.then(|| (MemorySsa::new(func, dom), Aliases::new(func)));
     let mut walk = Walk {
-        func,
-        dom,
-        loops,
-        memory: memory.as_ref().map(|(states, aliases)| (states, aliases)),
-        graph,
-        at: func.entry(),
-        scope: Scope::new(dom),
-        bindings: vec![None; func.value_capacity()],
-        findings: Vec::new(),
-        numbering: Numbering::default(),
-        cases: conditions::Cases::default(),
-        states: memory::States::default(),
-        choices: SecondaryMap::with_capacity(func.block_capacity()),
-        edge_numbers: SecondaryMap::with_capacity(func.block_capacity()),
+        env: Env::new(func, dom, loops, graph, log.trace),
+        memory: analyses.as_ref().map(|(ssa, aliases)| Memory::new(ssa, aliases)),
         guesses: SecondaryMap::new(),
-        refutations: Vec::new(),
-        is_traced: log.trace,
-        visits: 0,
-        open: Vec::new(),
-        allowance: None,
+        joins: Joins::default(),
+        nest: Nest::new(options.optimism),
     };
+    for id in loops.iter() {
+        walk.guesses[id] = Guesses::boldest(&walk.env, id);
+    }
     for &arg in &func.args {
-        walk.bind_opaque(arg);
+        walk.env.bind_opaque(arg);
     }
     walk.run(log);
-    if memory.as_ref().is_some_and(|(states, _)| states.budget_spent()) {
+    if analyses.as_ref().is_some_and(|(ssa, _)| ssa.budget_spent()) {
         log.budget_spent("memory-walk");
     }
-    walk.finish()
+    let refutations = walk.guesses.values().flat_map(Guesses::refutations).copied().collect();
+    Walked::new(walk.env, walk.joins.into_choices(), refutations)
 }
 
 impl Walk<'_, '_> {
     fn run(&mut self, log: &mut Log) {
-        let (order, mut position, mut rounds) = (self.loops.nested_order(), 0, 1);
-        while let Some(&block) = order.get(position) {
-            if let Some(id) = self.loops.headed_by(block).filter(|&id| self.open.last().is_none_or(|it| it.id != id)) {
-                self.open_loop(id, position);
+        let (func, loops) = (self.env.func, self.env.loops);
+        let (mut position, mut rounds) = (0, 1);
+        while let Some(&block) = loops.nested_order().get(position) {
+            if let Some(id) = loops.headed_by(block)
+                && !self.nest.is_innermost(id)
+            {
+                self.nest.open(func, loops, id, self.mark());
             }
             self.visit(block);
             position += 1;
-            while let Some(open) = self.open.last_mut().filter(|open| open.end == position) {
-                open.rounds += 1;
-                let (id, is_last_chance) = (open.id, open.rounds >= self.graph.options().rounds);
+            while let Some((id, round)) = self.nest.end_round(position) {
+                let is_last_chance = round >= self.env.graph.options().rounds;
                 if self.check_guesses(id, is_last_chance) {
-                    self.open.pop();
+                    self.nest.close();
                     continue;
                 }
                 if is_last_chance {
                     log.budget_spent("rounds");
                     self.guesses[id].give_up();
                 }
-                if self.allowance == Some(0) {
+                if self.nest.give_up_if_spent() {
                     log.budget_spent("loop-nest");
-                    self.allowance = None;
-                    self.open.truncate(1);
                 }
-                position = self.rewind();
+                let (again, mark) = self.nest.innermost();
+                self.rewind(mark);
+                position = loops.position(loops[again].header);
                 rounds += 1;
             }
         }
         log.add("rounds", rounds);
-        log.add("visits", self.visits);
+        log.add("visits", self.nest.visits());
     }
 
-    fn open_loop(&mut self, id: Loop, position: usize) {
-        let blocks = self.loops.blocks(id);
-        if self.open.is_empty() {
-            let size = || blocks.iter().map(|&block| self.func.insts(block).count()).sum::<usize>();
-            self.allowance = self.graph.options().optimism.then(|| WALKS_PER_NEST * (size() + 64));
+    fn mark(&self) -> Mark {
+        Mark { env: self.env.mark(), memory: self.memory.as_ref().map(Memory::mark) }
+    }
+
+    fn rewind(&mut self, mark: Mark) {
+        self.env.rewind(mark.env);
+        if let Some((memory, mark)) = self.memory.as_mut().zip(mark.memory) {
+            memory.rewind(mark);
         }
-        let (scope, findings) = (self.scope.mark(), self.findings.len());
-        self.open.push(OpenLoop { id, end: position + blocks.len(), rounds: 0, scope, findings });
-    }
-
-    /// Forgets what was found in the innermost open loop, and gives the position of its header.
-    fn rewind(&mut self) -> usize {
-        let open = self.open.last().expect("a loop is open");
-        self.scope.rewind(open.scope);
-        self.findings.truncate(open.findings);
-        self.loops.position(self.loops[open.id].header)
     }
 
     fn visit(&mut self, block: Block) {
-        let func = self.func;
-        let preds = self.live_preds(block, false);
-        let is_live = match self.loops.headed_by(block) {
+        let preds = self.env.live_forward_preds(block);
+        let is_live = match self.env.loops.headed_by(block) {
             Some(id) => self.enter_loop(id, &preds),
             None => self.enter_block(block, &preds),
         };
         if !is_live {
-            self.numbering.live_blocks.remove(block);
             return;
         }
-        self.numbering.live_blocks.insert(block);
+        self.env.edges.make_live(block);
         let mut count = 0;
-        for inst in func.insts(block) {
-            self.visit_inst(inst);
+        for inst in self.env.func.insts(block) {
+            self.visit_inst(block, inst);
             count += 1;
         }
-        self.allowance = self.allowance.map(|left| left.saturating_sub(count));
-        self.visits += count;
-        self.leave(block);
+        self.nest.spend(count);
+        self.env.decide_edges(block);
     }
 
-    /// The blocks that an edge to `block` may be taken from, each once, in a fixed order.
-    fn live_preds(&self, block: Block, with_back_edges: bool) -> SmallVec<[Block; 4]> {
-        let counts = |&pred: &Block| {
-            self.numbering.is_live_edge(pred, block) && (with_back_edges || !self.dom.order.is_back_edge(pred, block))
-        };
-        let mut preds: SmallVec<[Block; 4]> = self.func.preds(block).iter().copied().filter(counts).collect();
-        if preds.len() > 1 {
-            preds.sort_unstable_by_key(|&pred| self.loops.position(pred));
-            preds.dedup();
+    /// Binds the phis of a block that heads no loop, and says whether it is live.
+    fn enter_block(&mut self, block: Block, preds: &[Block]) -> bool {
+        let env = &mut self.env;
+        if preds.is_empty() {
+            return block == env.func.entry();
         }
-        preds
+        let inputs = Inputs::read(env, block, preds);
+        if let &[pred] = preds {
+            Learner::new(env, block).edge(pred, block);
+        }
+        if let Some(memory) = &mut self.memory {
+            memory.enter_block(block, preds);
+        }
+        self.joins.bind_phis(env, block, &inputs);
+        true
     }
 
-    fn finish(self) -> Walked {
-        self.graph.saturate();
-        let Walk { func, dom, graph, mut numbering, bindings, findings, choices, refutations, .. } = self;
-        numbering.classes.resize(bindings.len());
-        numbering.sharper.resize(bindings.len());
-        for (value, binding) in (0..).map(Value::from_u32).zip(&bindings) {
-            let Some(binding) = binding else { continue };
-            if func.block_of(value).is_some_and(|block| !numbering.live_blocks.contains(block)) {
-                continue;
-            }
-            let (plain, sharp) = (graph.class(binding.val.plain), graph.class(binding.val.sharp));
-            numbering.classes[value] = plain.into();
-            if sharp != plain {
-                numbering.sharper[value] = sharp.into();
-            }
-            for class in [plain, sharp] {
-                if let Some(constant) = graph.constant_of(id_of(class)) {
-                    numbering.constants.entry(class).or_insert_with(|| (func[value].ty, constant.clone()));
-                }
-            }
-            if binding.leaning {
-                numbering.leaning.insert(value);
-            }
+    /// Binds the phis of a loop's header as guessed, and says whether it is live.
+    fn enter_loop(&mut self, id: Loop, preds: &[Block]) -> bool {
+        let (env, guesses) = (&mut self.env, &mut self.guesses[id]);
+        let (header, is_reducible) = (env.loops[id].header, env.loops[id].reducible);
+        if !self.nest.may_guess() {
+            guesses.give_up();
         }
-        let (mut stores_of_equals, mut premises, mut checks) = (Vec::new(), Vec::new(), Vec::new());
-        for finding in findings {
-            match finding {
-                Finding::KnownUse(used, known) => numbering.known_uses.push((used, known)),
-                Finding::Origins(load, origins) => _ = numbering.origins.insert(load, origins),
-                Finding::RedundantStore(store) => numbering.redundant_stores.push(store),
-                Finding::StoreOfEqual(store, there) => stores_of_equals.push((store, there)),
-                Finding::Premise(premise) => premises.push(premise),
-                Finding::Check(check) => checks.push(check),
-            }
+        if !preds.is_empty() {
+            let inputs = Inputs::read(env, header, preds);
+            guesses.start_from(env, &inputs);
+        } else if !guesses.may_be_entered_sideways(env, id) {
+            return false;
         }
-        let poison = Poison::new(func, dom, &numbering);
-        stores_of_equals.retain(|&(store, there)| poison.refines(there, func.operand(store, 0), store));
-        numbering.redundant_stores.extend(stores_of_equals.iter().map(|found| found.0));
-        Walked { numbering, bindings, choices, refutations, premises, checks }
+        if is_reducible && let &[pred] = preds {
+            Learner::new(env, header).edge(pred, header);
+        }
+        guesses.bind(env);
+        if let Some(memory) = &mut self.memory {
+            memory.enter_loop(env, id, preds, guesses);
+        }
+        true
+    }
+
+    /// Holds a loop's guesses against every edge into its header. Those that fail are weakened
+    /// for another round.
+    fn check_guesses(&mut self, id: Loop, is_last_chance: bool) -> bool {
+        let (env, guesses) = (&mut self.env, &mut self.guesses[id]);
+        let header = env.loops[id].header;
+        let preds = env.live_preds(header);
+        if preds.is_empty() {
+            return true;
+        }
+        if !env.edges.is_live(header) {
+            let inputs = Inputs::read(env, header, &preds);
+            guesses.start_sideways(env, header, &inputs);
+            return false;
+        }
+        env.graph.catch_up();
+        let inputs = Inputs::read(env, header, &preds);
+        let mut holds = guesses.check(env, &inputs);
+        if let Some(memory) = &mut self.memory {
+            holds &= memory.check_guesses(env, id, guesses, &inputs);
+        }
+        holds && (is_last_chance || !guesses.sharpen(&inputs))
+    }
+
+    fn visit_inst(&mut self, at: Block, inst: Inst) {
+        let env = &mut self.env;
+        let func = env.func;
+        let data = &func[inst];
+        if data.op == Op::Phi {
+            return;
+        }
+        // The cases of a switch are no values.
+        let count = if data.op == Op::Switch { 1 } else { func.operands(inst).len() };
+        let mut operands = SmallVec::<[Val; 4]>::new();
+        for index in 0..count {
+            operands.push(env.read(at, Use { user: inst, index }));
+        }
+        match (data.op, &mut self.memory) {
+            (op, _) if op.is_pure() => operations::bind(env, &self.joins, at, inst, &operands),
+            (Op::Load, Some(memory)) if data.is_simple_access() => {
+                memory.bind_load(env, &self.guesses, at, inst, operands[0]);
+            }
+            (Op::Call, memory) if func.is_repeatable_call(inst) => {
+                memory::bind_call(env, memory.as_ref(), inst, &operands);
+            }
+            (Op::Store, Some(memory)) if data.is_simple_access() => memory.visit_store(env, at, inst, &operands),
+            _ if data.ty != Type::Void => env.bind_opaque(inst),
+            _ => {}
+        }
+        if env.findings.is_traced {
+            trace::note_premises(env, at, inst, &operands);
+        }
+        match data.op {
+            Op::Load | Op::Store if data.is_simple_access() => Learner::new(env, at).access(inst),
+            Op::Call if func.builtin(inst) == Some(Builtin::Assume) => {
+                Learner::new(env, at).truth(func.operand(inst, 0), true);
+            }
+            _ => {}
+        }
     }
 }

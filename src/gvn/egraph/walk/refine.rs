@@ -6,10 +6,11 @@ use std::cmp::Reverse;
 
 use egg::Id;
 
-use super::values::Operation;
-use super::{Val, Walk};
+use super::Val;
+use super::env::Env;
+use super::operations::Operation;
 use crate::facts::Facts;
-use crate::ir::{Constant, Context, Flags, Op, Type, Value};
+use crate::ir::{Block, Constant, Context, Flags, Op, Type, Value};
 use crate::rules::{Builder, RuleId, Scope, Shape, Terms};
 
 /// How many times the right side of a rule is refined in turn.
@@ -18,7 +19,8 @@ const MAX_DEPTH: u32 = 4;
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub struct Term {
     class: Id,
-    /// Only a value that cannot be poison unless the root is: no other's flags and facts are sure.
+    /// The value that computes it, if poison there would poison the root. Otherwise its flags and
+    /// facts may be broken while the root is defined, so they cannot be used.
     value: Option<Value>,
 }
 
@@ -36,43 +38,35 @@ fn shape(operation: Operation, class: impl Fn(usize) -> Id) -> Shape<Term> {
     Shape { op, flags, operands: std::array::from_fn(term), arity: operands.len() as u8 }
 }
 
-impl Walk<'_, '_> {
-    pub(super) fn refine(&mut self, ty: Type, operation: Operation, operands: &[Val]) -> Option<(Id, RuleId)> {
-        let root = self.graph.options().rules.then(|| shape(operation, |index| operands[index].sharp))?;
-        Refiner { walk: self, depth: 0 }.refine(root, ty)
+/// The sharp class that a rule gives an operation in the block `at`, and that rule.
+pub fn refine(env: &mut Env, at: Block, ty: Type, operation: Operation, operands: &[Val]) -> Option<(Id, RuleId)> {
+    if !env.graph.options().rules {
+        return None;
     }
-
-    /// The value that `value` is a copy of.
-    pub(super) fn source(&self, value: Value) -> Value {
-        self.copies(value).last().unwrap_or(value)
-    }
-
-    /// `value`, what it is a copy of, and so on for a while.
-    pub(super) fn copies(&self, value: Value) -> impl Iterator<Item = Value> {
-        std::iter::successors(Some(value), |&value| self.binding(value).copy_of.expand()).take(8)
-    }
+    Refiner { env, at, depth: 0 }.refine(shape(operation, |index| operands[index].sharp), ty)
 }
 
-struct Refiner<'w, 'a, 'r> {
-    walk: &'w mut Walk<'a, 'r>,
+struct Refiner<'e, 'a, 'r> {
+    env: &'e mut Env<'a, 'r>,
+    at: Block,
     depth: u32,
 }
 
 impl Refiner<'_, '_, '_> {
     /// Only one right side can be the sharp class. The choice does not depend on the rules' order.
     fn refine(&mut self, root: Shape<Term>, ty: Type) -> Option<(Id, RuleId)> {
-        let (rules, mut matches) = (self.walk.graph.rules(), Vec::new());
+        let (rules, mut matches) = (self.env.graph.rules(), Vec::new());
         rules.matches(Scope::Instruction, self, root, ty, &mut matches);
         let best = matches.iter().min_by_key(|found| {
             let rule = rules.rule(found.rule);
             (rule.right.depth() > 0, Reverse(rule.left.size()), rule.right.size(), &rule.name)
         })?;
-        let size = self.walk.graph.size();
+        let size = self.env.graph.size();
         self.depth += 1;
         let right = rules.build(best, self);
         self.depth -= 1;
-        let nodes = self.walk.graph.size() - size;
-        let tally = self.walk.graph.tally(best.rule);
+        let nodes = self.env.graph.size() - size;
+        let tally = self.env.graph.tally(best.rule);
         tally.matches += 1;
         tally.nodes += nodes;
         Some((right.class, best.rule))
@@ -83,15 +77,16 @@ impl Terms for Refiner<'_, '_, '_> {
     type Id = Term;
 
     fn context(&self) -> &Context {
-        self.walk.graph.ctx()
+        self.env.graph.ctx()
     }
 
     fn shapes(&self, term: Term) -> impl Iterator<Item = Shape<Term>> {
-        let walk = &*self.walk;
-        let operation = term.value.and_then(|value| Operation::of(walk.func, walk.source(value)));
-        let written = operation.map(|it| shape(it, |index| walk.narrow(walk.binding(it.operands[index]).val).sharp));
-        // A node has not run, so nothing says that its divisor or its shift is in range.
-        let nodes = written.is_none().then(|| walk.graph.shapes(term.class)).into_iter().flatten();
+        let env = &*self.env;
+        let operation = term.value.and_then(|value| Operation::of(env.func, env.bindings.source(value)));
+        let written =
+            operation.map(|it| shape(it, |index| env.narrow(self.at, env.bindings[it.operands[index]].val).sharp));
+        // A node of the graph is no instruction that has run, so its divisor may be zero, or its shift too far.
+        let nodes = written.is_none().then(|| env.graph.shapes(term.class)).into_iter().flatten();
         let unwritten = nodes.filter(|shape| is_total(shape.op)).map(|Shape { op, flags, operands, arity }| Shape {
             op,
             flags,
@@ -102,21 +97,21 @@ impl Terms for Refiner<'_, '_, '_> {
     }
 
     fn same(&self, a: Term, b: Term) -> bool {
-        self.walk.graph.same(a.class, b.class)
+        self.env.graph.same(a.class, b.class)
     }
 
     fn ty(&self, term: Term) -> Type {
-        self.walk.graph.data(term.class).ty
+        self.env.graph.data(term.class).ty
     }
 
     fn constant(&self, term: Term) -> Option<&Constant> {
-        self.walk.graph.constant_of(term.class)
+        self.env.graph.constant_of(term.class)
     }
 
     fn facts(&self, term: Term) -> Facts {
-        let walk = &*self.walk;
-        let val = term.value.map_or_else(|| walk.val_of(term.class), |value| walk.binding(value).val);
-        if self.ty(term).is_int() { walk.narrow(val).facts } else { Facts::unknown(0) }
+        let env = &*self.env;
+        let val = term.value.map_or_else(|| env.val_of(term.class), |value| env.bindings[value].val);
+        if self.ty(term).is_int() { env.narrow(self.at, val).facts } else { Facts::unknown(0) }
     }
 }
 
@@ -128,7 +123,7 @@ impl Builder<Term> for Refiner<'_, '_, '_> {
     }
 
     fn constant(&mut self, ty: Type, constant: Constant) -> Term {
-        Term { class: Builder::constant(self.walk.graph, ty, constant), value: None }
+        Term { class: Builder::constant(self.env.graph, ty, constant), value: None }
     }
 
     fn node(&mut self, op: Op, ty: Type, terms: &[Term]) -> Term {
@@ -137,7 +132,7 @@ impl Builder<Term> for Refiner<'_, '_, '_> {
         let may_tell = self.depth < MAX_DEPTH && is_total(op) && terms.iter().any(|term| term.value.is_some());
         let class = match may_tell.then(|| self.refine(root, ty)).flatten() {
             Some((refined, _)) => refined,
-            None => self.walk.graph.op(op, ty, &operands.map(|term| term.class)[..terms.len()]),
+            None => self.env.graph.op(op, ty, &operands.map(|term| term.class)[..terms.len()]),
         };
         Term { class, value: None }
     }

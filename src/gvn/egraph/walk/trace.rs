@@ -2,9 +2,9 @@
 
 use egg::Id;
 
-use super::guesses::Slot;
-use super::joins::Inputs;
-use super::{Finding, Guess, Val, Walk};
+use super::env::Env;
+use super::findings::Finding;
+use super::{Guess, Val};
 use crate::ir::{Block, Inst, Value};
 
 /// `user` was bound with the help of what is known about a value from some block on.
@@ -34,37 +34,25 @@ pub struct Refutation {
     pub pred: Block,
 }
 
-impl Walk<'_, '_> {
-    pub(super) fn note_premises(&mut self, user: Inst, operands: &[Val]) {
-        let Some(own) = self.bindings[user.as_u32() as usize] else { return };
-        let mut premises = Vec::new();
-        for &about in self.func.operands(user).iter().chain([&user]) {
-            let val = self.binding(about).val;
-            premises.extend([val.plain, val.sharp].into_iter().find_map(|class| {
-                let known = self.scope.class(self.at, self.graph.find(class))?;
-                Some(Premise { user, about, same_as: known.value.same_as, from: known.from })
-            }));
-        }
-        if let (&[a, b], []) = (operands, &premises[..]) {
-            let from = self
-                .order_keys(self.func[user].op, a, b)
-                .find_map(|(key, _)| Some(self.scope.order(self.at, key)?.from));
-            let same_as = self.graph.constant_of(own.val.sharp).map(|_| own.val.sharp);
-            premises.extend(from.map(|from| Premise { user, about: user, same_as, from }));
-        }
-        self.findings.extend(premises.into_iter().map(Finding::Premise));
+/// Notes the branch facts that `user`, which has just been bound, may rest on.
+pub fn note_premises(env: &mut Env, at: Block, user: Inst, operands: &[Val]) {
+    let Some(own) = env.bindings.get(user).map(|binding| binding.val) else { return };
+    let mut premises = Vec::new();
+    for &about in env.func.operands(user).iter().chain([&user]) {
+        let val = env.bindings[about].val;
+        premises.extend([val.plain, val.sharp].into_iter().find_map(|class| {
+            let known = env.branches.class(at, env.graph.find(class))?;
+            Some(Premise { user, about, same_as: known.value.same_as, from: known.from })
+        }));
     }
-
-    pub(super) fn note_checks(&mut self, slots: &[Slot], inputs: &Inputs) {
-        for (index, slot) in slots.iter().enumerate() {
-            let pick = |val: Val, is_leaning| if is_leaning { val.sharp } else { val.plain };
-            let is_leaning = self.binding(slot.phi).leaning;
-            for (edge, &pred) in inputs.preds.iter().enumerate() {
-                let (input, sibling) = (inputs.get(index, edge), inputs.get(slot.sibling, edge));
-                let Some(expected) = self.expected(slots, slot, Some(pick(sibling.val, is_leaning))) else { continue };
-                let found = pick(self.binding(input.value).val, is_leaning);
-                self.findings.push(Finding::Check(Check { phi: slot.phi, pred, input: input.value, found, expected }));
-            }
-        }
+    if premises.is_empty()
+        && let &[a, b] = operands
+        && let Some(from) = env.branches.compared_from(env.graph, at, env.func[user].op, a, b)
+    {
+        let same_as = env.is_constant(own.sharp).then_some(own.sharp);
+        premises.push(Premise { user, about: user, same_as, from });
+    }
+    for premise in premises {
+        env.findings.push(Finding::Premise(premise));
     }
 }

@@ -1,0 +1,135 @@
+//! What the phis of a block get along the edges that may be taken.
+
+use smallvec::{SmallVec, smallvec};
+
+use super::Val;
+use super::conditions::on_edge;
+use super::env::Env;
+use super::findings::Finding;
+use crate::facts::Facts;
+use crate::gvn::Known;
+use crate::ir::{Attr, Block, Constant, Function, Inst, Op, Use, Value};
+
+/// A table with a row for each of `preds` and a column for each of `phis`.
+pub struct Inputs {
+    pub phis: SmallVec<[Inst; 8]>,
+    pub preds: SmallVec<[Block; 4]>,
+    cells: Vec<Input>,
+}
+
+#[derive(Clone, Copy)]
+pub struct Input {
+    pub value: Value,
+    /// What it is where it is defined.
+    pub defined: Val,
+    /// What it is on the edge.
+    pub val: Val,
+}
+
+impl Inputs {
+    /// `preds` must be in the order of the walk.
+    pub fn read(env: &mut Env, block: Block, preds: &[Block]) -> Inputs {
+        let func = env.func;
+        let phis: SmallVec<[Inst; 8]> = func.phis(block).collect();
+        let mut cells = Vec::with_capacity(phis.len() * preds.len());
+        if phis.is_empty() {
+            return Inputs { phis, preds: preds.into(), cells };
+        }
+        let positions = operand_positions(env, &phis, preds);
+        let fillings: SmallVec<[_; 8]> = phis.iter().map(|&phi| fill_gaps(env, phi, block)).collect();
+        for (&pred, row) in preds.iter().zip(positions.chunks(phis.len())) {
+            let uses = || phis.iter().zip(row).map(|(&user, &index)| Use { user, index });
+            let mut read_row = |env: &mut Env| {
+                cells.extend(uses().zip(&fillings).map(|(used, &filling)| Input::read(env, pred, used, filling)));
+            };
+            if uses().all(|used| func[func.operand(used.user, used.index)].op == Op::Const) {
+                read_row(env);
+            } else {
+                on_edge(env, pred, block, read_row);
+            }
+        }
+        Inputs { phis, preds: preds.into(), cells }
+    }
+
+    pub fn get(&self, phi: usize, edge: usize) -> Input {
+        self.cells[edge * self.phis.len() + phi]
+    }
+
+    pub fn of(&self, phi: usize) -> impl Iterator<Item = Input> {
+        (0..self.preds.len()).map(move |edge| self.get(phi, edge))
+    }
+
+    /// Facts that cover what every edge brings.
+    pub fn facts(&self, phi: usize) -> Facts {
+        self.of(phi).map(|input| input.val.facts).reduce(Facts::join).expect("inputs are read for at least one edge")
+    }
+}
+
+impl Input {
+    fn read(env: &mut Env, pred: Block, used: Use, filling: Option<Val>) -> Input {
+        let func = env.func;
+        let value = func.operand(used.user, used.index);
+        // A phi's entries for two edges from one block must stay alike, so no known use is noted there.
+        let is_one_edge = matches!(func.succs(pred), [_]) || matches!(func.succs(pred), [a, b] if a != b);
+        let val = if is_one_edge { env.read(pred, used) } else { env.value(pred, value) };
+        match filling {
+            Some(filling) if is_gap(func, value) => Input { value, defined: filling, val: filling },
+            _ => Input { value, defined: env.bindings[value].val, val },
+        }
+    }
+}
+
+/// For each cell of the table, which operand of its phi it is. Each phi lists the edges in an order of its own.
+fn operand_positions(env: &Env, phis: &[Inst], preds: &[Block]) -> SmallVec<[usize; 16]> {
+    let mut positions = smallvec![0; phis.len() * preds.len()];
+    for (column, &phi) in phis.iter().enumerate() {
+        for (index, &pred) in env.func.targets(phi).iter().enumerate() {
+            if let Ok(row) = preds.binary_search_by_key(&env.loops.position(pred), |&it| env.loops.position(it))
+                && preds[row] == pred
+            {
+                positions[row * phis.len() + column] = index;
+            }
+        }
+    }
+    positions
+}
+
+fn is_gap(func: &Function, input: Value) -> bool {
+    matches!(func.as_constant(input), Some(Constant::Undef | Constant::Poison))
+}
+
+/// Puts a value in the place of a phi's `undef` and poison inputs, if its others agree on one that
+/// is at hand on every edge and never poison: a constant, or a `noundef` argument.
+fn fill_gaps(env: &mut Env, phi: Inst, block: Block) -> Option<Val> {
+    let func = env.func;
+    if !func.operands(phi).iter().any(|&input| is_gap(func, input)) {
+        return None;
+    }
+    let mut others = SmallVec::<[Val; 4]>::new();
+    for (pred, input) in func.incoming(phi).filter(|&(_, input)| !is_gap(func, input)) {
+        // What a back edge computes is not known on entry.
+        if !func[input].is_inst() || env.edges.is_live_edge(pred, block) && !env.dom.order.is_back_edge(pred, block) {
+            others.push(env.value(pred, input));
+        }
+    }
+    let first = *others.first()?;
+    let class = if env.is_constant(first.sharp) && others.iter().all(|val| env.graph.same(val.sharp, first.sharp)) {
+        first.sharp
+    } else if others.iter().all(|val| env.graph.same(val.plain, first.plain)) {
+        first.plain
+    } else {
+        return None;
+    };
+    let is_filling = |&&arg: &&Value| {
+        func.arg_attrs(arg).is_some_and(|it| it.has(Attr::NOUNDEF))
+            && env.graph.same(env.bindings[arg].val.plain, class)
+    };
+    let known = match env.graph.constant_of(class) {
+        Some(constant) => Known::Constant(constant.clone()),
+        None => Known::Value(*func.args.iter().find(is_filling)?),
+    };
+    for index in (0..func.operands(phi).len()).filter(|&index| is_gap(func, func.operand(phi, index))) {
+        env.findings.push(Finding::KnownUse(Use { user: phi, index }, known.clone()));
+    }
+    Some(env.val_of(env.graph.find(class)))
+}

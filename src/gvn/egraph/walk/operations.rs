@@ -1,0 +1,116 @@
+//! Binds one pure instruction, given its operands.
+
+use smallvec::SmallVec;
+
+use super::env::Env;
+use super::joins::Joins;
+use super::refine::refine;
+use super::{Val, Why};
+use crate::facts::Facts;
+use crate::gvn::egraph::graph::nonzero;
+use crate::ir::{Block, Detail, Flags, Function, Inst, Int, Op, Type, Value};
+
+/// How many users of a pointer are searched for a compare.
+const USERS_SEARCHED: usize = 8;
+
+/// An operation as the rules know it.
+#[derive(Clone, Copy)]
+pub struct Operation<'a> {
+    pub op: Op,
+    pub flags: Flags,
+    pub operands: &'a [Value],
+}
+
+impl<'a> Operation<'a> {
+    /// A field of a `*.with.overflow` counts as an operation on that call's operands.
+    pub fn of(func: &'a Function, value: Value) -> Option<Self> {
+        let data = &func[value];
+        match (data.op, &data.detail) {
+            (Op::ExtractValue, Detail::Path(path)) => {
+                let call = func.operand(value, 0);
+                let Op::Intrinsic(intrinsic) = func[call].op else { return None };
+                let op = if path[0] == 0 { Op::Binary(intrinsic.checked_op()?.0) } else { func[call].op };
+                Some(Operation { op, flags: Flags::empty(), operands: func.operands(call) })
+            }
+            (Op::Gep | Op::InsertValue, _) => None,
+            (op, _) => op.is_pure().then(|| Operation { op, flags: data.flags, operands: func.operands(value) }),
+        }
+    }
+}
+
+pub fn bind(env: &mut Env, joins: &Joins, at: Block, inst: Inst, operands: &[Val]) {
+    let func = env.func;
+    let (val, why) = match Operation::of(func, inst) {
+        Some(operation) if func[inst].op == Op::ExtractValue => {
+            let operands: SmallVec<[Val; 2]> = operation.operands.iter().map(|&it| env.value(at, it)).collect();
+            evaluate(env, joins, at, inst, operation, &operands)
+        }
+        Some(operation) => evaluate(env, joins, at, inst, operation, operands),
+        None => (address_or_aggregate(env, inst, operands), Why::Operation),
+    };
+    env.bind(inst, val, why);
+}
+
+fn address_or_aggregate(env: &mut Env, inst: Inst, operands: &[Val]) -> Val {
+    let data = &env.func[inst];
+    let mut val = env.both(operands, |graph, ids| graph.operation(data, ids));
+    // An `inbounds` step neither leaves null nor arrives there.
+    let is_inbounds = data.ty == Type::PTR && data.flags.contains(Flags::INBOUNDS);
+    if is_inbounds && env.null_is_invalid() && is_compared(env.func, inst) {
+        let (base, nonnull) = (operands[0], nonzero(val.facts.width()));
+        if nonnull.contains(&base.facts) || env.graph.distance(base.plain, val.plain).is_some_and(|it| it != 0) {
+            val.facts = nonnull;
+        }
+    }
+    val
+}
+
+/// Whether it may pay to know that a pointer is not null. Most are only loaded from.
+fn is_compared(func: &Function, pointer: Value) -> bool {
+    func.users(pointer).take(USERS_SEARCHED).any(|user| matches!(func[user].op, Op::ICmp(_) | Op::Phi | Op::Select))
+}
+
+/// Tries the cheaper ways to sharpen an operation first, and stops at a constant.
+fn evaluate(env: &mut Env, joins: &Joins, at: Block, inst: Inst, operation: Operation, operands: &[Val]) -> (Val, Why) {
+    let ty = env.func[inst].ty;
+    let mut val = env.both(operands, |graph, ids| graph.op(operation.op, ty, ids));
+    if env.is_constant(val.sharp) {
+        return (val, Why::Operation);
+    }
+    if operation.op == Op::Select
+        && let Some(condition) = env.graph.int_of(operands[0].sharp)
+    {
+        // The arm's own class, and not one that a branch has made equal to it.
+        let arm = if condition.is_zero() { 2 } else { 1 };
+        let sharp = env.bindings[operation.operands[arm]].val.sharp;
+        return (Val { sharp, facts: operands[arm].facts, ..val }, Why::Operation);
+    }
+    if ty.is_int() || operation.op == Op::Select {
+        let facts: [Facts; 3] = std::array::from_fn(|index| operands.get(index).unwrap_or(&val).facts);
+        let computed = Facts::transfer(operation.op, operation.flags, val.facts.width(), &facts[..operands.len()]);
+        val.facts = val.facts.sharpened(computed).sharpened(env.declared(inst));
+    }
+    if let (Op::ICmp(_) | Op::FCmp(_), Type::BOOL, &[a, b]) = (operation.op, ty, operands)
+        && let Some(answer) = env.branches.answer(env.graph, at, operation.op, a, b)
+    {
+        val.facts = Facts::constant(&Int::bool(answer));
+    }
+    val.facts = env.narrow(at, val).facts;
+    if val.facts.as_constant().is_some() {
+        return (val, Why::Operation);
+    }
+    if let (Op::ICmp(pred), Type::BOOL) = (operation.op, ty)
+        && let Some(side) = operands.iter().rposition(|it| env.is_constant(it.sharp))
+        && let pred = if side == 1 { pred } else { pred.swapped() }
+        && let Some(sharp) = joins.compare_on_edges(env, pred, operation.operands[1 - side], operands[side])
+    {
+        return (Val { sharp, ..val }, Why::OnEdges);
+    }
+    match refine(env, at, ty, operation, operands) {
+        Some((sharp, rule)) => {
+            let facts = val.facts.sharpened(env.narrow(at, env.val_of(sharp)).facts);
+            (Val { plain: val.plain, sharp, facts }, Why::Refined(rule))
+        }
+        None => (val, Why::Operation),
+    }
+}
