@@ -15,6 +15,7 @@ mod interp;
 mod manual;
 mod opt;
 mod pre;
+mod programs;
 mod rules;
 mod rules_cache;
 mod support;
