@@ -3,6 +3,7 @@
 use std::fmt;
 use std::ops::{AddAssign, RangeInclusive};
 
+use super::later::{self, Hints};
 use super::{claims, panics};
 use crate::analysis::verify::verify_module;
 use crate::interp::{Comparison, Options, Program, Random, Val, Verdict, compare, list, sample_arguments};
@@ -34,6 +35,7 @@ pub enum Kind {
     Panic,
     BadOutput,
     Miscompile,
+    FalsePromise,
     LongerPath,
     DebugRecords,
     FalseClaim,
@@ -59,6 +61,7 @@ impl fmt::Display for Failure {
             Kind::Panic => "eggvn crashes",
             Kind::BadOutput => "there is no valid output",
             Kind::Miscompile => "the output does not refine the input",
+            Kind::FalsePromise => "the output misleads later passes",
             Kind::LongerPath => "a path gets longer",
             Kind::DebugRecords => "debug records change the code",
             Kind::FalseClaim => "the numbering is false",
@@ -106,6 +109,8 @@ impl Trial<'_> {
         let mut tally = Tally { operations_before: size(&input), operations_after: size(&output), ..Tally::default() };
         for func in entry_points(&input) {
             let mut random = Random(self.seed);
+            let new = after.function(func.name()).ok_or_else(|| Kind::BadOutput.because("a function is gone"))?;
+            let (granted, claimed) = (Hints::granted(func), Hints::claimed(new));
             let (mut defined, mut steps) = (Vec::new(), 0);
             for run in 0..*RUNS.end() {
                 if RUNS.contains(&run) && steps >= ENOUGH_STEPS {
@@ -115,7 +120,17 @@ impl Trial<'_> {
                 let options = Options { steps: STEPS, choices: random.word(), ..Options::default() };
                 tally.runs += 1;
                 let comparison = compare(&before, &after, func.name(), &args, options);
-                let comparison = comparison.ok_or_else(|| Kind::BadOutput.because("a function is gone"))?;
+                let comparison = comparison.expect("both modules have the function");
+                if let Comparison { verdict: Verdict::Refines, source: old, target: Some(new) } = &comparison
+                    && old.freedom == 0
+                    && let Some(how) = later::invented_access(func, old, new).or(granted.widened(old, &claimed, new))
+                {
+                    return Err(Kind::FalsePromise.because(format_args!(
+                        "in @{}({}), {how}",
+                        func.name(),
+                        list(&args)
+                    )));
+                }
                 steps += comparison.source.steps;
                 if self.judge(comparison, func.name(), &args)? {
                     tally.compared += 1;

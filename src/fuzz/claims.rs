@@ -27,8 +27,8 @@ pub(super) fn check(trial: &Trial, input: &Module, id: GlobalId, runs: &[(Vec<Va
                 complaint = refute(func, &numbering, inst, &twins[inst], frame);
             }
         });
-        // Computing with `undef` may give two answers to one question.
-        if let Some(complaint) = complaint.filter(|_| run.is_complete() && run.freedom != u32::MAX) {
+        // Computing with `undef`, or under `nsz`, may give two answers to one question.
+        if let Some(complaint) = complaint.filter(|_| run.is_complete() && run.freedom != u32::MAX && !run.chose_sign) {
             return Err(Kind::FalseClaim.because(format_args!("in @{}({}), {complaint}", func.name(), list(args))));
         }
     }

@@ -6,6 +6,7 @@
 mod check;
 mod claims;
 mod generate;
+mod later;
 mod panics;
 mod passes;
 mod reduce;

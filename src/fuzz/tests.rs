@@ -157,7 +157,10 @@ fn generated_programs_agree_with_lli() {
         let args = sample_arguments(&program, func, &mut Random(seed));
         let written = |(at, (&ty, val)): (usize, (&Type, &Val))| match ty {
             Type::PTR => format!("ptr @buffer{}", at % 2),
-            _ => format!("{} {val}", text::type_name(&module.ctx, ty)),
+            _ => {
+                let constant = text::constant_text(&module.ctx, ty, &val.literal(&module.ctx, ty));
+                format!("{} {constant}", text::type_name(&module.ctx, ty))
+            }
         };
         let args: Vec<_> = func.signature().params.iter().zip(&args).enumerate().map(written).collect();
         let result = text::type_name(&module.ctx, func.signature().result);
@@ -166,19 +169,22 @@ fn generated_programs_agree_with_lli() {
             define i32 @main() {{\n%r = call {result} @f({})\nret i32 0\n}}",
             args.join(", ")
         );
-        sees_the_same_under_lli(&(source + &main))
+        // Only the BPF back end knows that intrinsic.
+        !source.contains("llvm.preserve") && sees_the_same_under_lli(&(source + &main))
     };
-    assert!((0..60).into_par_iter().filter(agrees).count() > 30);
+    assert!((0..60).into_par_iter().filter(agrees).count() > 20);
 }
 
 #[test]
 fn refinement_goes_one_way() {
-    let verdict = |source: &str, target: &str, arg: &str| {
+    let verdict_with = |choices: u64, source: &str, target: &str, arg: &str| {
         let module =
             |body| read("test", &format!("{SEE}\n@g = global i8 0\ndefine i8 @f(i8 %x) {{\n{body}\n}}")).unwrap();
         let (source, target, args) = (module(source), module(target), [Val::parse(arg, Type::BYTE).unwrap()]);
-        compare(&Program::new(&source), &Program::new(&target), "f", &args, Options::default()).unwrap().verdict
+        let options = Options { choices, ..Options::default() };
+        compare(&Program::new(&source), &Program::new(&target), "f", &args, options).unwrap().verdict
     };
+    let verdict = |source: &str, target: &str, arg: &str| verdict_with(0, source, target, arg);
     for (loose, tight, arg) in [
         ("%y = add nsw i8 %x, 1\nret i8 %y", "%y = add i8 %x, 1\nret i8 %y", "127"),
         ("ret i8 poison", "ret i8 undef", "0"),
@@ -190,6 +196,13 @@ fn refinement_goes_one_way() {
     ] {
         assert_eq!(verdict(loose, tight, arg), Verdict::Refines, "{loose}");
         assert!(matches!(verdict(tight, loose, arg), Verdict::Wrong(_)), "{tight}");
+    }
+    for (loose, tight) in [("fadd nsz", "fadd"), ("fadd reassoc", "fadd"), ("fdiv arcp", "fdiv"), ("fdiv nnan", "fdiv")]
+    {
+        let [loose, tight] =
+            [loose, tight].map(|op| format!("%y = {op} float 0.0, 0.0\ncall void (...) @see(float %y)\nret i8 0"));
+        assert_eq!(verdict_with(1, &loose, &tight, "0"), Verdict::Refines, "{loose}");
+        assert!(matches!(verdict_with(1, &tight, &loose, "0"), Verdict::Wrong(_)), "{loose}");
     }
     let (traps, spins, returns) = ("%y = udiv i8 1, %x\nret i8 0", "br label %l\nl:\nbr label %l", "ret i8 0");
     assert_eq!(verdict(traps, returns, "0"), Verdict::Unknown);

@@ -2,6 +2,7 @@
 
 use smallvec::SmallVec;
 
+use super::floats::{FloatOperation, breaks};
 use super::memory::{Memory, Pointer, Provenance};
 use super::val::regroup;
 use super::{Stop, Val, undefined, unsupported};
@@ -17,14 +18,24 @@ pub(super) struct Choices {
     /// Whether the run rests on something else that another may not share: a value picked for
     /// `undef`, or the address of an `alloca`.
     pub unspecified: bool,
+    /// Whether fast-math flags take their liberties. If not, results are IEEE 754's.
+    pub loose_floats: bool,
+    pub exact_signs: bool,
+    /// Whether arithmetic has given a NaN, whose bits are not fixed.
+    pub made_nan: bool,
+    pub chose_sign: bool,
 }
 
 impl Choices {
-    fn pick(&mut self, ctx: &Context, ty: Type) -> Val {
-        let width = ctx.bits_of(ty).unwrap_or(1) as u32;
+    pub fn take(&mut self, width: u32) -> Int {
         let bits = Int::new(width, self.tape);
         self.tape = self.tape.rotate_right(width);
         self.taken = self.taken.saturating_add(width);
+        bits
+    }
+
+    fn pick(&mut self, ctx: &Context, ty: Type) -> Val {
+        let bits = self.take(ctx.bits_of(ty).unwrap_or(1) as u32);
         if ty.is_ptr() { from_address(&bits) } else { Val::Bits(bits) }
     }
 }
@@ -108,6 +119,7 @@ impl Arithmetic<'_> {
             }),
             (Op::Cast(CastOp::Bitcast), _, [val]) => {
                 self.choices.unspecified |= !val.is_concrete() && member_count(ctx, from) != member_count(ctx, ty);
+                self.choices.look_into(ctx.types.scalar(from), val);
                 Ok(regroup(ctx, val, from, ty))
             }
             (Op::Intrinsic(op), _, [a, b]) if let Some((op, signed)) = op.checked_op() => {
@@ -161,14 +173,31 @@ impl Arithmetic<'_> {
         indexing: &Indexing,
         operands: &[&Val],
     ) -> Result<Val, Stop> {
+        if ![from, to].iter().any(|ty| matches!(ty, Type::Float(_))) {
+            return self.exact(shape, from, to, indexing, operands);
+        }
+        let name = if let Op::Intrinsic(op) = shape.op { op.name() } else { shape.op.name() };
+        let (ctx, memory) = (self.ctx, self.memory);
+        FloatOperation { name, flags: shape.flags, from, to }.apply(self.choices, operands, |choices, operands| {
+            Arithmetic { ctx, memory, choices }.exact(shape, from, to, indexing, operands)
+        })
+    }
+
+    fn exact(
+        &mut self,
+        shape: &ValueData,
+        from: Type,
+        to: Type,
+        indexing: &Indexing,
+        operands: &[&Val],
+    ) -> Result<Val, Stop> {
         let (op, flags) = (shape.op, shape.flags);
         let width = |ty| self.ctx.bits_of(ty).unwrap_or(1) as u32;
         let outcome = match (op, operands) {
             (Op::Gep, _) => return Ok(self.address(flags, to, indexing, operands).map_or(Val::Poison, Val::Ptr)),
-            (Op::Select, [condition, yes, no]) if flags.is_empty() || !yes.is_concrete() || !no.is_concrete() => {
-                return Ok(self
-                    .read(from, condition)
-                    .map_or(Val::Poison, |it| if it.is_zero() { *no } else { *yes }.clone()));
+            (Op::Select, [condition, yes, no]) => {
+                let chosen = self.read(from, condition).map(|it| if it.is_zero() { *no } else { *yes });
+                return Ok(chosen.filter(|val| !breaks(flags, to, val)).cloned().unwrap_or_default());
             }
             (Op::Binary(op), [_, Val::Undef]) if op.is_division() => Some(Outcome::Undefined),
             (Op::Cast(CastOp::AddrSpaceCast), [val]) => return Ok(Val::clone(val)),

@@ -1,10 +1,11 @@
 //! The intrinsics that the IR keeps as calls.
 
 use super::compute::Indexing;
+use super::floats::{FloatOperation, breaks};
 use super::machine::Machine;
 use super::memory::{Byte, Kind, Pointer, Provenance};
-use super::{Stop, Val, undefined};
-use crate::ir::{BinOp, Builtin, FloatKind, Int, Intrinsic, Op, Type, ValueData};
+use super::{Stop, Val, undefined, unsupported};
+use crate::ir::{BinOp, Builtin, Flags, FloatKind, Int, Intrinsic, Op, Type, ValueData};
 use crate::semantics::{self, float_class, member_count};
 
 impl Machine<'_, '_> {
@@ -35,7 +36,7 @@ impl Machine<'_, '_> {
             }
             (Builtin::Memset, [to, byte, size, ..]) => self.fill(to, byte, size)?,
             (Builtin::OtherIntrinsic | Builtin::StackRestore | Builtin::Deoptimize, _) => {
-                return self.other_intrinsic(&name["llvm.".len()..], call.ty, types, args);
+                return self.other_intrinsic(&name["llvm.".len()..], call, types, args);
             }
             _ => return Ok(None),
         }
@@ -46,6 +47,8 @@ impl Machine<'_, '_> {
         let size @ 1.. = size.size("a length")? else { return Ok(()) };
         let (to, from) = (to.pointer("a destination")?, from.pointer("a source")?);
         let bytes = self.memory.bytes(self.ctx, from, size)?.to_vec();
+        self.touch(from, size);
+        self.touch(to, size);
         self.memory.bytes_mut(self.ctx, to, size)?.copy_from_slice(&bytes);
         if !may_overlap && (1..size).contains(&to.address.abs_diff(from.address)) {
             return Err(undefined("`memcpy` between ranges that overlap"));
@@ -60,7 +63,9 @@ impl Machine<'_, '_> {
             Val::Undef => Byte::Undef,
             _ => Byte::Poison,
         };
-        self.memory.bytes_mut(self.ctx, to.pointer("a destination")?, size)?.fill(byte);
+        let to = to.pointer("a destination")?;
+        self.memory.bytes_mut(self.ctx, to, size)?.fill(byte);
+        self.touch(to, size);
         self.spend(size / 64)
     }
 
@@ -71,8 +76,14 @@ impl Machine<'_, '_> {
         Ok(pointer)
     }
 
-    fn other_intrinsic(&mut self, name: &str, ty: Type, types: &[Type], args: &[Val]) -> Result<Option<Val>, Stop> {
-        let mut words = name.split('.');
+    fn other_intrinsic(
+        &mut self,
+        name: &str,
+        call: &ValueData,
+        types: &[Type],
+        args: &[Val],
+    ) -> Result<Option<Val>, Stop> {
+        let (ty, mut words) = (call.ty, name.split('.'));
         let mut word = || words.next().unwrap_or_default();
         Ok(Some(match ((word(), word(), word()), args) {
             (("trap" | "debugtrap" | "ubsantrap", ..), _) => return Err(Stop::Abort),
@@ -93,51 +104,74 @@ impl Machine<'_, '_> {
                 self.choices.unspecified |= pointer.is_stack();
                 Val::Ptr(Pointer { address: pointer.address & mask.to_u64().unwrap_or(u64::MAX), ..*pointer })
             }
-            (("vector", "reduce", op), [.., vector]) => {
-                let op = BinOp::from_name(op).map(Op::Binary).or(Intrinsic::from_name(op).map(Op::Intrinsic));
-                let (Some(op), Some(len)) = (op, member_count(self.ctx, types[args.len() - 1])) else {
-                    return Ok(None);
-                };
-                let mut lanes = args[..args.len() - 1].iter().chain((0..len as usize).map(|lane| vector.member(lane)));
-                let (first, shape) = (lanes.next().cloned().unwrap_or_default(), ValueData::new(op, ty));
-                lanes.try_fold(first, |sum, lane| {
-                    self.arithmetic().compute(&shape, ty, &Indexing::default(), &[&sum, lane])
-                })?
+            (("preserve", "array", "access"), [base, Val::Bits(depth), Val::Bits(index)]) if depth.is_zero() => {
+                let element = call.call().and_then(|call| call.arg_attrs[0].argument("elementtype"));
+                let width = element.and_then(|text| text.strip_prefix('i')?.parse().ok());
+                let Some(size) = width.and_then(|width| self.ctx.size_of(Type::Int(width))) else { return Ok(None) };
+                let Val::Ptr(base) = base else { return Ok(Some(Val::Poison)) };
+                Val::Ptr(base.offset(size.wrapping_mul(index.to_u64().unwrap_or(0))))
+            }
+            (("vector", "reduce", name), [start @ .., vector]) => {
+                let Some(len) = member_count(self.ctx, types[start.len()]) else { return Ok(None) };
+                let mut lanes = start.iter().chain((0..len as usize).map(|lane| vector.member(lane)));
+                let first = lanes.next().cloned().unwrap_or_default();
+                lanes.try_fold(first, |sum, lane| self.reduction_step(name, call, sum, lane.clone()))?
             }
             ((first, second, third), [_, ..]) => {
-                let name = match (first, second) {
+                let lane_name = match (first, second) {
                     ("x86", "sse2" | "avx2") => third,
                     ("is", _) => second,
                     _ => first,
                 };
-                return Ok(self.lanewise(name, ty, self.ctx.types.scalar(types[0]), args));
+                match self.lanewise(lane_name, call, self.ctx.types.scalar(types[0]), args) {
+                    Err(Stop::Unsupported(_)) => return Ok(None),
+                    result => result?,
+                }
             }
             _ => return Ok(None),
         }))
     }
 
-    fn lanewise(&mut self, name: &str, ty: Type, from: Type, args: &[Val]) -> Option<Val> {
-        let mut lane = |index, to| {
-            let mut operands = Vec::with_capacity(args.len());
-            for arg in args {
-                match arg.member(index) {
-                    Val::Bits(bits) => operands.push(bits),
-                    Val::Ptr(_) | Val::Members(_) => return None,
-                    other => {
-                        self.choices.unspecified |= *other == Val::Undef;
-                        return Some(other.clone());
-                    }
-                }
-            }
-            scalar(name, from, to, &operands).map(Val::Bits)
+    fn reduction_step(&mut self, name: &str, call: &ValueData, sum: Val, lane: Val) -> Result<Val, Stop> {
+        let name = match name {
+            "fmin" => "minnum",
+            "fmax" => "maxnum",
+            "fminimum" => "minimum",
+            "fmaximum" => "maximum",
+            _ => name,
         };
-        match member_count(self.ctx, ty) {
-            None => lane(0, ty),
-            Some(len) => {
-                (0..len as usize).map(|at| lane(at, self.ctx.types.scalar(ty))).collect::<Option<_>>().map(Val::Members)
-            }
-        }
+        let Some(op) = BinOp::from_name(name).map(Op::Binary).or(Intrinsic::from_name(name).map(Op::Intrinsic)) else {
+            return Err(unsupported(format_args!("a reduction by `{name}`")));
+        };
+        let mut shape = ValueData::new(op, call.ty);
+        shape.flags = call.flags;
+        self.arithmetic().compute(&shape, call.ty, &Indexing::default(), &[&sum, &lane])
     }
+
+    fn lanewise(&mut self, name: &str, call: &ValueData, from: Type, args: &[Val]) -> Result<Val, Stop> {
+        let (ctx, flags) = (self.ctx, call.flags);
+        let mut lane = |index, to| {
+            let operands: Vec<&Val> = args.iter().map(|arg| arg.member(index)).collect();
+            FloatOperation { name, flags, from, to }.apply(&mut self.choices, &operands, |choices, operands| {
+                choices.unspecified |= operands.contains(&&Val::Undef);
+                lane_of(name, flags, from, to, operands)
+                    .ok_or_else(|| unsupported(format_args!("`{name}` at this type")))
+            })
+        };
+        if ctx.types.is_vector(call.ty) { Val::build(ctx, call.ty, lane) } else { lane(0, call.ty) }
+    }
+}
+
+/// [`scalar`], with poison and the flags that make it.
+fn lane_of(name: &str, flags: Flags, from: Type, to: Type, operands: &[&Val]) -> Option<Val> {
+    if operands.iter().any(|val| **val == Val::Poison || breaks(flags, from, val)) {
+        return Some(Val::Poison);
+    } else if operands.contains(&&Val::Undef) {
+        return Some(Val::Undef);
+    }
+    let bits: Vec<&Int> = operands.iter().map(|val| val.bits("").ok()).collect::<Option<_>>()?;
+    let result = Val::Bits(scalar(name, from, to, &bits)?);
+    Some(if breaks(flags, to, &result) { Val::Poison } else { result })
 }
 
 /// One lane of an intrinsic, or the C function of the same name.

@@ -1,7 +1,7 @@
 //! The loop that executes steps. Frames are on a stack of their own, not on the host's.
 
 use std::collections::BTreeMap;
-use std::ops::ControlFlow;
+use std::ops::{ControlFlow, Range};
 
 use cranelift_entity::SecondaryMap;
 use smallvec::SmallVec;
@@ -31,6 +31,8 @@ pub(super) struct Machine<'p, 'o> {
     pub tallies: Vec<u64>,
     pub called: Vec<&'p Code<'p>>,
     pub first_tallies: SecondaryMap<GlobalId, Option<usize>>,
+    edges: Vec<(Block, Block)>,
+    touched: Vec<Range<u64>>,
     steps: u64,
     observer: Option<Observer<'o>>,
 }
@@ -51,7 +53,12 @@ impl<'p, 'o> Machine<'p, 'o> {
             ctx: program.ctx,
             options,
             memory: program.image.clone(),
-            choices: Choices { tape: options.choices, ..Choices::default() },
+            choices: Choices {
+                tape: options.choices,
+                loose_floats: options.open_world,
+                exact_signs: options.exact_signs,
+                ..Choices::default()
+            },
             frames: Vec::new(),
             registers: Vec::new(),
             base: 0,
@@ -61,6 +68,8 @@ impl<'p, 'o> Machine<'p, 'o> {
             tallies: Vec::new(),
             called: Vec::new(),
             first_tallies: SecondaryMap::new(),
+            edges: Vec::new(),
+            touched: Vec::new(),
             steps: 0,
             observer,
         }
@@ -80,10 +89,23 @@ impl<'p, 'o> Machine<'p, 'o> {
                 *counts.entry((self.ctx.globals[func.global].name.clone(), step.data.op.name())).or_default() += times;
             }
         }
-        let Machine { stdout, stderr, events, steps, memory, choices, .. } = self;
+        let Machine { stdout, stderr, events, steps, memory, choices, edges, touched, .. } = self;
         let end = end.map(|val| val.with_one_nan(&func.ctx, func.signature().result));
         let freedom = if choices.unspecified { u32::MAX } else { choices.taken };
-        Run { end, place, stdout, stderr, events, steps, counts, freedom, memory }
+        Run {
+            end,
+            place,
+            stdout,
+            stderr,
+            events,
+            steps,
+            counts,
+            freedom,
+            chose_sign: choices.chose_sign,
+            edges,
+            touched,
+            memory,
+        }
     }
 
     fn execute(&mut self) -> Result<Val, Stop> {
@@ -127,6 +149,13 @@ impl<'p, 'o> Machine<'p, 'o> {
     }
 
     #[inline]
+    pub fn touch(&mut self, pointer: Pointer, size: u64) {
+        if self.options.open_world && !pointer.is_stack() {
+            self.touched.push(pointer.address..pointer.address.saturating_add(size));
+        }
+    }
+
+    #[inline]
     pub fn get(&self, value: Value) -> &Val {
         &self.registers[self.base + value.as_u32() as usize]
     }
@@ -155,6 +184,7 @@ impl<'p, 'o> Machine<'p, 'o> {
         let apply = |operands: &[&Int]| outcome_of(op, semantics::apply(op, flags, step.from, ty, operands));
         // Most steps are these two, which need none of the care below.
         match (op, step.operands) {
+            _ if !step.from.is_int() => {}
             (Op::Binary(_) | Op::ICmp(_), &[a, b]) if let (Val::Bits(a), Val::Bits(b)) = (register(a), register(b)) => {
                 return apply(&[a, b]);
             }
@@ -210,6 +240,9 @@ impl<'p, 'o> Machine<'p, 'o> {
         let phis = &steps[..steps.iter().take_while(|step| step.data.op == Op::Phi).count()];
         frame.next = start + phis.len();
         let from = func.block_of(terminator).expect("a running instruction is in a block");
+        if self.options.open_world && self.frames.len() == 1 {
+            self.edges.push((from, target));
+        }
         let end = self.registers.len();
         for phi in phis {
             if let Plan::Stop(stop) = &phi.plan {
@@ -261,8 +294,10 @@ impl<'p, 'o> Machine<'p, 'o> {
             let args = step.operands.iter().map(|&operand| self.get(operand).clone()).collect();
             self.events.push(Event { name: format!("volatile {}", step.data.op.name()).into(), args });
         }
+        self.touch(pointer, size);
         if let &[value, _] = step.operands {
             let val = &self.registers[self.base + value.as_u32() as usize];
+            self.choices.look_into(self.ctx.types.scalar(step.from), val);
             encode(self.ctx, step.from, val, self.memory.bytes_mut(self.ctx, pointer, size)?);
             return Ok(Val::Poison);
         }

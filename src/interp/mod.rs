@@ -9,6 +9,7 @@
 mod call;
 mod code;
 mod compute;
+mod floats;
 mod format;
 mod intrinsics;
 mod libc;
@@ -22,6 +23,7 @@ mod val;
 
 use std::collections::BTreeMap;
 use std::fmt;
+use std::ops::Range;
 
 use smol_str::SmolStr;
 
@@ -30,22 +32,26 @@ pub use refine::{Comparison, Verdict, compare};
 pub use sample::{Random, sample_arguments};
 pub use val::{Val, list};
 
-use crate::ir::{Function, Inst};
+use crate::ir::{Block, Function, Inst};
 
 #[derive(Clone, Copy, Debug)]
 pub struct Options {
     /// The most instructions to execute.
     pub steps: u64,
     /// Whether a call to an unknown function is an [`Event`] that leaves memory alone, in place of
-    /// the end of the run. Hooks and volatile accesses are then events too.
+    /// the end of the run. Hooks and volatile accesses are then events too, fast-math flags take
+    /// their liberties, and the run keeps its [`Run::edges`] and [`Run::touched`].
     pub open_world: bool,
     /// The bits that `freeze` and `undef` draw on, lowest first.
     pub choices: u64,
+    /// Whether `nsz` on `fneg`, `fabs`, `copysign` and `select` leaves a zero as it is. LLVM looks
+    /// through these whatever their flags, so an optimizer's output is run this way.
+    pub exact_signs: bool,
 }
 
 impl Default for Options {
     fn default() -> Self {
-        Self { steps: 100_000, open_world: true, choices: 0 }
+        Self { steps: 100_000, open_world: true, choices: 0, exact_signs: false }
     }
 }
 
@@ -62,6 +68,12 @@ pub struct Run {
     pub counts: BTreeMap<(SmolStr, &'static str), u64>,
     /// How many bits of [`Options::choices`] it took; `u32::MAX` if it depended on more than those.
     pub freedom: u32,
+    /// Whether `nsz` chose the sign of a zero, so that two equal operations may have differed.
+    pub chose_sign: bool,
+    /// The edges that the outermost function took, in order.
+    pub edges: Vec<(Block, Block)>,
+    /// The addresses that were read or written, except on the stack.
+    pub touched: Vec<Range<u64>>,
     memory: memory::Memory,
 }
 

@@ -30,7 +30,8 @@ pub fn compare(source: &Program, target: &Program, name: &str, args: &[Val], opt
     if !before.is_complete() {
         return Some(Comparison { verdict: Verdict::Unknown, source: before, target: None });
     }
-    let after = target.run(target_func, args, Options { steps: 16 * before.steps + 10_000, ..options });
+    let after =
+        target.run(target_func, args, Options { steps: 16 * before.steps + 10_000, exact_signs: true, ..options });
     let verdict = match after.departure(source, &before) {
         None => Verdict::Refines,
         Some(_)

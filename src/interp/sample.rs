@@ -4,12 +4,15 @@ use std::sync::Arc;
 
 use super::memory::{Byte, Kind, Memory};
 use super::{Program, Val};
-use crate::ir::{Attr, Attrs, CastOp, Flags, Function, Int, Op, Type};
+use crate::ir::{Attr, Attrs, CastOp, Flags, FloatKind, Function, Int, Op, Type};
 use crate::semantics::{Outcome, apply};
 
 /// Every program has these buffers, at the same addresses, for pointer arguments to point into.
 const BUFFERS: usize = 4;
 const BUFFER_SIZE: u64 = 256;
+
+const EDGE_FLOATS: &[f64] =
+    &[0.0, -0.0, -0.0, f64::INFINITY, f64::NEG_INFINITY, f64::NAN, f64::NAN, 0.1, -0.5, 16777216.0, 3e38, 1e308];
 
 /// SplitMix64, so that a seed means the same on every machine and in every version.
 #[derive(Clone)]
@@ -81,6 +84,10 @@ pub fn sample_arguments(program: &Program, func: &Function, random: &mut Random)
             _ if !attrs.has(Attr::NOUNDEF) && random.one_in(8) => Val::Poison,
             _ if !twins.is_empty() && random.one_in(6) => random.pick(&twins).clone(),
             _ if program.check_type(ty).is_err() => Val::Poison,
+            _ if program.ctx.types.is_vector(ty) && !attrs.has(Attr::NOUNDEF) => {
+                let lane = |_, ty| Ok(if random.one_in(6) { Val::Poison } else { sample(program, ty, random) });
+                Val::build(program.ctx, ty, lane).unwrap_or_default()
+            }
             _ => sample(program, ty, random),
         };
         sampled.push((ty, val));
@@ -91,11 +98,15 @@ pub fn sample_arguments(program: &Program, func: &Function, random: &mut Random)
 fn sample(program: &Program, ty: Type, random: &mut Random) -> Val {
     match ty {
         Type::Int(width) => Val::Bits(random.int(width)),
-        Type::Float(kind) if random.one_in(3) => Val::Bits(random.int(kind.bits())),
-        Type::Float(_) => match apply(Op::Cast(CastOp::SiToFp), Flags::empty(), Type::BYTE, ty, &[&random.int(8)]) {
-            Some(Outcome::Bits(bits)) => Val::Bits(bits),
-            _ => Val::Poison,
-        },
+        Type::Float(kind) if random.one_in(4) => Val::Bits(random.int(kind.bits())),
+        Type::Float(_) => {
+            let number = if random.one_in(2) { random.pick(EDGE_FLOATS) } else { random.below(20) as f64 - 5.0 };
+            let (double, bits) = (Type::Float(FloatKind::Double), Int::new(64, number.to_bits()));
+            match apply(Op::Cast(CastOp::FpTrunc), Flags::empty(), double, ty, &[&bits]) {
+                Some(Outcome::Bits(bits)) => Val::Bits(bits),
+                _ => Val::Poison,
+            }
+        }
         Type::Ptr(_) => Val::NULL,
         _ => Val::build(program.ctx, ty, |_, ty| Ok(sample(program, ty, random))).unwrap_or_default(),
     }

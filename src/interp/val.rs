@@ -8,6 +8,8 @@ use rustc_apfloat::ieee::{Double, Single};
 
 use super::memory::{Pointer, Provenance};
 use super::{Stop, undefined};
+#[cfg(test)]
+use crate::ir::Constant;
 use crate::ir::{Context, FloatKind, Int, Type};
 use crate::semantics::{is_nan, member_count};
 
@@ -126,6 +128,22 @@ impl Val {
             (_, Type::Float(FloatKind::Double)) => Val::word(64, text.parse::<f64>().ok()?.to_bits()),
             _ => return None,
         })
+    }
+
+    /// As an operand in LLVM's text, if it is a number or a vector of them.
+    #[cfg(test)]
+    pub fn literal(&self, ctx: &Context, ty: Type) -> Constant {
+        match self {
+            Val::Undef => Constant::Undef,
+            Val::Bits(bits) if ty.is_int() => Constant::Int(bits.clone()),
+            Val::Bits(bits) => Constant::Float(bits.clone()),
+            Val::Members(members) => {
+                let member =
+                    |(val, index): (&Val, u64)| ctx.types.member(ty, index).map(|ty| (ty, val.literal(ctx, ty)));
+                Constant::Aggregate(members.iter().zip(0..).filter_map(member).collect())
+            }
+            Val::Poison | Val::Ptr(_) => Constant::Poison,
+        }
     }
 
     /// As it displays, but with floats as numbers.

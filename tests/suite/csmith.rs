@@ -1,4 +1,5 @@
-//! Csmith's programs print the same checksum under `lli` before and after eggvn.
+//! Csmith's programs print the same checksum under `lli` before and after eggvn, and also once
+//! LLVM's `-O2` has acted on what eggvn's output promises.
 
 use std::env;
 use std::ops::Range;
@@ -34,8 +35,11 @@ fn compare(seeds: Range<u64>, lists: &[&str]) -> usize {
         let (module, checksum) = reference(seed)?;
         let failure = |list: &&str| {
             let output = eggvn(&["opt", "-", "--verify-each", "--passes", list], &module).result();
-            let printed = output.and_then(|output| tool("lli-22", &["-O0"], output).result());
-            let failure = (printed.as_ref() != Ok(&checksum)).then(|| format!("seed {seed}, {list}: {printed:?}"));
+            let further = output.clone().and_then(|output| tool("opt-22", &["-O2", "-S"], output).result());
+            let failure = [("", output), (", then -O2", further)].into_iter().find_map(|(then, module)| {
+                let printed = module.and_then(|module| tool("lli-22", &["-O0"], module).result());
+                (printed.as_ref() != Ok(&checksum)).then(|| format!("seed {seed}, {list}{then}: {printed:?}"))
+            });
             failure.inspect(|failure| eprintln!("{failure}"))
         };
         Some(lists.iter().filter_map(failure).collect::<Vec<_>>())

@@ -1,8 +1,9 @@
 //! Statements that read and write memory.
 
 use super::Generator;
-use super::memory::{ESCAPED, GLOBAL, Place, size_of};
-use super::values::{Id, Ty, Value};
+use super::memory::{ESCAPED, GLOBAL, Place};
+use super::types::Ty;
+use super::values::{Id, Value};
 use crate::ir::IntPred;
 
 impl Generator {
@@ -10,12 +11,12 @@ impl Generator {
     pub fn cell(&mut self, ty: Ty) -> Option<Id> {
         let variable = self.variables.iter().find(|variable| variable.1 == ty).map(|variable| variable.0);
         (variable.filter(|_| self.random.one_in(2)))
-            .or_else(|| ty.width().is_multiple_of(8).then(|| self.address(size_of(ty), true)))
+            .or_else(|| ty.width().is_multiple_of(8).then(|| self.address(ty.size(), true)))
     }
 
     pub fn load(&mut self) {
         let ty = self.stored_type();
-        let pointer = self.address(size_of(ty), false);
+        let pointer = self.address(ty.size(), false);
         if self.noise.one_in(40) && !self[pointer].place.is_local() {
             self.emit(ty, "load volatile", &format!("{ty}, #0, align 1"), &[pointer]);
         } else {
@@ -32,14 +33,14 @@ impl Generator {
             match source.filter(|&source| self[source].place.writable || self[source].place.room == 0) {
                 Some(source) if self[source].place.room == 0 || !self.random.one_in(4) => self.write(loaded, source),
                 _ => {
-                    let pointer = self.address(size_of(ty), true);
+                    let pointer = self.address(ty.size(), true);
                     self.write(loaded, pointer);
                 }
             }
         } else {
             let ty = self.stored_type();
-            let value = if ty == Ty::Float { self.constant(ty) } else { self.operand(ty) };
-            let pointer = self.address(size_of(ty), true);
+            let value = self.operand(ty);
+            let pointer = self.address(ty.size(), true);
             self.write(value, pointer);
         }
     }
@@ -147,6 +148,28 @@ impl Generator {
         }
         let second = self.read(ty, pointer);
         self.see(second);
+    }
+
+    /// An access that cannot trap, in a loop that may never make it. A sanitizer minds if it moves out.
+    pub fn seldom_access(&mut self) {
+        self.need(GLOBAL);
+        let (global, wanted) = (self.literal(Ty::Ptr, "@g0"), self.pick_clean(Ty::BOOL));
+        self[global].place = Place::ESCAPED;
+        self.few_trips(&[], |this, count, _| {
+            let (coin, mut end) = (this.coin(count), this.label());
+            let condition = this.binary("and", coin, wanted);
+            this.go_on_if(condition, &mut end);
+            let old = this.read(Ty::Int(32), global);
+            if this.random.one_in(2) {
+                let new = this.with_number("add", old, 1);
+                this.write(new, global);
+            } else {
+                this.see(old);
+            }
+            this.jump(&mut end);
+            this.begin(&end);
+            Vec::new()
+        });
     }
 
     fn escaped_slot(&mut self) -> Id {

@@ -1,7 +1,8 @@
 //! Statements that only compute.
 
 use super::Generator;
-use super::values::{Id, Ty};
+use super::types::Ty;
+use super::values::Id;
 use crate::ir::{FloatPred, Int, IntPred};
 
 const OPERATORS: &[&str] = &["add", "add", "add", "sub", "sub", "mul", "and", "or", "xor", "shl", "lshr", "ashr"];
@@ -18,7 +19,7 @@ impl Generator {
     }
 
     pub fn compare(&mut self, pred: IntPred, a: Id, b: Id) -> Id {
-        self.emit(Ty::BOOL, "icmp", &format!("{} #0, $1", pred.name()), &[a, b])
+        self.emit(self[a].ty.of(Ty::BOOL), "icmp", &format!("{} #0, $1", pred.name()), &[a, b])
     }
 
     pub fn select(&mut self, condition: Id, yes: Id, no: Id) -> Id {
@@ -48,7 +49,9 @@ impl Generator {
     /// A call of `llvm.name` on operands of one type, and then on `flag`.
     pub fn builtin(&mut self, name: &str, result: Ty, operands: &[Id], flag: Option<bool>) -> Id {
         let ty = self[operands[0]].ty;
-        let callee = format!("{result} @llvm.{name}.{}", if ty == Ty::Float { "f32".into() } else { ty.to_string() });
+        let overloads =
+            if name.ends_with("cmp") { format!("{}.{}", result.suffix(), ty.suffix()) } else { ty.suffix() };
+        let callee = format!("{result} @llvm.{name}.{overloads}");
         let types = operands.iter().map(|_| ty.to_string()).chain(flag.map(|_| "i1".into()));
         self.need(&format!("declare {callee}({})", types.collect::<Vec<_>>().join(", ")));
         let holes = (0..operands.len()).map(|at| format!("#{at}")).chain(flag.map(|flag| format!("i1 {flag}")));
@@ -63,7 +66,7 @@ impl Generator {
         if a == b && !self.random.one_in(4) {
             b = self.another(a);
         }
-        if opcode.contains("sh") && ty != Ty::Vector && !self.random.one_in(5) {
+        if opcode.contains("sh") && !self.random.one_in(5) {
             let by = self.random.pick(&[1, 1, 2, 3, 4, 8, ty.width() - 1, ty.width() / 2]) % ty.width();
             b = self.number(ty, by.into());
         }
@@ -75,14 +78,14 @@ impl Generator {
     }
 
     pub fn arithmetic(&mut self) {
-        let ty = self.int_type();
+        let ty = self.ints_type();
         let (a, b) = (self.pick(ty), self.operand(ty));
         self.combine(a, b);
     }
 
     /// A small tree over two values, which is what rules look for.
     pub fn formula(&mut self) {
-        let ty = if self.random.one_in(8) { Ty::BOOL } else { self.int_type() };
+        let ty = if self.random.one_in(8) { self.shaped(Ty::BOOL) } else { self.ints_type() };
         let first = self.pick(ty);
         let mut parts = vec![first, self.another(first)];
         for _ in 0..2 + self.random.below(3) {
@@ -101,7 +104,8 @@ impl Generator {
 
     /// There, and often back again.
     pub fn conversion(&mut self) {
-        let (from, to) = (self.int_type(), Ty::Int(self.random.pick(&self.style.widths)));
+        let from = self.ints_type();
+        let to = from.of(Ty::Int(self.random.pick(&self.style.widths)));
         let value = self.pick(from);
         let mut converted = self.resize(value, to);
         if self.random.one_in(2) {
@@ -148,6 +152,12 @@ impl Generator {
                     opcode => self.binary(opcode, a, b),
                 }
             }
+            6 if self.style.floats => {
+                let (ty, any) = (self.float_type(), self.random.pick(FloatPred::ALL));
+                let (a, b) = (pick(self, ty), self.float_constant(ty));
+                let pred = self.random.pick(&[FloatPred::Oeq, FloatPred::Une, any]);
+                self.float_compare(pred, a, b)
+            }
             _ => {
                 let (ty, any) = (self.int_type(), self.random.pick(IntPred::ALL));
                 let a = pick(self, ty);
@@ -163,14 +173,15 @@ impl Generator {
     }
 
     pub fn intrinsic(&mut self) {
-        let ty = self.int_type();
+        let ty = self.ints_type();
         let (a, b, flag) = (self.pick(ty), self.operand(ty), self.noise.one_in(2));
         let mut one_of = |names: &[&'static str]| self.random.pick(names);
         let unary = one_of(&["ctpop", "bitreverse", if ty.width().is_multiple_of(16) { "bswap" } else { "ctpop" }]);
         let (counting, funnel) = (one_of(&["abs", "ctlz", "cttz"]), one_of(&["fshl", "fshr"]));
         let binary = one_of(&["smin", "smax", "umin", "umax", "sadd.sat", "uadd.sat", "ssub.sat", "usub.sat"]);
         let checked = one_of(&["sadd", "uadd", "ssub", "usub", "smul", "umul"]);
-        match self.random.below(7) {
+        let three_way = one_of(&["scmp", "ucmp"]);
+        match self.random.below(if ty.lanes().is_some() { 6 } else { 8 }) {
             0 => self.builtin(unary, ty, &[a], None),
             1 => self.builtin(counting, ty, &[a], Some(flag)),
             2 => {
@@ -178,6 +189,13 @@ impl Generator {
                 self.builtin(funnel, ty, &[a, low, by], None)
             }
             3 | 4 => self.builtin(binary, ty, &[a, b], None),
+            5 => {
+                let result = ty.of(Ty::Int(self.random.pick(&[2, 8, 32])));
+                let order = self.builtin(three_way, result, &[a, b], None);
+                let (pred, against) = (self.random.pick(IntPred::ALL), self.random.pick(&[0, 0, 1, -1]));
+                let against = self.number(result, against);
+                self.compare(pred, order, against)
+            }
             _ => {
                 let pair = self.builtin(&format!("{checked}.with.overflow"), Ty::Pair(ty.width(), 1), &[a, b], None);
                 self.binary(&checked[1..], a, b);
@@ -211,60 +229,16 @@ impl Generator {
 
     /// Mostly of a few bits, so that every choice can be tried.
     pub fn freeze(&mut self) {
-        let ty = self.int_type();
+        let ty = self.ints_type();
         let mut value = self.pick_risky(ty);
         if ty.width() > 4 && !self.random.one_in(4) {
             let width = self.random.pick(&[1, 2, 4]);
-            value = self.resize(value, Ty::Int(width));
+            value = self.resize(value, ty.of(Ty::Int(width)));
         }
         let frozen = self.emit(self[value].ty, "freeze", "#0", &[value]);
         self[frozen].clean = true;
         self.relate(value, frozen);
         self.resize(frozen, ty);
-    }
-
-    /// The bits of a computed NaN are not fixed, so they are never looked at.
-    pub fn floats(&mut self) {
-        let (a, b) = (self.pick(Ty::Float), self.operand(Ty::Float));
-        let int = self.pick(self.main_type());
-        let opcode = self.random.pick(&["fadd", "fsub", "fmul", "fdiv", "fneg", "fabs", "sitofp", "uitofp", "fptosi"]);
-        let result = match opcode {
-            "fneg" => self.emit(Ty::Float, opcode, "#0", &[a]),
-            "fabs" => self.builtin(opcode, Ty::Float, &[a], None),
-            "sitofp" | "uitofp" => self.cast(opcode, int, Ty::Float),
-            "fptosi" => {
-                let int = self.cast(opcode, a, self.main_type());
-                return self[int].clean = false;
-            }
-            _ => self.binary(opcode, a, b),
-        };
-        if self.random.one_in(2) {
-            let any = self.random.pick(FloatPred::ALL);
-            let pred = self.random.pick(&[FloatPred::Oeq, FloatPred::Une, any]);
-            let test = self.emit(Ty::BOOL, "fcmp", &format!("{} #0, $1", pred.name()), &[result, b]);
-            self.select(test, result, b);
-        }
-    }
-
-    pub fn vectors(&mut self) {
-        let (a, b, lane) = (self.pick(Ty::Vector), self.operand(Ty::Vector), self.random.below(2));
-        let result = match self.random.below(4) {
-            0 => {
-                let element = self.operand(Ty::Int(16));
-                self.emit(Ty::Vector, "insertelement", &format!("#0, #1, i32 {lane}"), &[a, element])
-            }
-            1 => {
-                let other = self.random.pick(&["0", "1", "2", "3", "poison"]);
-                self.emit(Ty::Vector, "shufflevector", &format!("#0, #1, <2 x i32> <i32 {lane}, i32 {other}>"), &[a, b])
-            }
-            _ => self.combine(a, b),
-        };
-        self[result].clean = false;
-        match self.random.below(4) {
-            lane @ 0..2 => _ = self.emit(Ty::Int(16), "extractelement", &format!("#0, i32 {lane}"), &[result]),
-            2 => _ = self.cast("bitcast", result, Ty::Int(32)),
-            _ => {}
-        }
     }
 
     /// Takes a pair apart, or builds one with a constant tag, as a constructor is.

@@ -2,7 +2,8 @@
 
 use super::Generator;
 use super::memory::{ESCAPED, GLOBAL, Place};
-use super::values::{Id, Ty};
+use super::types::Ty;
+use super::values::Id;
 use crate::ir::IntPred;
 
 const PURE: &str = "define i32 @pure(i32 %x) nounwind willreturn memory(none) {
@@ -53,6 +54,7 @@ no:
   unreachable
 }";
 pub(super) const EXIT: &str = "declare void @exit(i32) noreturn nounwind memory(inaccessiblemem: readwrite)";
+const ELEMENT: &str = "@llvm.preserve.array.access.index.p0.p0";
 const PERSONALITY: &str = "declare i32 @__gcc_personality_v0(...)";
 
 const DEBUG_INFO: &str = r#"!llvm.dbg.cu = !{!0}
@@ -97,6 +99,38 @@ impl Generator {
         };
         self[value].clean &= callee == PURE || self.memory_is_clean;
         self.resize(value, result);
+    }
+
+    /// Two calls on the same operands, which differ in their attributes alone.
+    pub fn twin_calls(&mut self) {
+        let (pointer, word, kind) = (self.address(16, false), self.pick_risky(Ty::Int(32)), self.random.below(7));
+        for _ in 0..2 {
+            let site = self.noise.pick(&["", "", " nomerge", " cold", " nosync nofree"]);
+            let on_pointer = self.noise.pick(&["", "", "noundef ", "nonnull ", "align 8 ", "dereferenceable(8) "]);
+            let on_word = self.noise.pick(&["", "", "range(i32 0, 4) ", "range(i32 -3, 100) "]);
+            let result = match kind {
+                0..3 => {
+                    self.need(PURE);
+                    self.emit(Ty::Int(32), "call", &format!("i32 @pure(i32 {on_word}$0){site}"), &[word])
+                }
+                3..6 => {
+                    self.need(PEEK);
+                    self.emit(Ty::Int(32), "call", &format!("i32 @peek(ptr {on_pointer}$0){site}"), &[pointer])
+                }
+                // Here the attribute is no promise, but says how far the address moves.
+                _ => {
+                    self.need(&format!(
+                        "declare ptr {ELEMENT}(ptr, i32 immarg, i32 immarg) nounwind willreturn memory(none)"
+                    ));
+                    let element = self.noise.pick(&["i32"]);
+                    let template = format!("ptr {ELEMENT}(ptr elementtype({element}) $0, i32 0, i32 1)");
+                    self.unflagged(|this| this.emit_once(Ty::Ptr, "call", &template, &[pointer]))
+                }
+            };
+            self[result].clean = false;
+            self.see(result);
+            self.region(1);
+        }
     }
 
     fn need_with_globals(&mut self, callee: &str) {
@@ -158,7 +192,8 @@ impl Generator {
 
     /// What follows the parameters of `@f`.
     pub fn function_suffix(&mut self) -> String {
-        let mut suffix = String::new();
+        let sanitizer = self.noise.pick(&[" sanitize_address", " sanitize_thread", " sanitize_hwaddress"]);
+        let mut suffix = String::from(if self.noise.one_in(4) { sanitizer } else { "" });
         if self.globals.contains(PERSONALITY) {
             suffix += " personality ptr @__gcc_personality_v0";
         }

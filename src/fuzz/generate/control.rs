@@ -6,7 +6,8 @@
 use super::Generator;
 use super::arithmetic::DIVISIONS;
 use super::calls::{CHECK, EXIT, RATIO};
-use super::values::{Id, Ty};
+use super::types::Ty;
+use super::values::Id;
 use crate::ir::{Int, IntPred};
 
 /// Statements nest no deeper than this many joins.
@@ -49,6 +50,23 @@ impl Generator {
     pub fn fork(&mut self, condition: Id, yes: &mut Label, no: &mut Label) {
         let template = format!("br #0, {}, {}", self.toward(yes), self.toward(no));
         self.act(&template, &[condition]);
+    }
+
+    /// Goes on in a new block if `condition` holds.
+    pub fn go_on_if(&mut self, condition: Id, otherwise: &mut Label) {
+        let mut next = self.label();
+        self.fork(condition, &mut next, otherwise);
+        self.begin(&next);
+    }
+
+    /// What `select` does, with a branch and a phi.
+    pub fn diamond(&mut self, condition: Id, yes: Id, no: Id) -> Id {
+        let (mut arm, mut end) = (self.label(), self.label());
+        self.fork(condition, &mut arm, &mut end);
+        self.begin(&arm);
+        self.jump(&mut end);
+        self.begin(&end);
+        self.phi(&end, &[no, yes])
     }
 
     /// Runs `body` while `label` is among the joins ahead.

@@ -5,7 +5,8 @@
 
 use super::Generator;
 use super::arithmetic::DIVISIONS;
-use super::values::{Id, Recipe, Ty};
+use super::types::Ty;
+use super::values::{Id, Recipe};
 use crate::ir::{Int, IntPred};
 
 /// How far beneath a value its operands are computed again.
@@ -48,6 +49,15 @@ const SPELLINGS: &[(&str, &str)] = &[
     ("a 4 urem", "a 3 and"),
     ("a 4 srem", "a 3 and"),
     ("a k shl a w k sub lshr or", "a w k sub lshr a k shl xor"),
+    ("a b add a b sub mul", "a a mul b b mul sub"),
+    ("a b add a b add mul", "a a mul a b mul 1 shl add b b mul add"),
+    ("a 1 add a mul", "a a mul a add"),
+    ("a b mul c mul", "c a mul b mul"),
+    ("a b or c add a b and sub", "a b xor c add"),
+    ("a b and c xor a b or xor", "a c xor b xor"),
+    ("a b ult a b eq or", "b a uge"),
+    ("a b sle a b ne and", "a b ult"),
+    ("a k ugt a 7 ult and", "a k sub 1 sub 6 k sub ult"),
     ("a b slt", "a b sub 0 slt"),
     ("a b slt", "a c add b c add slt"),
     ("a b ult", "b -1 xor a -1 xor ult"),
@@ -70,7 +80,10 @@ impl Generator {
     }
 
     pub fn identity(&mut self) {
-        let (ty @ Ty::Int(4..), (left, right)) = (self.int_type(), self.random.pick(SPELLINGS)) else { return };
+        let (ty, (left, right)) = (self.ints_type(), self.random.pick(SPELLINGS));
+        if ty.width() < 4 {
+            return;
+        }
         let k = 1 + self.random.below(3) as i64;
         let a = self.pick(ty);
         let leaves = [a, self.another(a), self.operand(ty), self.number(ty, k)];
@@ -87,7 +100,9 @@ impl Generator {
             let value = if let Some(leaf) = ["a", "b", "c", "k"].iter().position(|&leaf| leaf == word) {
                 leaves[leaf]
             } else if let Ok(number) = if word == "w" { Ok(ty.width().into()) } else { word.parse() } {
-                self.number(ty, number)
+                // A poison lane in a divisor would end the run.
+                let divides = postfix.contains("div") || postfix.contains("rem");
+                if divides { self.unflagged(|this| this.number(ty, number)) } else { self.number(ty, number) }
             } else {
                 let operands = stack.split_off(stack.len() - 2);
                 match IntPred::from_name(word) {
@@ -179,9 +194,11 @@ impl Generator {
 
     /// Follows the recipe, often with a change that keeps its value or with one that nearly does.
     fn distort(&mut self, old: Id, mut recipe: Recipe) -> Id {
-        let (Ty::Int(_), &[a, b]) = (self[old].ty, &recipe.operands[..]) else { return self.follow(old, &recipe) };
+        let (Ty::Int(_), &[a, b]) = (self[old].ty.lane(), &recipe.operands[..]) else {
+            return self.follow(old, &recipe);
+        };
         let ty = self[a].ty;
-        if !matches!(ty, Ty::Int(_)) || self[b].ty != ty || DIVISIONS.contains(&recipe.opcode) {
+        if !matches!(ty.lane(), Ty::Int(_)) || self[b].ty != ty || DIVISIONS.contains(&recipe.opcode) {
             return self.follow(old, &recipe);
         }
         let pred = recipe.template.split(' ').next().and_then(IntPred::from_name);

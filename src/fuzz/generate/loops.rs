@@ -5,7 +5,8 @@
 
 use super::Generator;
 use super::control::Label;
-use super::values::{Id, Ty};
+use super::types::Ty;
+use super::values::Id;
 use crate::ir::{BinOp, Int, IntPred};
 use crate::semantics::{compare, overflows};
 
@@ -46,7 +47,7 @@ struct Variable {
 
 impl Generator {
     pub fn repeat(&mut self) {
-        if self.loop_depth == MAX_DEPTH || !self.has_room_to_nest() {
+        if self.loop_depth >= MAX_DEPTH || !self.has_room_to_nest() {
             return;
         }
         let (at_top, irreducible) = (self.random.one_in(2), self.random.one_in(7));
@@ -94,12 +95,18 @@ impl Generator {
             self.join(&latch);
         }
 
+        let hint = |this: &mut Self, header: &Label| {
+            if !irreducible {
+                this.hint_back_edge(header.block);
+            }
+        };
         let mut rounds = vec![starts, self.advance(&variables, &current, &counter)];
         if !at_top {
             self.test(&counter, if counter.tests_stepped { rounds[1][0] } else { current[0] }, &mut header, &mut exit);
         } else if self.random.one_in(3) {
             let (condition, mut more) = (self.condition(true), self.label());
             self.fork(condition, &mut header, &mut more);
+            hint(self, &header);
             self.begin(&more);
             self.region(2);
             let mut round =
@@ -114,6 +121,7 @@ impl Generator {
         } else {
             self.jump(&mut header);
         }
+        hint(self, &header);
         for (at, &phi) in phis.iter().enumerate() {
             self.write_phi(phi, &header, &rounds.iter().map(|round| round[at]).collect::<Vec<_>>());
         }
@@ -125,6 +133,29 @@ impl Generator {
                 self.see(phi);
             }
         }
+    }
+
+    /// Begins the header of a loop with one way in and one way back, with a phi for each start.
+    pub fn open_loop(&mut self, starts: &[Id]) -> (Label, Vec<Id>) {
+        let mut header = self.label();
+        self.jump(&mut header);
+        self.begin(&header);
+        self.loop_depth += 1;
+        let phi = |&start: &Id| {
+            let phi = self.define(self[start].ty, self[start].clean);
+            self[phi].strays = self[start].strays;
+            phi
+        };
+        (header, starts.iter().map(phi).collect())
+    }
+
+    /// Follows the jump back to `header`.
+    pub fn close_loop(&mut self, header: &Label, phis: &[Id], starts: &[Id], nexts: &[Id]) {
+        self.hint_back_edge(header.block);
+        for ((&phi, &start), &next) in phis.iter().zip(starts).zip(nexts) {
+            self.write_phi(phi, header, &[start, next]);
+        }
+        self.loop_depth -= 1;
     }
 
     /// With constant ends, or with ends that are a few bits of some value apart.
@@ -170,12 +201,10 @@ impl Generator {
     fn test(&mut self, counter: &Counter, value: Id, stay: &mut Label, leave: &mut Label) {
         let negated = self.random.one_in(3);
         let pred = if negated { counter.pred.negated() } else { counter.pred };
-        let flag_odds = std::mem::replace(&mut self.style.flag_odds, usize::MAX);
-        let condition = match self.random.one_in(4) {
-            true => self.compare(pred.swapped(), counter.bound, value),
-            false => self.compare(pred, value, counter.bound),
-        };
-        self.style.flag_odds = flag_odds;
+        let condition = self.unflagged(|this| match this.random.one_in(4) {
+            true => this.compare(pred.swapped(), counter.bound, value),
+            false => this.compare(pred, value, counter.bound),
+        });
         if negated { self.fork(condition, leave, stay) } else { self.fork(condition, stay, leave) }
     }
 
@@ -278,7 +307,7 @@ impl Generator {
         for (variable, &now) in variables.iter().zip(current) {
             let ty = self[now].ty;
             let value = match variable.change {
-                Change::Count => self.count(now, counter),
+                Change::Count => self.unflagged(|this| this.count(now, counter)),
                 Change::Add(step) => self.with_number("add", now, step),
                 Change::Stride(stride) => self.gep(&format!("i8, #0, i64 {stride}"), &[now], Default::default()),
                 Change::Any if self.random.one_in(4) => self.pick(ty),
@@ -307,8 +336,8 @@ impl Generator {
     }
 
     fn count(&mut self, now: Id, counter: &Counter) -> Id {
-        let (ty, flag_odds) = (self[now].ty, std::mem::replace(&mut self.style.flag_odds, usize::MAX));
-        let next = match self.random.below(8) {
+        let ty = self[now].ty;
+        match self.random.below(8) {
             0 => self.with_number("sub", now, -counter.step),
             1 => {
                 let first = self.with_number("add", now, 1);
@@ -327,9 +356,7 @@ impl Generator {
             }
             3..6 if !counter.overflows => self.with_number("add nsw", now, counter.step),
             _ => self.with_number("add", now, counter.step),
-        };
-        self.style.flag_odds = flag_odds;
-        next
+        }
     }
 
     /// Only an optimist sees that the branch is never taken.

@@ -4,7 +4,8 @@
 //! types, so an address modulo 8 decides its `tbaa`; the scopes tell arguments from globals.
 
 use super::Generator;
-use super::values::{Id, Ty, Value};
+use super::types::Ty;
+use super::values::{Id, Value};
 
 const OBJECT_SIZE: u64 = 32;
 /// What the interpreter's buffers leave after any pointer argument.
@@ -90,14 +91,6 @@ impl Place {
     /// Whether it may be on the stack.
     pub fn is_local(self) -> bool {
         self.origin.is_none_or(|origin| origin == Origin::Local)
-    }
-}
-
-pub(super) fn size_of(ty: Ty) -> u64 {
-    match ty {
-        Ty::Int(width) => width.div_ceil(8).into(),
-        Ty::Float | Ty::Vector => 4,
-        Ty::Ptr | Ty::Pair(..) => 8,
     }
 }
 
@@ -201,7 +194,7 @@ impl Generator {
     pub fn stored_type(&mut self) -> Ty {
         match (self.int_type(), self.random.below(12)) {
             (ty, 0..8) if ty.width().is_multiple_of(8) => ty,
-            (_, 11) => self.random.pick(&[Ty::Float, Ty::Vector]),
+            (_, 11) => self.random.pick(&[Ty::Float(32), Ty::Ints(2, 16), Ty::Ints(4, 8)]),
             _ => Ty::Int(self.random.pick(&[8, 16, 32, 32, 64])),
         }
     }
@@ -212,7 +205,7 @@ impl Generator {
         let mut text = format!(", align {}", 1 << phase.map_or(0, |it| it.trailing_zeros().min(3)));
         if self.style.alias_tags && room > 0 {
             self.need(TAGS);
-            match phase.filter(|phase| phase % 4 + size_of(ty) <= 4) {
+            match phase.filter(|phase| phase % 4 + ty.size() <= 4) {
                 _ if self.noise.one_in(4) => {}
                 Some(phase) => text += &format!(", !tbaa !{}", 16 + phase / 4 * 2 + self.noise.word() % 2),
                 None => text += ", !tbaa !15",
@@ -222,6 +215,9 @@ impl Generator {
                 Some(Origin::Global) if writable => ", !alias.scope !24, !noalias !23",
                 _ => "",
             };
+        }
+        if let Some(group) = self.access_group {
+            text += &format!(", !llvm.access.group !{group}");
         }
         text
     }

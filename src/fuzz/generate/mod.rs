@@ -13,17 +13,24 @@ mod arithmetic;
 mod calls;
 mod control;
 mod echo;
+mod floats;
+mod hints;
 mod loops;
 mod memory;
+mod orders;
+mod paths;
 mod patterns;
+mod types;
 mod values;
+mod vectors;
 
 use std::collections::BTreeSet;
 use std::fmt::{Display, Write};
 
 use crate::interp::Random;
 use control::Label;
-use values::{Id, Ty, Value};
+use types::Ty;
+use values::{Id, Value};
 
 type Statement = fn(&mut Generator);
 
@@ -38,8 +45,6 @@ const STATEMENTS: &[(Statement, usize)] = &[
     (Generator::intrinsic, 2),
     (Generator::division, 2),
     (Generator::freeze, 1),
-    (Generator::floats, 1),
-    (Generator::vectors, 1),
     (Generator::pairs, 1),
     (Generator::repetition, 16),
     (Generator::load, 6),
@@ -58,6 +63,12 @@ const STATEMENTS: &[(Statement, usize)] = &[
     (Generator::guarded, 1),
     (Generator::oddity, 1),
     (Generator::repeat, 5),
+    (Generator::single_trip, 1),
+    (Generator::twin_calls, 1),
+    (Generator::seldom_access, 1),
+    (Generator::equal_on_all_paths, 3),
+    (Generator::chain_of_orders, 1),
+    (Generator::loop_of_orders, 1),
 ];
 
 /// What holds for a whole program.
@@ -74,6 +85,11 @@ struct Style {
     undef_in_phis: bool,
     debug: bool,
     alias_tags: bool,
+    loop_hints: bool,
+    floats: bool,
+    /// One computation in this many is on vectors, which mostly have this many lanes.
+    vector_odds: usize,
+    lanes: u32,
 }
 
 struct Generator {
@@ -96,6 +112,8 @@ struct Generator {
     memory_is_clean: bool,
     /// The flags of the next instruction, if they are not left to chance.
     forced_flags: Option<String>,
+    /// The node for the `!llvm.access.group` of accesses here.
+    access_group: Option<usize>,
     statements_left: usize,
     loop_depth: usize,
     /// What the module needs besides `@f`.
@@ -118,6 +136,7 @@ pub fn generate(seed: u64) -> String {
         variables: Vec::new(),
         memory_is_clean: true,
         forced_flags: None,
+        access_group: None,
         statements_left,
         loop_depth: 0,
         globals: BTreeSet::new(),
@@ -131,6 +150,9 @@ impl Style {
         for &(statement, weight) in STATEMENTS {
             statements.extend(std::iter::repeat_n(statement, weight * random.pick(&[0, 0, 1, 1, 1, 4])));
         }
+        let (floats, vectors) = (random.one_in(4), random.one_in(4));
+        statements.extend([Generator::floats as Statement].repeat(if floats { 30 } else { 1 }));
+        statements.extend([Generator::vectors as Statement].repeat(if vectors { 20 } else { 1 }));
         let main = random.pick(&[8, 8, 8, 32, 32, 32, 32, 64, 64, 16, 4, 3, 13, 33, 65, 128]);
         Style {
             statements,
@@ -141,6 +163,10 @@ impl Style {
             undef_in_phis: random.one_in(8),
             debug: random.one_in(4),
             alias_tags: random.one_in(2),
+            loop_hints: random.one_in(2),
+            floats,
+            vector_odds: if vectors { random.pick(&[1, 2, 3]) } else { usize::MAX },
+            lanes: random.pick(&[2, 2, 3, 4]),
         }
     }
 }
@@ -149,7 +175,14 @@ impl Generator {
     fn module(mut self) -> String {
         let main = self.main_type();
         let mut parameters = Vec::new();
-        for ty in [main, main, main, self.int_type(), Ty::BOOL, Ty::BOOL] {
+        let mut types = vec![main, main, main, self.int_type(), Ty::BOOL, Ty::BOOL];
+        if self.style.floats {
+            types.extend([Ty::Float(32), Ty::Float(32), Ty::Float(64)]);
+        }
+        if self.style.vector_odds != usize::MAX {
+            types.extend([main.times(Some(self.style.lanes)); 2]);
+        }
+        for ty in types {
             let clean = !self.random.one_in(3);
             let parameter = self.define(ty, clean);
             parameters.push(format!("{ty}{} {}", if clean { " noundef" } else { "" }, self[parameter].text));

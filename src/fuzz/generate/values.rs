@@ -2,43 +2,12 @@
 //!
 //! In the template of an instruction, `$0` is its first operand and `#0` the same with its type.
 
-use std::fmt;
 use std::ops::{Index, IndexMut};
 
-use super::Generator;
 use super::memory::Place;
+use super::types::Ty;
+use super::{Generator, floats};
 use crate::ir::Int;
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Ty {
-    Int(u32),
-    Float,
-    Vector,
-    Ptr,
-    /// A struct of two integers.
-    Pair(u32, u32),
-}
-
-impl Ty {
-    pub const BOOL: Ty = Ty::Int(1);
-
-    /// Of an integer, or of a vector's lane.
-    pub fn width(self) -> u32 {
-        if let Ty::Int(width) = self { width } else { 16 }
-    }
-}
-
-impl fmt::Display for Ty {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Ty::Int(width) => write!(out, "i{width}"),
-            Ty::Float => out.write_str("float"),
-            Ty::Vector => out.write_str("<2 x i16>"),
-            Ty::Ptr => out.write_str("ptr"),
-            Ty::Pair(first, second) => write!(out, "{{ i{first}, i{second} }}"),
-        }
-    }
-}
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Id(pub usize);
@@ -55,6 +24,8 @@ pub(super) struct Value {
     /// Values that are equal to it some of the time, such as the phis that it flows into.
     pub kin: Vec<Id>,
     pub place: Place,
+    /// Whether it is a pointer that may have left its object.
+    pub strays: bool,
 }
 
 #[derive(Clone)]
@@ -82,7 +53,8 @@ impl IndexMut<Id> for Generator {
 impl Generator {
     pub fn literal(&mut self, ty: Ty, text: impl Into<String>) -> Id {
         let (text, place) = (text.into(), Place::default());
-        self.values.push(Value { text, ty, clean: true, used: false, int: None, recipe: None, kin: Vec::new(), place });
+        let (int, recipe, kin) = (None, None, Vec::new());
+        self.values.push(Value { text, ty, clean: true, used: false, int, recipe, kin, place, strays: false });
         Id(self.values.len() - 1)
     }
 
@@ -130,6 +102,7 @@ impl Generator {
             "shl" | "lshr" | "ashr" => {
                 clean &= self[operands[1]].int.as_ref().is_some_and(|by| by.as_shift() < ty.width())
             }
+            "fptosi" | "fptoui" => clean = false,
             _ => {}
         }
         let id = self.define(ty, clean);
@@ -145,6 +118,14 @@ impl Generator {
         id
     }
 
+    /// Runs `body` with no flags but those that it asks for.
+    pub fn unflagged<T>(&mut self, body: impl FnOnce(&mut Self) -> T) -> T {
+        let flag_odds = std::mem::replace(&mut self.style.flag_odds, usize::MAX);
+        let result = body(self);
+        self.style.flag_odds = flag_odds;
+        result
+    }
+
     fn flags(&mut self, opcode: &str, ty: Ty) -> String {
         let choices: &[&str] = match (opcode, ty) {
             ("add" | "sub" | "mul" | "shl" | "trunc", _) => &[" nsw", " nsw", " nuw", " nuw nsw"],
@@ -153,9 +134,10 @@ impl Generator {
             ("zext" | "uitofp", _) => &[" nneg"],
             ("icmp", _) => &[" samesign", "", ""],
             ("getelementptr", _) => &[" inbounds", " inbounds", " nuw", " nusw", " inbounds nuw"],
-            ("fadd" | "fsub" | "fmul" | "fdiv" | "fneg" | "fcmp", _) | ("select", Ty::Float) => &[" nnan", " ninf"],
+            ("fadd" | "fsub" | "fmul" | "fdiv" | "frem" | "fneg" | "fcmp" | "fpext" | "fptrunc", _) => floats::FLAGS,
+            ("select" | "call", _) if ty.is_float() => floats::FLAGS,
             ("call", Ty::Int(4..)) => return format!(" range({ty} 0, {})", self.noise.pick(&[2, 4, 7])),
-            ("call", Ty::Ptr) => &[" nonnull"],
+            ("call", Ty::Ptr) => &[" nonnull", " noundef", " align 8", " dereferenceable(4)"],
             _ => &[""],
         };
         self.noise.pick(choices).into()
@@ -172,6 +154,12 @@ impl Generator {
         Ty::Int(self.style.widths[self.random.pick(&[0, 0, 0, 0, 0, 1, 1, 2])])
     }
 
+    /// An integer, or a vector of them.
+    pub fn ints_type(&mut self) -> Ty {
+        let lane = self.int_type();
+        self.shaped(lane)
+    }
+
     pub fn int(&mut self, int: Int) -> Id {
         let id = self.literal(Ty::Int(int.width()), int.to_string());
         self[id].int = Some(int);
@@ -179,7 +167,8 @@ impl Generator {
     }
 
     pub fn number(&mut self, ty: Ty, number: i64) -> Id {
-        self.int(Int::signed(ty.width(), number))
+        let lane = self.int(Int::signed(ty.width(), number));
+        self.splat(ty, lane)
     }
 
     pub fn constant(&mut self, ty: Ty) -> Id {
@@ -189,8 +178,12 @@ impl Generator {
                 let int = self.favourite(width);
                 return self.int(int);
             }
-            Ty::Float => self.random.pick(&["0.0", "-0.0", "1.0", "-1.0", "2.0", "0x7FF0000000000000"]).into(),
-            Ty::Vector => format!("<i16 {}, i16 {}>", self.favourite(16), self.favourite(16)),
+            Ty::Float(_) => return self.float_constant(ty),
+            Ty::Ints(lanes, _) | Ty::Floats(lanes, _) => {
+                let (first, is_splat) = (self.constant(ty.lane()), !self.random.one_in(3));
+                let lanes = (0..lanes).map(|_| if is_splat { first } else { self.constant(ty.lane()) }).collect();
+                return self.vector_of(ty, lanes);
+            }
             Ty::Ptr => "null".into(),
             Ty::Pair(a, b) => format!("{{ i{a} {}, i{b} {} }}", self.favourite(a), self.favourite(b)),
         };
@@ -200,6 +193,12 @@ impl Generator {
     pub fn blank(&mut self, ty: Ty) -> Id {
         let text = self.noise.pick(&["undef", "undef", "poison"]);
         let id = self.literal(ty, text);
+        self[id].clean = false;
+        id
+    }
+
+    pub fn poison(&mut self, ty: Ty) -> Id {
+        let id = self.literal(ty, "poison");
         self[id].clean = false;
         id
     }
@@ -229,7 +228,9 @@ impl Generator {
     }
 
     pub fn pick_clean(&mut self, ty: Ty) -> Id {
-        self.find(|value| value.ty == ty && value.clean).unwrap_or_else(|| self.number(ty, 1))
+        self.find(|value| value.ty == ty && value.clean).unwrap_or_else(|| {
+            if ty.is_float() { self.float(ty, 1.0) } else { self.unflagged(|this| this.number(ty, 1)) }
+        })
     }
 
     /// If possible, one that may be poison.
@@ -254,10 +255,11 @@ impl Generator {
                 let value = self.pick(self.main_type());
                 self.resize(value, ty)
             }
-            Ty::Float | Ty::Vector => {
-                let bits = self.pick(Ty::Int(32));
-                self.cast("bitcast", bits, ty)
+            Ty::Float(_) => {
+                let int = self.pick(self.main_type());
+                self.cast("sitofp", int, ty)
             }
+            Ty::Ints(..) | Ty::Floats(..) => self.build_vector(ty),
             Ty::Ptr | Ty::Pair(..) => self.constant(ty),
         }
     }
