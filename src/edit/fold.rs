@@ -4,11 +4,9 @@
 use smallvec::SmallVec;
 
 use super::{is_dead, single_input};
+use crate::facts::members::{self, Member};
 use crate::ir::*;
 use crate::semantics;
-
-/// How many `insertvalue`s are searched for a field.
-const MAX_INSERTIONS: usize = 32;
 
 /// Folds or deletes what it can in `work`, and goes on to whatever that affects. `touch` hears of
 /// each block that changed, or whose phis or terminator did. Counts the instructions that went.
@@ -62,9 +60,9 @@ fn folded(func: &mut Function, inst: Inst) -> Option<Value> {
     match (data.op, &data.detail) {
         (Op::Phi, _) => return single_input(func, inst),
         (Op::Select, _) => return func.as_int(operands[0]).map(|choice| operands[1 + usize::from(choice.is_zero())]),
-        (Op::ExtractValue, Detail::Path(path)) => match inserted(func, operands[0], path) {
-            Ok(field) => return Some(field),
-            Err(aggregate) => {
+        (Op::ExtractValue, Detail::Path(path)) => match members::of_value(func, operands[0], path) {
+            Member::Inserted(field) => return Some(field),
+            Member::SameAsIn(aggregate) => {
                 base = [aggregate];
                 operands = &base;
             }
@@ -77,19 +75,4 @@ fn folded(func: &mut Function, inst: Inst) -> Option<Value> {
     let (ty, constant) = (data.ty, semantics::fold(&func.ctx, data.op, data.ty, &data.detail, &constants)?);
     drop(constants);
     Some(func.constant(ty, constant))
-}
-
-/// The value that was inserted into `aggregate` at `path`, or else an aggregate beneath it that
-/// has the same there.
-pub fn inserted(func: &Function, mut aggregate: Value, path: &[u32]) -> Result<Value, Value> {
-    for _ in 0..MAX_INSERTIONS {
-        match (func[aggregate].op, &func[aggregate].detail) {
-            (Op::InsertValue, Detail::Path(at)) if **at == *path => return Ok(func.operand(aggregate, 1)),
-            (Op::InsertValue, Detail::Path(at)) if at.iter().zip(path).any(|(a, b)| a != b) => {
-                aggregate = func.operand(aggregate, 0);
-            }
-            _ => break,
-        }
-    }
-    Err(aggregate)
 }

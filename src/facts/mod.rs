@@ -1,10 +1,25 @@
-//! What is known of one integer: some of its bits, and a range that may wrap round.
+//! What is known of a value. Every pass asks here, so that each fact has one home.
 //!
-//! The two sharpen each other: the ends of the range agree with the known bits, and the bits that
-//! the whole range shares are known. Only integers of 1 to 64 bits are tracked. Any other width,
-//! such as 0 for a value that is no integer, knows nothing.
+//! | Module | What it knows |
+//! |---|---|
+//! | [`condition`] | What a known result says of the operands |
+//! | [`outcomes`] | What one compare implies of another |
+//! | [`null`] | When a pointer is not null |
+//! | [`members`] | What an `extractvalue` finds |
+//! | [`licences`] | Which values fast-math flags may set apart from their twins |
+//!
+//! [`Facts`] describe one integer: some of its bits, and a range that may wrap round. The two sharpen
+//! each other: the ends of the range agree with the known bits, and the bits that the whole range
+//! shares are known. Only integers of 1 to 64 bits are tracked. Any other width, such as 0 for a
+//! value that is no integer, knows nothing.
 
+pub mod condition;
 mod declared;
+pub mod licences;
+pub mod members;
+pub mod null;
+mod operation;
+pub mod outcomes;
 mod range;
 #[cfg(test)]
 mod tests;
@@ -12,6 +27,7 @@ mod transfer;
 
 use crate::ir::{Int, IntPred};
 pub use declared::declared;
+pub use operation::Operation;
 use range::Range;
 
 /// A set of integers of one width.
@@ -158,10 +174,6 @@ impl Facts {
 
     pub fn known_zeros(self) -> Int {
         Int::new(self.width, self.zeros)
-    }
-
-    pub fn known_ones(self) -> Int {
-        Int::new(self.width, self.ones)
     }
 
     pub fn known_bit_count(self) -> u32 {

@@ -193,15 +193,6 @@ impl Function {
             && self.may_merge(inst)
     }
 
-    /// Whether an argument or a stack slot is sure not to be null, unless it is poison. It reads no
-    /// promise that a pass may drop.
-    pub fn is_never_null(&self, value: Value) -> bool {
-        let has = |attr| self.arg_attrs(value).is_some_and(|attrs| attrs.has(attr));
-        let is_object = || self[value].op == Op::Alloca || has(Attr::DEREFERENCEABLE);
-        self[value].ty == Type::PTR
-            && (has(Attr::NONNULL) || is_object() && !self.signature().attrs.has(Attr::NULL_POINTER_IS_VALID))
-    }
-
     /// Whether a call may be given poison, and so may make a defined result of it.
     pub fn may_hide_poison(&self, call: Inst) -> bool {
         self.call_args(call).iter().enumerate().any(|(index, &arg)| {

@@ -80,7 +80,7 @@ pub struct Global {
     /// As LLVM would print it, with any quotes and without the `@`.
     pub name: SmolStr,
     pub address_space: u32,
-    /// `extern_weak`: its address may be null.
+    /// Its address may be null: it is `extern_weak`, or an `!absolute_symbol`.
     pub may_be_null: bool,
     /// It is resolved within this executable or library.
     pub dso_local: bool,
@@ -179,10 +179,6 @@ impl Global {
             GlobalKind::Variable(variable) => Some(variable),
             _ => None,
         }
-    }
-
-    pub fn is_never_null(&self) -> bool {
-        !self.may_be_null && self.address_space == 0 && !matches!(self.kind, GlobalKind::Alias(_))
     }
 
     /// What every load from this global sees, in every run.

@@ -155,21 +155,6 @@ impl IntPred {
         [Ne, Eq, Uge, Ugt, Ule, Ult, Sge, Sgt, Sle, Slt][self as usize]
     }
 
-    /// The answer to `asked`, for two operands of which this holds.
-    pub fn implied(self, asked: IntPred) -> Option<bool> {
-        use IntPred::*;
-        let implies = |asked| match self {
-            _ if self == asked => true,
-            Eq => matches!(asked, Ule | Uge | Sle | Sge),
-            Ult => matches!(asked, Ule | Ne),
-            Ugt => matches!(asked, Uge | Ne),
-            Slt => matches!(asked, Sle | Ne),
-            Sgt => matches!(asked, Sge | Ne),
-            _ => false,
-        };
-        if implies(asked) { Some(true) } else { implies(asked.negated()).then_some(false) }
-    }
-
     pub fn is_signed(self) -> bool {
         self >= IntPred::Slt
     }

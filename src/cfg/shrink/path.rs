@@ -3,7 +3,9 @@
 use smallvec::SmallVec;
 
 use crate::edit;
-use crate::facts::Facts;
+use crate::facts::members::{self, Member};
+use crate::facts::outcomes::implied;
+use crate::facts::{Facts, condition, null};
 use crate::ir::*;
 use crate::semantics;
 
@@ -71,7 +73,9 @@ impl<'a> Path<'a> {
         let (func, to) = (self.func, self.blocks[at - 1]);
         let end = func.terminator(self.blocks[at]);
         match (func[end].op, func.operands(end), func.targets(end)) {
-            (Op::Branch, &[condition], &[yes, no]) if yes != no => self.learn(condition, to == yes, at, MAX_DEPTH),
+            _ if let Some((condition, truth)) = condition::on_edge(func, self.blocks[at], to) => {
+                self.learn(condition, truth, at, MAX_DEPTH);
+            }
             (Op::Switch, &[value, ref cases @ ..], &[default, ref targets @ ..]) => {
                 let leading = |here| cases.iter().zip(targets).filter(move |&(_, &target)| (target == to) == here);
                 if to == default && cases.len() <= MAX_EXCLUDED_CASES {
@@ -90,16 +94,12 @@ impl<'a> Path<'a> {
             return;
         }
         self.outcomes.extend(self.resolve(condition).map(|condition| (condition, outcome)));
-        let is = |value, bit: bool| func.as_int(value).is_some_and(|int| int.is_one() == bit);
-        let parts = match (func[condition].op, func.operands(condition), outcome) {
-            (Op::ICmp(pred), &[a, b], _) => return self.relate(a, if outcome { pred } else { pred.negated() }, b, at),
-            (Op::Binary(BinOp::Xor), &[a, b], _) if is(b, true) => return self.learn(a, !outcome, at, depth - 1),
-            (Op::Binary(BinOp::And), &[a, b], true) | (Op::Binary(BinOp::Or), &[a, b], false) => [a, b],
-            (Op::Select, &[a, b, c], true) if is(c, false) => [a, b],
-            (Op::Select, &[a, b, c], false) if is(b, true) => [a, c],
-            _ => return,
-        };
-        parts.into_iter().for_each(|part| self.learn(part, outcome, at, depth - 1));
+        if let Some((Op::ICmp(pred), a, b)) = condition::compare(func, condition, outcome) {
+            self.relate(a, pred, b, at);
+        }
+        for (part, outcome) in condition::parts(func, condition, outcome) {
+            self.learn(part, outcome, at, depth - 1);
+        }
     }
 
     fn relate(&mut self, a: Value, pred: IntPred, b: Value, at: usize) {
@@ -159,20 +159,18 @@ impl<'a> Path<'a> {
         let data = &func[value];
         let operand = |index| self.read_by(value, func.operand(value, index));
         match (data.op, &data.detail) {
-            (Op::ExtractValue, Detail::Path(path)) => match edit::inserted(func, operand(0)?, path) {
-                Ok(field) => self.facts(self.read_by(operand(0)?, field)?, depth),
-                Err(base) => {
+            (Op::ExtractValue, Detail::Path(path)) => match members::of_value(func, operand(0)?, path) {
+                Member::Inserted(field) => self.facts(self.read_by(operand(0)?, field)?, depth),
+                Member::SameAsIn(base) => {
                     let whole = [(func[base].ty, func.as_constant(base)?)];
                     Some(Facts::constant(semantics::fold(&func.ctx, data.op, data.ty, &data.detail, &whole)?.as_int()?))
                 }
             },
-            _ if data.ty.is_ptr() => {
-                is_nonnull(func, value, depth).then(|| Facts::unknown(width).excluding(&Int::zero(width)))
-            }
+            _ if data.ty.is_ptr() => is_nonnull(func, value, depth).then(|| null::nonzero(width)),
             (Op::ICmp(pred), _) => {
                 let (a, b) = (operand(0)?, operand(1)?);
                 let mut same = self.relations.iter().filter(|relation| (relation.0, relation.2) == (a, b));
-                let outcome = match same.find_map(|&(_, known, _)| known.implied(pred)) {
+                let outcome = match same.find_map(|&(_, known, _)| implied(known, pred)) {
                     Some(outcome) => outcome,
                     None if func[a].ty.is_ptr() && !pred.is_equality() => return None,
                     None => Facts::compare(pred, self.facts(a, depth)?, self.facts(b, depth)?)?,
@@ -191,20 +189,6 @@ impl<'a> Path<'a> {
 
 /// Whether `pointer` is not null unless it is poison.
 fn is_nonnull(func: &Function, pointer: Value, depth: usize) -> bool {
-    let data = &func[pointer];
-    let null_is_no_object = data.ty == Type::PTR && !func.signature().attrs.has(Attr::NULL_POINTER_IS_VALID);
-    match data.op {
-        Op::Arg => func.arg_attrs(pointer).is_some_and(|attrs| attrs.has(Attr::NONNULL)),
-        Op::Call | Op::Invoke => func.result_attrs(pointer).contains(Attr::NONNULL),
-        Op::Load => data.attachment(MdKind::NONNULL).is_some(),
-        _ if !null_is_no_object => false,
-        Op::Alloca => true,
-        Op::Const => {
-            func.as_global(pointer).is_some_and(|it| !it.may_be_null && !matches!(it.kind, GlobalKind::Alias(_)))
-        }
-        Op::Gep if depth > 0 && data.flags.contains(Flags::INBOUNDS) => {
-            is_nonnull(func, func.operand(pointer, 0), depth - 1)
-        }
-        _ => false,
-    }
+    let mut steps = std::iter::successors(Some(pointer), |&it| null::shared_with(func, it)).take(depth + 1);
+    steps.any(|it| null::is_never(func, it) || null::is_promised_away(func, it))
 }

@@ -6,6 +6,7 @@ use super::Shrinker;
 use super::path::Path;
 use crate::cfg::price::cost_within;
 use crate::edit;
+use crate::facts::members::{self, Member};
 use crate::ir::*;
 
 /// How many operations beyond the limit a block may have, in the hope that they fold in the copy.
@@ -121,7 +122,10 @@ fn copy_cost(func: &Function, pred: Block, block: Block, loses_branch: bool) -> 
         let is_constant = |&operand: &Value| func[input(operand)].op == Op::Const || gone.contains(&operand);
         let folds = match (func[inst].op, &func[inst].detail) {
             (Op::ExtractValue, Detail::Path(path)) => {
-                edit::inserted(func, input(func.operand(inst, 0)), path).err().as_ref().is_none_or(is_constant)
+                match members::of_value(func, input(func.operand(inst, 0)), path) {
+                    Member::Inserted(_) => true,
+                    Member::SameAsIn(whole) => is_constant(&whole),
+                }
             }
             (op, _) => op.is_pure() && func.operands(inst).iter().all(is_constant),
         };

@@ -10,6 +10,7 @@
 
 use std::iter::successors;
 
+use cranelift_entity::EntitySet;
 use smallvec::SmallVec;
 
 use super::Classes;
@@ -17,6 +18,9 @@ use super::null::null_test;
 use super::terms::Terms;
 use crate::analysis::dom::DomTree;
 use crate::edit;
+use crate::facts::condition;
+use crate::facts::licences::loose_values;
+use crate::facts::outcomes::implied;
 use crate::gvn::Class;
 use crate::ir::{Block, Constant, Function, Inst, Int, Op, Value, ValueData};
 use crate::stats::Log;
@@ -36,6 +40,7 @@ struct Translator<'a> {
     terms: Terms,
     /// Worked out on first use.
     classes: Classes,
+    loose: EntitySet<Value>,
 }
 
 pub fn run(func: &mut Function, dom: &DomTree, log: &mut Log) {
@@ -43,7 +48,8 @@ pub fn run(func: &mut Function, dom: &DomTree, log: &mut Log) {
         return;
     }
     let insts: Vec<Inst> = dom.preorder().iter().flat_map(|&block| func.insts(block)).collect();
-    let mut translator = Translator { terms: Terms::empty(func), classes: Classes::new(), func, dom };
+    let mut translator =
+        Translator { terms: Terms::empty(func), classes: Classes::new(), loose: loose_values(func), func, dom };
     let mut replaced = Vec::new();
     for inst in insts {
         if let Some(phi) = translator.phi_for(inst) {
@@ -140,17 +146,18 @@ impl Translator<'_> {
         let above = successors(Some(pred), |&block| dom.idom(block)).take(SEARCHED);
         let above = above.filter_map(|to| Some((dom.idom(to)?, to)));
         [(pred, join)].into_iter().chain(above).enumerate().find_map(|(steps, (from, to))| {
-            let (func, branch) = (&*self.func, self.func.terminator(from));
-            let (Op::Branch, &[then, otherwise]) = (func[branch].op, func.targets(branch)) else { return None };
-            let is_guard = steps == 0 || func.preds(to) == [from];
-            let truth = (is_guard && then != otherwise).then_some(to == then)?;
-            let known = self.class(func.operand(branch, 0), DEPTH);
+            let is_guard = steps == 0 || self.func.preds(to) == [from];
+            let (condition, truth) = condition::on_edge(self.func, from, to)?;
+            if !is_guard || self.loose.contains(condition) {
+                return None;
+            }
+            let known = self.class(condition, DEPTH);
             if known == asked {
                 return Some(truth);
             }
             let (known, asked) = (self.terms.as_application(known)?, self.terms.as_application(asked)?);
             let (Op::ICmp(pred), Op::ICmp(question)) = (known.0.op, asked.0.op) else { return None };
-            (if truth { pred } else { pred.negated() }).implied(question).filter(|_| known.1 == asked.1)
+            implied(if truth { pred } else { pred.negated() }, question).filter(|_| known.1 == asked.1)
         })
     }
 

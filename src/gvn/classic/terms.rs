@@ -13,6 +13,7 @@ use smallvec::SmallVec;
 use super::Classes;
 use crate::analysis::dom::DomTree;
 use crate::analysis::memory::State;
+use crate::facts::null;
 use crate::gvn::{Algebra, Class, Numbering};
 use crate::ir::{Constant, Context, Detail, Function, Identity, Inst, Int, Op, Type, Value, ValueData};
 use crate::view::{identifying_detail, is_expression};
@@ -97,7 +98,7 @@ impl Terms {
         }
         let class = self.terms.push(Term::Leaf(value, func[value].ty));
         self.leaves[value] = class.into();
-        if func.is_never_null(value) {
+        if null::is_never(func, value) {
             self.non_null.insert(class);
         }
         class
@@ -195,7 +196,7 @@ impl Terms {
 
     pub fn is_never_null(&self, class: Class) -> bool {
         self.non_null.contains(class)
-            || matches!(self.constant(class), Some(&Constant::Global(id)) if self.ctx.globals[id].is_never_null())
+            || matches!(self.constant(class), Some(&Constant::Global(id)) if null::is_never_at(&self.ctx.globals[id]))
     }
 
     pub fn as_leaf(&self, class: Class) -> Option<Value> {

@@ -11,8 +11,9 @@
 use smallvec::SmallVec;
 
 use super::Proof;
+use crate::facts::licences::LICENCES;
 use crate::gvn::edits::Weakening;
-use crate::ir::{Block, Flags, Inst, Op, Value};
+use crate::ir::{Block, Inst, Op, Value};
 
 /// How many reads beneath a value are taken to be defined because it is.
 const CONE_SIZE: usize = 32;
@@ -114,7 +115,6 @@ impl Proof<'_> {
     /// Whether not being poison is enough to give `value` the bits of its class. It is not above a
     /// fast-math licence, nor above a call that may have frozen a poison argument.
     fn is_exact(&self, value: Value) -> bool {
-        const LICENCES: Flags = Flags::FAST.difference(Flags::NNAN).difference(Flags::NINF);
         let func = self.test.func;
         let is_loose = |&it: &Value| {
             func[it].flags.intersects(LICENCES) || func.is_repeatable_call(it) && func.may_hide_poison(it)

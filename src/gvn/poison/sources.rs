@@ -1,8 +1,11 @@
 //! Where a value's poison can come from.
 
+use std::iter::successors;
+
 use smallvec::SmallVec;
 
 use super::Poison;
+use crate::facts::members::{self, Insertion, Member};
 use crate::gvn::{diamond, edits::Weakening};
 use crate::ir::{Attr, Block, Detail, Inst, MdKind, Op, Use, Value};
 
@@ -10,6 +13,8 @@ use crate::ir::{Attr, Block, Detail, Inst, MdKind, Op, Use, Value};
 const USES_SEARCHED: usize = 8;
 /// How far back in the same block such a use may lie.
 const NEIGHBOURS: usize = 256;
+/// How many phis and loads in a row an aggregate is followed through.
+const MAX_COPIES: usize = 16;
 
 impl Poison<'_> {
     /// Neither poison nor undef, in any run that is defined.
@@ -92,18 +97,15 @@ impl Poison<'_> {
     fn inserted(self, extract: Inst) -> Option<Value> {
         let func = self.func;
         let Detail::Path(wanted) = &func[extract].detail else { return None };
-        let mut aggregate = func.operand(extract, 0);
-        for _ in 0..super::FUEL {
-            match (func[aggregate].op, &func[aggregate].detail) {
-                (Op::Phi | Op::Load, _) if let [only] = self.cases(aggregate)[..] => aggregate = only,
-                (Op::InsertValue, Detail::Path(path)) if path == wanted => return Some(func.operand(aggregate, 1)),
-                (Op::InsertValue, Detail::Path(path)) if path.iter().zip(wanted).any(|(a, b)| a != b) => {
-                    aggregate = func.operand(aggregate, 0);
-                }
-                _ => break,
-            }
+        let copied = |&value: &Value| match func[value].op {
+            Op::Phi | Op::Load if let [only] = self.cases(value)[..] => Some(only),
+            _ => None,
+        };
+        let insertion = |whole| successors(Some(whole), copied).take(MAX_COPIES).find_map(|it| Insertion::of(func, it));
+        match members::find(func.operand(extract, 0), wanted, insertion) {
+            Member::Inserted(member) => Some(member),
+            Member::SameAsIn(_) => None,
         }
-        None
     }
 
     /// The operands in which any poison makes all of `value` poison.

@@ -48,10 +48,12 @@ impl Parser<'_> {
             return Ok((self.variable_or_alias()?, Header::default()));
         }
         self.word();
+        let mut is_absolute = false;
         while self.peek() == b'!' {
-            self.attachment()?;
+            is_absolute |= self.attachment()?.kind == MdKind::ABSOLUTE_SYMBOL;
         }
-        let linkage = self.linkage()?;
+        let mut linkage = self.linkage()?;
+        linkage.may_be_null |= is_absolute;
         self.convention()?;
         let result_attrs = self.attrs(Place::BeforeType)?;
         let result = self.result_type()?;
@@ -61,7 +63,7 @@ impl Parser<'_> {
         let after_params = self.last_end;
         let address_space = self.linkage()?.address_space.unwrap_or(self.tables.spaces.programs);
         let attrs = self.attrs(Place::AfterArguments)?;
-        while self.property()? {}
+        while self.property(&mut linkage)? {}
         let after = Span::new(after_params, self.last_end);
         if entry.kind == Kind::Definition {
             if self.peek() != b'{' {
@@ -132,9 +134,9 @@ impl Parser<'_> {
     }
 
     /// Consumes one thing such as `section ".text"` or `!dbg !3`, if it comes next.
-    fn property(&mut self) -> Parsed<bool> {
+    fn property(&mut self, linkage: &mut Linkage) -> Parsed<bool> {
         match self.peek_word() {
-            "" if self.peek() == b'!' => self.attachment().map(drop)?,
+            "" if self.peek() == b'!' => linkage.may_be_null |= self.attachment()?.kind == MdKind::ABSOLUTE_SYMBOL,
             "section" | "partition" | "gc" | "code_model" => {
                 self.word();
                 self.string()?;
@@ -155,7 +157,7 @@ impl Parser<'_> {
     fn variable_or_alias(&mut self) -> Parsed<Global> {
         let name = canonical(self.name(b'@')?).into();
         self.expect(b'=')?;
-        let linkage = self.linkage()?;
+        let mut linkage = self.linkage()?;
         let mut address_space = linkage.address_space.unwrap_or(0);
         let is_alias = self.eat_word("alias");
         let mut kind = if is_alias || self.eat_word("ifunc") {
@@ -179,7 +181,7 @@ impl Parser<'_> {
                 && self.eat_word("align")
             {
                 variable.align = Some(1 << self.alignment()?);
-            } else if !self.property()? {
+            } else if !self.property(&mut linkage)? {
                 return self.expected("a property of a global");
             }
         }

@@ -12,8 +12,11 @@ use smallvec::{SmallVec, smallvec};
 
 use super::{Level, Solver};
 use crate::analysis::dom::DomTree;
+use crate::facts::condition;
+use crate::facts::licences::loose_values;
+use crate::facts::outcomes::implied;
 use crate::gvn::Class;
-use crate::ir::{BinOp, Block, Function, Inst, Int, IntPred, Op, Value};
+use crate::ir::{Block, Function, Inst, Int, IntPred, Op, Value};
 
 /// How many parts of one condition are looked at.
 const MAX_PARTS: usize = 16;
@@ -45,6 +48,8 @@ pub struct Branches<'a> {
     facts: BTreeMap<(Class, u32, usize), (Claim, u32)>,
     by_start: FxHashMap<u32, Claims>,
     subjects: EntitySet<Class>,
+    /// A guard on one of these says nothing of its class.
+    loose: EntitySet<Value>,
     /// The branches and assumptions that took a value apart, though it is not their operand.
     readers: FxHashMap<Value, SmallVec<[Inst; 2]>>,
 }
@@ -66,7 +71,7 @@ impl<'a> Branches<'a> {
             scopes[block].end = points[func.terminator(*last)] + 1;
         }
         let (facts, by_start, subjects, readers) = Default::default();
-        Self { func, points, scopes, facts, by_start, subjects, readers }
+        Self { func, points, scopes, facts, by_start, subjects, loose: loose_values(func), readers }
     }
 
     pub fn readers_of(&self, value: Value) -> impl Iterator<Item = (Inst, Block)> {
@@ -125,7 +130,7 @@ impl Solver<'_> {
         let (operator, &[left, right]) = self.terms.as_application(class)? else { return None };
         let Op::ICmp(asked) = operator.op else { return None };
         let answer = self.branches.about(left, inst).find_map(|claim| match claim {
-            Claim::Compares(known, other) if other == right => known.implied(asked),
+            Claim::Compares(known, other) if other == right => implied(known, asked),
             _ => None,
         })?;
         Some(self.terms.of_int(Int::bool(answer)))
@@ -135,6 +140,9 @@ impl Solver<'_> {
         let func = self.func;
         let block = func.block_of(terminator).expect("it is being visited");
         let condition = func.operand(terminator, 0);
+        if self.branches.loose.contains(condition) {
+            return;
+        }
         for (index, &target) in func.targets(terminator).iter().enumerate() {
             if self.options.original
                 || !self.live_blocks.contains(target)
@@ -156,7 +164,11 @@ impl Solver<'_> {
 
     pub(super) fn assume(&mut self, call: Inst) {
         let Some(block) = self.func.block_of(call).filter(|_| !self.options.original) else { return };
-        let claims = self.consequences(call, self.func.operand(call, 0), true);
+        let condition = self.func.operand(call, 0);
+        if self.branches.loose.contains(condition) {
+            return;
+        }
+        let claims = self.consequences(call, condition, true);
         if self.branches.set(self.branches.points[call] + 1..self.branches.scopes[block].end, claims) {
             self.schedule.touch_everything();
         }
@@ -171,31 +183,21 @@ impl Solver<'_> {
             let Some((part, truth)) = parts.pop() else { break };
             let known = Claim::Equals(Equal { class: self.terms.of_int(Int::bool(truth)), witness: None });
             claims.extend(self.subjects(guard, part).map(|subject| (subject, known)));
-            let is = |value, truth: bool| func.as_int(value).is_some_and(|int| int.is_one() == truth);
-            match (func[part].op, func.operands(part)) {
-                (Op::Binary(BinOp::And), &[a, b]) if truth => parts.extend([(a, true), (b, true)]),
-                (Op::Binary(BinOp::Or), &[a, b]) if !truth => parts.extend([(a, false), (b, false)]),
-                (Op::Binary(BinOp::Xor), &[a, b]) if is(b, true) => parts.push((a, !truth)),
-                (Op::Select, &[a, b, c]) if truth && is(c, false) => parts.extend([(a, true), (b, true)]),
-                (Op::Select, &[a, b, c]) if !truth && is(b, true) => parts.extend([(a, false), (c, false)]),
-                (Op::ICmp(pred), &[a, b]) => {
-                    let pred = if truth { pred } else { pred.negated() };
-                    // Equal pointers may differ in provenance.
-                    if pred == IntPred::Eq && func[a].ty.is_int() {
-                        self.equate(guard, a, b, &mut claims);
-                    }
-                    for left in self.subjects(guard, a) {
-                        for right in self.subjects(guard, b).chain(self.constant_at(b, guard)) {
-                            claims.push((left, Claim::Compares(pred, right)));
-                        }
-                    }
-                    for right in self.subjects(guard, b) {
-                        for left in self.subjects(guard, a).chain(self.constant_at(a, guard)) {
-                            claims.push((right, Claim::Compares(pred.swapped(), left)));
-                        }
-                    }
+            parts.extend(condition::parts(func, part, truth));
+            let Some((Op::ICmp(pred), a, b)) = condition::compare(func, part, truth) else { continue };
+            // Equal pointers may differ in provenance.
+            if pred == IntPred::Eq && func[a].ty.is_int() {
+                self.equate(guard, a, b, &mut claims);
+            }
+            for left in self.subjects(guard, a) {
+                for right in self.subjects(guard, b).chain(self.constant_at(b, guard)) {
+                    claims.push((left, Claim::Compares(pred, right)));
                 }
-                _ => {}
+            }
+            for right in self.subjects(guard, b) {
+                for left in self.subjects(guard, a).chain(self.constant_at(a, guard)) {
+                    claims.push((right, Claim::Compares(pred.swapped(), left)));
+                }
             }
         }
         claims

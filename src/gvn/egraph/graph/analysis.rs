@@ -8,8 +8,8 @@ use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
 
 use super::{Head, Node};
-use crate::facts::Facts;
-use crate::ir::{CastOp, Constant, Context, Flags, Int, IntPred, Op, Type};
+use crate::facts::{Facts, null};
+use crate::ir::{CastOp, Constant, Context, Flags, Int, Op, Type};
 use crate::rules::RuleId;
 
 pub type EGraph = egg::EGraph<Node, Analysis>;
@@ -101,8 +101,8 @@ impl Analysis {
         let facts = match (data.ty, constant) {
             (_, Constant::Int(int)) => Facts::constant(int),
             (Type::PTR, Constant::Zero) => Facts::constant(&Int::zero(data.facts.width())),
-            (Type::PTR, &Constant::Global(global)) if !self.ctx.globals[global].may_be_null => {
-                nonzero(data.facts.width())
+            (Type::PTR, &Constant::Global(global)) if null::is_never_at(&self.ctx.globals[global]) => {
+                null::nonzero(data.facts.width())
             }
             (Type::PTR, Constant::Expr(expr))
                 if let (Op::Cast(CastOp::IntToPtr), [(_, Constant::Int(address))]) = (expr.op, &expr.operands[..]) =>
@@ -114,10 +114,6 @@ impl Analysis {
         };
         Data { facts, constant: Some(index), ..data }
     }
-}
-
-pub fn nonzero(width: u32) -> Facts {
-    Facts::satisfying(IntPred::Ne, Facts::constant(&Int::zero(width)))
 }
 
 impl egg::Analysis<Node> for Analysis {

@@ -24,7 +24,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
 use self::analysis::{Analysis, EGraph};
-pub use self::analysis::{Data, Reason, nonzero};
+pub use self::analysis::{Data, Reason};
 use self::budget::Budgets;
 use self::forms::Form;
 pub use self::node::{Head, Node};

@@ -8,12 +8,10 @@ use smallvec::SmallVec;
 use super::{Graph, Head, Node, Reason};
 use crate::analysis::alias::{gep_offset, global_and_offset};
 use crate::analysis::memory::State;
+use crate::facts::members::{self, Insertion, Member};
 use crate::gvn::{Algebra, Class};
 use crate::ir::{CastOp, ConstExpr, Constant, Detail, Flags, Int, Op, Type, ValueData};
 use crate::semantics;
-
-/// How many `insertvalue`s an `extractvalue` looks through.
-const MAX_INSERTIONS: usize = 32;
 
 impl Graph<'_> {
     /// The pure operation `shape` on these operands.
@@ -115,19 +113,17 @@ impl Graph<'_> {
             Head::Detailed(_, detail) if let Detail::Path(path) = &self.details[detail as usize] => &**path,
             _ => &[],
         };
-        let (wanted, mut whole) = (path(node.head), node.operands[0]);
-        let is_insertion = |node: &&Node| matches!(node.head, Head::Detailed(Op::InsertValue, _));
-        for _ in 0..MAX_INSERTIONS {
-            let Some(&insertion) = self.nodes(whole).find(is_insertion) else { break };
-            if path(insertion.head) == wanted {
-                self.union(insertion.operands[1], id, Reason::Folding);
+        let insertion = |class| {
+            let found = self.nodes(class).find(|node| matches!(node.head, Head::Detailed(Op::InsertValue, _)))?;
+            Some(Insertion { path: path(found.head), whole: found.operands[0], member: found.operands[1] })
+        };
+        let whole = match members::find(node.operands[0], path(node.head), insertion) {
+            Member::Inserted(member) => {
+                self.union(member, id, Reason::Folding);
                 return;
             }
-            if path(insertion.head).iter().zip(wanted).all(|(a, b)| a == b) {
-                break;
-            }
-            whole = insertion.operands[0];
-        }
+            Member::SameAsIn(whole) => whole,
+        };
         // The other members of a constant may be poison.
         if let (Head::Constant(index), Head::Detailed(op, detail)) = (self.egraph.id_to_node(whole).head, node.head)
             && let (ty, constant) = &self.egraph.analysis.constants[index as usize]

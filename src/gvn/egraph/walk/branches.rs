@@ -2,6 +2,7 @@
 //!
 //! This is the store. [`conditions`](super::conditions) decides what goes into it.
 
+use cranelift_entity::EntitySet;
 use egg::Id;
 use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
@@ -10,14 +11,17 @@ use super::Val;
 use super::scoped::{self, Entry, Scoped};
 use crate::analysis::dom::DomTree;
 use crate::facts::Facts;
+use crate::facts::licences::loose_values;
+use crate::facts::outcomes::Outcomes;
 use crate::gvn::egraph::graph::Graph;
-use crate::ir::{Block, Flags, IntPred, Op};
+use crate::ir::{Block, Flags, Function, Op, Value};
 
 pub struct BranchFacts<'a> {
     dom: &'a DomTree,
+    loose: EntitySet<Value>,
     classes: Scoped<Knowledge>,
-    /// For a pair of classes, the set of ways in which they may compare.
-    compares: Scoped<u8>,
+    /// For a pair of classes, how they may compare.
+    compares: Scoped<Outcomes>,
     /// Numbers the keys of `compares`.
     pairs: IndexSet<Pair, FxBuildHasher>,
 }
@@ -38,39 +42,30 @@ pub struct Mark {
     compares: scoped::Mark,
 }
 
-/// The ways in which two values can compare so that `op` is true. Floats are equal, greater, less
-/// or unordered. Integers are equal, or else less or greater as signed and as unsigned.
-fn ways(op: Op) -> Option<u8> {
-    use IntPred::*;
-    const EQUAL: u8 = 1;
-    Some(match op {
-        Op::FCmp(pred) => pred as u8,
-        Op::ICmp(Eq) => EQUAL,
-        Op::ICmp(Slt) => 0b00110,
-        Op::ICmp(Sgt) => 0b11000,
-        Op::ICmp(Ult) => 0b01010,
-        Op::ICmp(Ugt) => 0b10100,
-        Op::ICmp(pred) => !ways(Op::ICmp(pred.negated()))? & 0b11111,
-        _ => return None,
-    })
-}
-
-/// The ways of two integers with the same sign.
-const SAME_SIGN: u8 = 0b10011;
-
-/// The one or two pairs of classes that a compare is about, each with the ways that make it true.
-fn pairs_of(graph: &Graph, op: Op, a: Val, b: Val) -> impl Iterator<Item = (Pair, u8)> + use<> {
+/// The one or two pairs of classes that a compare is about, each with the outcomes that make it true.
+fn pairs_of(graph: &Graph, op: Op, a: Val, b: Val) -> impl Iterator<Item = (Pair, Outcomes)> + use<> {
     let key = |a: Id, b: Id| {
         let (a, b) = (graph.find(a), graph.find(b));
-        Some(if a <= b { ((a, b), ways(op)?) } else { ((b, a), ways(op.commuted()?)?) })
+        Some(if a <= b { ((a, b), Outcomes::of(op)?) } else { ((b, a), Outcomes::of(op.commuted()?)?) })
     };
     let (plain, sharp) = (key(a.plain, b.plain), key(a.sharp, b.sharp));
     plain.into_iter().chain(sharp.filter(|_| sharp != plain))
 }
 
 impl<'a> BranchFacts<'a> {
-    pub fn new(dom: &'a DomTree) -> Self {
-        BranchFacts { dom, classes: Scoped::new(), compares: Scoped::new(), pairs: IndexSet::default() }
+    pub fn new(func: &Function, dom: &'a DomTree) -> Self {
+        BranchFacts {
+            dom,
+            loose: loose_values(func),
+            classes: Scoped::new(),
+            compares: Scoped::new(),
+            pairs: IndexSet::default(),
+        }
+    }
+
+    /// Whether what is learnt of `value` may be filed under its classes.
+    pub fn speaks_for_class(&self, value: Value) -> bool {
+        !self.loose.contains(value)
     }
 
     /// `class` must be a root.
@@ -87,22 +82,21 @@ impl<'a> BranchFacts<'a> {
 
     /// Learns that `a op b` is true.
     pub fn learn_compare(&mut self, graph: &Graph, from: Block, op: Op, a: Val, b: Val) {
-        for (pair, ways) in pairs_of(graph, op, a, b) {
-            let old = self.pair(from, pair).map_or(u8::MAX, |entry| entry.value);
+        for (pair, outcomes) in pairs_of(graph, op, a, b) {
+            let possible = self.pair(from, pair).map_or(outcomes, |old| old.value & outcomes);
             let key = self.pairs.insert_full(pair).0;
-            self.compares.insert(self.dom, from, key, old & ways);
+            self.compares.insert(self.dom, from, key, possible);
         }
     }
 
     /// The answer to `a op b`, if earlier compares of the same operands settle it.
     pub fn answer(&self, graph: &Graph, at: Block, op: Op, a: Val, b: Val) -> Option<bool> {
-        pairs_of(graph, op, a, b).find_map(|(pair, ways)| {
+        pairs_of(graph, op, a, b).find_map(|(pair, outcomes)| {
             let mut possible = self.pair(at, pair)?.value;
             if Facts::flags_implied(op, &[a.facts, b.facts]).contains(Flags::SAMESIGN) {
-                possible &= SAME_SIGN;
+                possible = possible & Outcomes::SAME_SIGN;
             }
-            let (may_hold, may_fail) = (possible & ways != 0, possible & !ways != 0);
-            (!may_hold || !may_fail).then_some(may_hold)
+            possible.answer(outcomes)
         })
     }
 
@@ -111,7 +105,7 @@ impl<'a> BranchFacts<'a> {
         pairs_of(graph, op, a, b).find_map(|(pair, _)| Some(self.pair(at, pair)?.from))
     }
 
-    fn pair(&self, at: Block, pair: Pair) -> Option<&Entry<u8>> {
+    fn pair(&self, at: Block, pair: Pair) -> Option<&Entry<Outcomes>> {
         self.compares.get(self.dom, at, self.pairs.get_index_of(&pair)?)
     }
 

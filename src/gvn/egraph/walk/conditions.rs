@@ -6,10 +6,8 @@
 use super::Val;
 use super::branches::Knowledge;
 use super::env::Env;
-use super::operations::Operation;
-use crate::facts::Facts;
-use crate::gvn::egraph::graph::nonzero;
-use crate::ir::{BinOp, Block, CastOp, Flags, Inst, Int, IntPred, Op, Type, Value};
+use crate::facts::{Facts, Operation, condition, null};
+use crate::ir::{Block, Inst, IntPred, Op, Type, Value};
 
 /// How far beneath a condition its consequences are followed.
 const MAX_DEPTH: u32 = 6;
@@ -40,34 +38,29 @@ impl<'e, 'a, 'r> Learner<'e, 'a, 'r> {
     pub fn edge(&mut self, from: Block, to: Block) {
         let func = self.env.func;
         let end = func.terminator(from);
-        match (func[end].op, func.targets(end)) {
-            (Op::Branch, &[then, otherwise]) if then != otherwise => self.truth(func.operand(end, 0), to == then),
-            (Op::Switch, _) => match self.env.edges.cases(from, to) {
+        if let Some((condition, truth)) = condition::on_edge(func, from, to) {
+            self.truth(condition, truth);
+        } else if func[end].op == Op::Switch {
+            match self.env.edges.cases(from, to) {
                 cases if cases.width() > 64 => self.wide_case(end, to),
                 cases => self.facts(func.operand(end, 0), cases, 0),
-            },
-            _ => {}
+            }
         }
     }
 
     /// `condition` is `truth`, and is not poison.
     pub fn truth(&mut self, condition: Value, truth: bool) {
-        self.facts(condition, Facts::constant(&Int::bool(truth)), 0);
+        self.facts(condition, Facts::truth(truth), 0);
     }
 
     /// This load or store has run, so its pointer is not null.
     pub fn access(&mut self, access: Inst) {
         let func = self.env.func;
-        let mut pointer = func.operand(access, func.operands(access).len() - 1);
-        for _ in 0..MAX_DEPTH {
-            if func[pointer].op != Op::Gep || !func[pointer].flags.contains(Flags::INBOUNDS) {
-                break;
-            }
-            pointer = func.operand(pointer, 0);
-        }
-        let facts = self.env.bindings[pointer].val.facts;
-        if func[pointer].ty == Type::PTR && facts.is_unknown() && self.env.null_is_invalid() {
-            self.facts(pointer, nonzero(facts.width()), MAX_DEPTH);
+        let steps = std::iter::successors(null::ruled_out_by(func, access), |&it| null::shared_with(func, it));
+        let Some(base) = steps.take(MAX_DEPTH as usize + 1).last() else { return };
+        let facts = self.env.bindings[base].val.facts;
+        if facts.is_unknown() {
+            self.facts(base, null::nonzero(facts.width()), MAX_DEPTH);
         }
     }
 
@@ -76,11 +69,16 @@ impl<'e, 'a, 'r> Learner<'e, 'a, 'r> {
         let func = self.env.func;
         let mut edges = func.targets(switch).iter().enumerate().filter(|&(_, &target)| target == to);
         if let (Some((case @ 1.., _)), None) = (edges.next(), edges.next())
-            && self.env.graph.options().branch_facts
+            && self.may_learn_of(func.operand(switch, 0))
         {
             let Val { plain, facts, .. } = self.env.defined(func.operand(switch, case));
             self.file(func.operand(switch, 0), Knowledge { facts, same_as: Some(plain) });
         }
+    }
+
+    fn may_learn_of(&self, value: Value) -> bool {
+        let env = &*self.env;
+        env.graph.options().branch_facts && env.func[value].op != Op::Const && env.branches.speaks_for_class(value)
     }
 
     fn value(&mut self, value: Value) -> Val {
@@ -90,7 +88,7 @@ impl<'e, 'a, 'r> Learner<'e, 'a, 'r> {
     /// `value` is not poison, and is one of `facts`.
     fn facts(&mut self, value: Value, facts: Facts, depth: u32) {
         let data = &self.env.func[value];
-        if !self.env.graph.options().branch_facts || facts.is_unknown() || data.op == Op::Const {
+        if !self.may_learn_of(value) || facts.is_unknown() {
             return;
         }
         let old = self.value(value).facts;
@@ -119,36 +117,16 @@ impl<'e, 'a, 'r> Learner<'e, 'a, 'r> {
     /// Passes facts about a result on to the operands.
     fn operands(&mut self, value: Value, facts: Facts, depth: u32) {
         let func = self.env.func;
-        let Some(Operation { op, flags, operands }) = Operation::of(func, value) else {
+        let Some(operation) = Operation::of(func, value) else {
             return self.phi_input(value, facts, depth);
         };
-        let truth = facts.as_constant().map(|truth| truth.is_one());
-        match (op, operands) {
-            (Op::ICmp(_) | Op::FCmp(_), &[a, b]) if let Some(truth) = truth => self.compare(op, truth, a, b, depth),
-            (Op::Select, &[condition, a, b]) => {
-                let [may_be_a, may_be_b] = [a, b].map(|arm| !self.value(arm).facts.meet(facts).is_empty());
-                if may_be_a != may_be_b {
-                    self.facts(condition, Facts::constant(&Int::bool(may_be_a)), depth);
-                    self.facts(if may_be_a { a } else { b }, facts, depth);
-                }
-            }
-            (Op::Cast(cast), &[source]) if let Some(width) = func[source].ty.int_width() => {
-                let inverse = match cast {
-                    CastOp::ZExt | CastOp::SExt => CastOp::Trunc,
-                    CastOp::Trunc if flags.contains(Flags::NUW) => CastOp::ZExt,
-                    _ => return,
-                };
-                self.facts(source, Facts::transfer(Op::Cast(inverse), Flags::empty(), width, &[facts]), depth);
-            }
-            (Op::Binary(op @ (BinOp::And | BinOp::Or | BinOp::Xor | BinOp::Add | BinOp::Sub)), &[a, b]) => {
-                for (is_first, own, other) in [(true, a, b), (false, b, a)] {
-                    if func[own].op != Op::Const {
-                        let other = self.value(other).facts;
-                        self.facts(own, operand_facts(op, facts, other, is_first), depth);
-                    }
-                }
-            }
-            _ => {}
+        if let Some(truth) = facts.as_constant()
+            && let Some((op, a, b)) = condition::compare(func, value, truth.is_one())
+        {
+            return self.compare(op, a, b, depth);
+        }
+        for (operand, facts) in condition::operands(func, operation, facts, |it| self.value(it).facts) {
+            self.facts(operand, facts, depth);
         }
     }
 
@@ -166,19 +144,14 @@ impl<'e, 'a, 'r> Learner<'e, 'a, 'r> {
         self.facts(input, facts, depth);
         // The arm of `a && b` that computes `b` lies behind the test of `a`.
         if let &[above] = func.preds(pred)
-            && func[func.terminator(above)].op == Op::Branch
+            && let Some((condition, truth)) = condition::on_edge(func, above, pred)
         {
-            let truth = Facts::constant(&Int::bool(func.succs(above)[0] == pred));
-            self.facts(func.operand(func.terminator(above), 0), truth, depth);
+            self.facts(condition, Facts::truth(truth), depth);
         }
     }
 
-    fn compare(&mut self, op: Op, truth: bool, a: Value, b: Value, depth: u32) {
-        let op = match op {
-            Op::ICmp(pred) if !truth => Op::ICmp(pred.negated()),
-            Op::FCmp(pred) if !truth => Op::FCmp(pred.negated()),
-            op => op,
-        };
+    /// `a op b` is true.
+    fn compare(&mut self, op: Op, a: Value, b: Value, depth: u32) {
         let (left, right) = (self.value(a), self.value(b));
         self.env.branches.learn_compare(self.env.graph, self.at, op, left, right);
         let Op::ICmp(pred) = op else { return };
@@ -198,23 +171,5 @@ impl<'e, 'a, 'r> Learner<'e, 'a, 'r> {
         if val.sharp != leader.sharp && !self.env.is_constant(val.sharp) {
             self.file(follower, Knowledge { facts: val.facts, same_as: Some(leader.sharp) });
         }
-    }
-}
-
-/// What one operand of a bitwise operation, a sum or a difference is, given the result and the other operand.
-fn operand_facts(op: BinOp, result: Facts, other: Facts, is_first: bool) -> Facts {
-    let binary = |op, a, b| Facts::transfer(Op::Binary(op), Flags::empty(), result.width(), &[a, b]);
-    let with_bits = |zeros: Int, ones: Int| {
-        let cleared = binary(BinOp::And, Facts::unknown(result.width()), Facts::constant(&zeros.not()));
-        binary(BinOp::Or, cleared, Facts::constant(&ones))
-    };
-    match op {
-        BinOp::And => with_bits(result.known_zeros().and(&other.known_ones()), result.known_ones()),
-        BinOp::Or => with_bits(result.known_zeros(), result.known_ones().and(&other.known_zeros())),
-        BinOp::Xor => binary(BinOp::Xor, result, other),
-        BinOp::Add => binary(BinOp::Sub, result, other),
-        BinOp::Sub if is_first => binary(BinOp::Add, result, other),
-        BinOp::Sub => binary(BinOp::Sub, other, result),
-        _ => Facts::unknown(result.width()),
     }
 }

@@ -10,10 +10,10 @@ use super::findings::{self, Finding, Findings};
 use super::{Binding, Val, Why, undoable};
 use crate::analysis::dom::DomTree;
 use crate::analysis::loops::Loops;
-use crate::facts::{self, Facts};
+use crate::facts::{self, Facts, null};
 use crate::gvn::Known;
-use crate::gvn::egraph::graph::{Graph, nonzero};
-use crate::ir::{Attr, Block, Constant, Function, MdKind, Op, Type, Use, Value};
+use crate::gvn::egraph::graph::Graph;
+use crate::ir::{Block, Constant, Function, Op, Type, Use, Value};
 
 pub struct Env<'a, 'r> {
     pub func: &'a Function,
@@ -48,7 +48,7 @@ impl<'a, 'r> Env<'a, 'r> {
             loops,
             graph,
             bindings: Bindings::with_capacity(func.value_capacity()),
-            branches: BranchFacts::new(dom),
+            branches: BranchFacts::new(func, dom),
             edges: Edges::new(func),
             findings: Findings::new(is_traced),
         }
@@ -120,16 +120,8 @@ impl Env<'_, '_> {
             let may_declare = data.op == Op::Arg || data.call().is_some() || !data.metadata.is_empty();
             return if may_declare { facts::declared(func, value) } else { Facts::unknown(width) };
         }
-        let attrs = func.arg_attrs(value).map_or_else(|| func.result_attrs(value), |attrs| attrs.known);
-        let points_at_something = data.op == Op::Alloca || attrs.contains(Attr::DEREFERENCEABLE);
-        let is_nonnull = attrs.contains(Attr::NONNULL)
-            || data.attachment(MdKind::NONNULL).is_some()
-            || points_at_something && self.null_is_invalid();
-        if is_nonnull { nonzero(width) } else { Facts::unknown(width) }
-    }
-
-    pub fn null_is_invalid(&self) -> bool {
-        !self.func.signature().attrs.has(Attr::NULL_POINTER_IS_VALID)
+        let is_nonnull = null::is_never(func, value) || null::is_promised_away(func, value);
+        if is_nonnull { null::nonzero(width) } else { Facts::unknown(width) }
     }
 }
 

@@ -251,7 +251,7 @@ impl Walk<'_, '_> {
             trace::note_premises(env, at, inst, &operands);
         }
         match data.op {
-            Op::Load | Op::Store if data.is_simple_access() => Learner::new(env, at).access(inst),
+            Op::Load | Op::Store => Learner::new(env, at).access(inst),
             Op::Call if func.builtin(inst) == Some(Builtin::Assume) => {
                 Learner::new(env, at).truth(func.operand(inst, 0), true);
             }

@@ -6,37 +6,11 @@ use super::env::Env;
 use super::joins::Joins;
 use super::refine::refine;
 use super::{Val, Why};
-use crate::facts::Facts;
-use crate::gvn::egraph::graph::nonzero;
-use crate::ir::{Block, Detail, Flags, Function, Inst, Int, Op, Type, Value};
+use crate::facts::{Facts, Operation, null};
+use crate::ir::{Block, Function, Inst, Op, Type, Value};
 
 /// How many users of a pointer are searched for a compare.
 const USERS_SEARCHED: usize = 8;
-
-/// An operation as the rules know it.
-#[derive(Clone, Copy)]
-pub struct Operation<'a> {
-    pub op: Op,
-    pub flags: Flags,
-    pub operands: &'a [Value],
-}
-
-impl<'a> Operation<'a> {
-    /// A field of a `*.with.overflow` counts as an operation on that call's operands.
-    pub fn of(func: &'a Function, value: Value) -> Option<Self> {
-        let data = &func[value];
-        match (data.op, &data.detail) {
-            (Op::ExtractValue, Detail::Path(path)) => {
-                let call = func.operand(value, 0);
-                let Op::Intrinsic(intrinsic) = func[call].op else { return None };
-                let op = if path[0] == 0 { Op::Binary(intrinsic.checked_op()?.0) } else { func[call].op };
-                Some(Operation { op, flags: Flags::empty(), operands: func.operands(call) })
-            }
-            (Op::Gep | Op::InsertValue, _) => None,
-            (op, _) => op.is_pure().then(|| Operation { op, flags: data.flags, operands: func.operands(value) }),
-        }
-    }
-}
 
 pub fn bind(env: &mut Env, joins: &Joins, at: Block, inst: Inst, operands: &[Val]) {
     let func = env.func;
@@ -54,10 +28,8 @@ pub fn bind(env: &mut Env, joins: &Joins, at: Block, inst: Inst, operands: &[Val
 fn address_or_aggregate(env: &mut Env, inst: Inst, operands: &[Val]) -> Val {
     let data = &env.func[inst];
     let mut val = env.both(operands, |graph, ids| graph.operation(data, ids));
-    // An `inbounds` step neither leaves null nor arrives there.
-    let is_inbounds = data.ty == Type::PTR && data.flags.contains(Flags::INBOUNDS);
-    if is_inbounds && env.null_is_invalid() && is_compared(env.func, inst) {
-        let (base, nonnull) = (operands[0], nonzero(val.facts.width()));
+    if null::shared_with(env.func, inst).is_some() && is_compared(env.func, inst) {
+        let (base, nonnull) = (operands[0], null::nonzero(val.facts.width()));
         if nonnull.contains(&base.facts) || env.graph.distance(base.plain, val.plain).is_some_and(|it| it != 0) {
             val.facts = nonnull;
         }
@@ -93,7 +65,7 @@ fn evaluate(env: &mut Env, joins: &Joins, at: Block, inst: Inst, operation: Oper
     if let (Op::ICmp(_) | Op::FCmp(_), Type::BOOL, &[a, b]) = (operation.op, ty, operands)
         && let Some(answer) = env.branches.answer(env.graph, at, operation.op, a, b)
     {
-        val.facts = Facts::constant(&Int::bool(answer));
+        val.facts = Facts::truth(answer);
     }
     val.facts = env.narrow(at, val).facts;
     if val.facts.as_constant().is_some() {

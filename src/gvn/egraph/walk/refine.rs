@@ -8,8 +8,7 @@ use egg::Id;
 
 use super::Val;
 use super::env::Env;
-use super::operations::Operation;
-use crate::facts::Facts;
+use crate::facts::{Facts, Operation};
 use crate::ir::{Block, Constant, Context, Flags, Op, Type, Value};
 use crate::rules::{Builder, RuleId, Scope, Shape, Terms};
 

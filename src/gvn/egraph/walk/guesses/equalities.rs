@@ -8,11 +8,11 @@ use egg::Id;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
+use crate::facts::Operation;
 use crate::gvn::egraph::walk::Val;
 use crate::gvn::egraph::walk::env::Env;
 use crate::gvn::egraph::walk::findings::Finding;
 use crate::gvn::egraph::walk::inputs::Inputs;
-use crate::gvn::egraph::walk::operations::Operation;
 use crate::gvn::egraph::walk::trace::{Check, Refutation};
 use crate::ir::{BinOp, Block, CastOp, Inst, Int, Op, Type, Value};
 
