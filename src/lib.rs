@@ -25,14 +25,15 @@
 //! | `text` | LLVM's text to `ir` and back, losing nothing | |
 //! | `semantics` | One operation on known values, with poison and undefined behaviour | |
 //! | `facts` | Known bits and ranges | |
-//! | `analysis` | Dominators, loops, trip counts, aliases, memory SSA; the verifier | How to edit |
+//! | `analysis` | Dominators, loops, frequencies, trip counts, aliases, memory SSA; the verifier | How to edit |
 //! | `rules` | Rule files to typed rules, and the matcher | egg, SMT |
 //! | `interp` | Runs a module | Any analysis or pass |
 //! | `prove` | Checks a rule by testing or with z3 | Any analysis or pass |
 //! | `edit` | Shared surgery: edges, copies, SSA repair, regions | |
 //! | [`view`] | The read-only view of a function that other crates get | How to edit |
 //! | `gvn` | [`Strategy`], `Numbering`, the poison test and the eliminator; the strategies `classic` and `egraph` | Only `egraph` names egg, and no strategy another |
-//! | `cfg` | `shrink`, `unroll`, `taildup`, `dce` and the other control-flow passes | The e-graph, which they are handed as a function |
+//! | `cfg` | `shrink`, `unroll`, `taildup`, `rotate` and `dce`, which change edges | The e-graph, which they are handed as a function |
+//! | `scalar` | `mem2reg`, `dse`, `promote`, `indvars`, `addresses`, `sink` and `place`, which need no numbering | `gvn`, `cfg` |
 //! | `pre` | Code motion over any `Numbering` | Which strategy made it |
 //! | `pipeline` | The [`Registry`] of passes, other programs among them, and how a list of them runs | |
 //! | `fuzz`, `experiment` | The fuzzer and reducer; `diff`, `classes` and `compare` | |
@@ -54,6 +55,7 @@ mod pipeline;
 mod pre;
 mod prove;
 mod rules;
+mod scalar;
 mod semantics;
 mod stats;
 mod text;

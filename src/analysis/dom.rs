@@ -2,8 +2,11 @@
 //!
 //! Unreachable blocks are not in the tree: they dominate nothing, and nothing dominates them.
 
+use std::sync::OnceLock;
+
 use cranelift_entity::{SecondaryMap, packed_option::PackedOption};
 
+use super::loops::Loops;
 use super::order::Order;
 use crate::ir::{Block, Function};
 
@@ -21,6 +24,7 @@ pub struct DomTree {
     pub order: Order,
     nodes: SecondaryMap<Block, Node>,
     preorder: Vec<Block>,
+    loops: OnceLock<Loops>,
 }
 
 impl DomTree {
@@ -44,7 +48,12 @@ impl DomTree {
             preorder[start as usize] = block;
             nodes[block] = Node { idom: blocks[parent].into(), start, size, depth: nodes[blocks[parent]].depth + 1 };
         }
-        DomTree { order, nodes, preorder }
+        DomTree { order, nodes, preorder, loops: OnceLock::new() }
+    }
+
+    /// The loop forest, which is built on first use. `func` must still have the edges that the tree was made from.
+    pub fn loops(&self, func: &Function) -> &Loops {
+        self.loops.get_or_init(|| Loops::new(func, &self.order))
     }
 
     pub fn is_reachable(&self, block: Block) -> bool {

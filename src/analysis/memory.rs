@@ -13,7 +13,6 @@ use smallvec::SmallVec;
 
 use super::alias::{Address, Aliases, Location, Place, Tags};
 use super::dom::DomTree;
-use super::loops::Loops;
 use crate::ir::{Attr, Block, Builtin, Function, Inst, ModRef, Op, Value};
 
 /// How many states one query may look at.
@@ -171,7 +170,7 @@ impl MemorySsa {
         if !order.blocks().iter().any(|&from| func.succs(from).iter().any(|&to| order.is_back_edge(from, to))) {
             return changing;
         }
-        let loops = Loops::new(func, order);
+        let loops = dom.loops(func);
         for &block in order.blocks() {
             let Some(id) = loops.innermost(block) else { continue };
             for inst in func.insts(block) {

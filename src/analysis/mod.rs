@@ -1,7 +1,9 @@
 //! Read-only facts about one function. Each is a snapshot, to be made again after an edit.
 
+pub mod accesses;
 pub mod alias;
 pub mod dom;
+pub mod frequency;
 pub mod loops;
 pub mod memory;
 pub mod order;

@@ -8,6 +8,7 @@
 
 use cranelift_entity::{EntitySet, SecondaryMap};
 
+use crate::analysis::accesses::{MAX_ADDRESS_DEPTH, slot_of};
 use crate::analysis::order::Order;
 use crate::edit;
 use crate::ir::*;
@@ -15,8 +16,6 @@ use crate::stats::Log;
 
 /// Folding a branch can decide another in a loop, and liveness can come round a back edge.
 const MAX_ROUNDS: usize = 8;
-/// How many `getelementptr`s may lie between a write and its slot.
-const MAX_ADDRESS_DEPTH: usize = 8;
 
 pub fn run(func: &mut Function, log: &mut Log) {
     let order = remove_dead_paths(func, log);
@@ -157,6 +156,7 @@ impl<'a> Liveness<'a> {
                 }
                 arrivals[block] = Some(first);
             }
+            // A branch that was spared may matter after all, now that another does.
             if !(marked && spared) {
                 return round < MAX_ROUNDS;
             }
@@ -180,9 +180,7 @@ fn is_effect(func: &Function, inst: Inst) -> bool {
 }
 
 fn writes_slot(func: &Function, inst: Inst) -> bool {
-    let base = |&address: &Value| (func[address].op == Op::Gep).then(|| func.operand(address, 0));
-    let mut addresses = std::iter::successors(written_address(func, inst), base).take(MAX_ADDRESS_DEPTH + 1);
-    addresses.any(|address| func[address].op == Op::Alloca)
+    written_address(func, inst).is_some_and(|address| slot_of(func, address).is_some())
 }
 
 /// The address that `inst` writes to, if it has no other effect.

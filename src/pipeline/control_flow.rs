@@ -3,7 +3,7 @@
 use super::list::List;
 use super::{Pass, Registry, simple};
 use crate::Error;
-use crate::cfg::{Optimize, dce, indvars, mem2reg, shrink, sink, taildup, unroll};
+use crate::cfg::{Optimize, dce, rotate, shrink, taildup, unroll};
 use crate::ir::{Block, Function};
 use crate::params::Params;
 use crate::stats::Log;
@@ -13,9 +13,6 @@ pub(super) fn register(registry: &mut Registry) {
     registry.add_pass("unroll", unroll);
     registry.add_pass("taildup", taildup);
     registry.add_pass("rotate", rotate);
-    registry.add_pass("indvars", indvars);
-    registry.add_pass("sink", |_, _| simple(sink::run));
-    registry.add_pass("mem2reg", |_, _| simple(mem2reg::run));
     registry.add_pass("dce", |_, _| simple(dce::run));
 }
 
@@ -70,10 +67,5 @@ fn taildup(params: &mut Params, list: &mut List) -> Result<Pass, Error> {
 
 fn rotate(params: &mut Params, _: &mut List) -> Result<Pass, Error> {
     let limit = params.number("limit", 16)?;
-    with_regions(params, move |func, _, log| Ok(taildup::rotate::run(func, limit, log)))
-}
-
-fn indvars(params: &mut Params, _: &mut List) -> Result<Pass, Error> {
-    let options = indvars::Options { widen: params.switch("widen", true), reduce: params.switch("reduce", true) };
-    simple(move |func, log| indvars::run(func, options, log))
+    with_regions(params, move |func, _, log| Ok(rotate::run(func, limit, log)))
 }

@@ -17,6 +17,7 @@ mod parallel;
 mod registry;
 mod report;
 mod rules;
+mod scalar;
 mod strategy;
 mod stream;
 

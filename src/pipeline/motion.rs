@@ -1,19 +1,16 @@
 //! The passes that move code, made from their options.
 
 use super::list::List;
-use super::{Pass, Registry, simple};
+use super::{Pass, Registry};
 use crate::Error;
 use crate::analysis::dom::DomTree;
+use crate::edit::SplitEdges;
 use crate::params::Params;
-use crate::pre::{self, Doubts, Options, SplitEdges};
+use crate::pre::{self, Doubts, Options};
 
 pub(super) fn register(registry: &mut Registry) {
     registry.add_pass("pre", pre);
     registry.add_pass("hoist", hoist);
-    registry.add_pass("promote", |_, _| simple(pre::promote::run));
-    registry.add_pass("addresses", |_, _| simple(pre::addresses::run));
-    registry.add_pass("place", |_, _| simple(pre::place::run));
-    registry.add_pass("dse", |_, _| simple(pre::dse::run));
 }
 
 fn pre(params: &mut Params, list: &mut List) -> Result<Pass, Error> {

@@ -7,7 +7,7 @@ use smol_str::SmolStr;
 
 use super::list::List;
 use super::strategy::{self, Numberer};
-use super::{Action, Pass, classic, control_flow, egraph, motion};
+use super::{Action, Pass, classic, control_flow, egraph, motion, scalar};
 use crate::params::Params;
 use crate::{Error, Strategy};
 
@@ -43,6 +43,7 @@ impl Registry {
             classic::register(&mut registry);
             motion::register(&mut registry);
             control_flow::register(&mut registry);
+            scalar::register(&mut registry);
             registry
         });
         BUILTIN.clone()

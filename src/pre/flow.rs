@@ -49,7 +49,7 @@ struct Node {
 /// The shape of a function. It stays true while instructions move, as long as no edge changes.
 pub struct Flow<'a> {
     pub dom: &'a DomTree,
-    pub loops: Loops,
+    pub loops: &'a Loops,
     live: &'a EntitySet<Block>,
     with_exit: EntitySet<Loop>,
     nodes: SecondaryMap<Block, Node>,
@@ -59,7 +59,7 @@ pub struct Flow<'a> {
 
 impl<'a> Flow<'a> {
     pub fn new(func: &Function, dom: &'a DomTree, live: &'a EntitySet<Block>) -> Self {
-        let loops = Loops::new(func, &dom.order);
+        let loops = dom.loops(func);
         let mut with_exit = EntitySet::new();
         let mut nodes = SecondaryMap::<Block, Node>::with_capacity(func.block_capacity());
         let mut indices = SecondaryMap::with_default(Point::ADDED);
@@ -146,7 +146,8 @@ impl<'a> Flow<'a> {
                 let first = computes(block);
                 if may_trap && self.nodes[block].first_stop < first.unwrap_or(u32::MAX) {
                     return false;
-                } else if first.is_some() {
+                }
+                if first.is_some() {
                     continue;
                 }
             }
@@ -155,12 +156,14 @@ impl<'a> Flow<'a> {
                 return false;
             }
             for &succ in func.succs(block).iter().filter(|&&succ| self.live.contains(succ)) {
-                let may_spin = self.dom.order.is_back_edge(block, succ)
-                    && (may_trap || self.loops.headed_by(succ).is_none_or(|id| !self.with_exit.contains(id)));
+                // Any loop might not end. For a value that cannot trap, only one without an exit counts.
+                let is_endless = || self.loops.headed_by(succ).is_none_or(|id| !self.with_exit.contains(id));
+                let may_spin = self.dom.order.is_back_edge(block, succ) && (may_trap || is_endless());
                 if may_spin || !self.dom.strictly_dominates(from.block, succ) {
                     return false;
                 }
-                if std::mem::replace(&mut self.nodes[succ].seen, self.walks) != self.walks {
+                if self.nodes[succ].seen != self.walks {
+                    self.nodes[succ].seen = self.walks;
                     stack.push(succ);
                 }
             }

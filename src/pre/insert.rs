@@ -2,195 +2,226 @@
 
 use smallvec::SmallVec;
 
+use super::Options;
+use super::expr::{Drops, Expr, Twin, is_tuple};
 use super::flow::Point;
-use super::leaders::Place;
-use super::search::{Input, Plan};
-use super::values::{Expr, Fit};
-use super::{Motion, Refusal};
+use super::refusal::Refusal;
+use super::search::{Input, Plan, Search};
+use super::translate::{self, OnEntry, Translator, is_draft};
+use super::values::Values;
 use crate::edit;
 use crate::ir::{BinOp, Block, CastOp, Function, Inst, Op, Value, ValueData};
 
 /// How many joins above an instruction are tried.
 const MAX_JOINS: usize = 3;
 
-pub fn is_tuple(func: &Function, inst: Inst) -> bool {
-    func.ctx.types.compound(func.ctx.types.scalar(func[inst].ty)).is_some()
+/// Owns the phis that it makes.
+pub struct Inserter {
+    options: Options,
+    translator: Translator,
+    phis: Vec<Inst>,
 }
 
-impl Motion<'_> {
-    pub(super) fn remove_partial_redundancy(&mut self, expr: &Expr, round: usize) -> Result<(), Refusal> {
-        let (inst, mut outcome) = (expr.shape, Err(Refusal::Unavailable));
-        let has_twins = expr.class.is_some_and(|class| self.leaders.count(class) > 1);
-        let mut below = Some(self.block_of(inst));
-        for _ in 0..MAX_JOINS {
-            let Some(join) = below.and_then(|block| self.flow.join_above(block)) else { break };
-            let Some(varies) = self.varies(expr, join) else { break };
-            // A load may be its own leader on some of the ways round a loop.
-            let comes_round = self.flow.loops.headed_by(join).is_some()
-                && (self.func[inst].op == Op::Load || self.func.preds(join).len() > 2);
-            if varies || has_twins || comes_round {
-                if !self.is_unchanged(expr, self.memory.at_start(join), self.state_at(inst)) {
-                    break;
-                }
-                outcome = self.insert_at(expr, join);
-                self.discard_drafts();
-            }
-            if varies || outcome != Err(Refusal::Unavailable) {
-                break;
-            }
-            below = self.flow.dom.idom(join);
-        }
-        outcome.inspect(|()| self.count_partial_redundancy(inst, round))
+impl Inserter {
+    pub fn new(options: Options) -> Inserter {
+        Inserter { options, translator: Translator::default(), phis: Vec::new() }
     }
 
-    fn insert_at(&mut self, expr: &Expr, join: Block) -> Result<(), Refusal> {
-        let inst = expr.shape;
-        let (twins, is_tuple) = (self.anticipation(expr, Point::start(join)), is_tuple(self.func, inst));
-        let mut plan = match twins {
-            Some(_) => self.plan(expr, join, true)?,
-            None => self.plan(expr, join, false).ok().filter(|_| !is_tuple).ok_or(Refusal::NotAnticipated)?,
+    pub fn phis_made(&self) -> usize {
+        self.phis.len()
+    }
+
+    /// Tries the joins above the instruction, nearest first, for as long as `expr` means the same at each.
+    pub fn remove_partial_redundancy(&mut self, values: &mut Values, expr: &Expr) -> Result<(), Refusal> {
+        let has_twins = values.count_filed(expr) > 1;
+        let mut below = Some(values.block_of(expr.inst));
+        for _ in 0..MAX_JOINS {
+            let Some(join) = below.and_then(|block| values.flow.join_above(block)) else { break };
+            let varies = match translate::on_entry(values, expr, join) {
+                OnEntry::Unknown => break,
+                on_entry => on_entry == OnEntry::Varies,
+            };
+            // An instruction may be its own leader on some of the ways round a loop.
+            let comes_round = values.flow.loops.headed_by(join).is_some()
+                && (expr.is_load(values.func) || values.func.preds(join).len() > 2);
+            if varies || has_twins || comes_round {
+                if !values.is_unchanged_since(expr, values.memory.ssa.at_start(join)) {
+                    break;
+                }
+                let outcome = self.insert_at(values, expr, join);
+                self.translator.discard_drafts(values.func);
+                if varies || outcome != Err(Refusal::Unavailable) {
+                    return outcome;
+                }
+            }
+            below = values.flow.dom.idom(join);
+        }
+        Err(Refusal::Unavailable)
+    }
+
+    /// Deletes the phis that turned out to be needless.
+    pub fn sweep(self, func: &mut Function) {
+        for phi in self.phis {
+            if func.block_of(phi).is_some() && edit::delete_if_dead(func, phi) == 0 {
+                edit::remove_if_single_valued(func, phi);
+            }
+        }
+    }
+
+    fn plan(&mut self, values: &mut Values, expr: &Expr, join: Block, may_copy: bool) -> Result<Plan, Refusal> {
+        Search::new(values, &mut self.translator, self.options.speculate).plan(expr, join, may_copy)
+    }
+
+    fn insert_at(&mut self, values: &mut Values, expr: &Expr, join: Block) -> Result<(), Refusal> {
+        let (inst, is_tuple) = (expr.inst, is_tuple(values.func, expr.inst));
+        let anticipation = values.anticipation(expr, Point::start(join));
+        // What is not anticipated gets no copies, so all edges have to have it.
+        let mut plan = match self.plan(values, expr, join, anticipation.is_some()) {
+            plan if anticipation.is_some() => plan?,
+            Ok(plan) if !is_tuple => plan,
+            _ => return Err(Refusal::NotAnticipated),
         };
-        self.weigh(inst, &plan)?;
-        let twins = twins.unwrap_or_default();
+        if !self.options.cheap && is_cheaper_than_a_phi(values, inst, &plan) {
+            return Err(Refusal::Cheap);
+        }
+        if plan.copies().count() > self.options.copies {
+            return Err(Refusal::TooManyCopies);
+        }
+        let twins = anticipation.unwrap_or_default();
         if !twins.is_empty() {
-            // What the inputs must give up depends on the promises that the instruction keeps.
-            twins.iter().for_each(|&(twin, fit)| fit.pay(self.func, inst, twin));
-            plan = self.plan(expr, join, true)?;
+            for twin in &twins {
+                twin.leader.weaken_for(values.func, twin.inst);
+            }
+            // What the inputs must drop depends on the promises that the instruction has kept.
+            plan = self.plan(values, expr, join, true)?;
+            let copies_address = plan.copies().flat_map(|copy| &copy.operands).any(|&it| is_draft(values.func, it));
+            if copies_address || is_tuple {
+                return Err(Refusal::Greedy);
+            }
         }
-        // A phi is as poisonous as the instruction, so it is no stand-in for a twin without flags.
-        let goes = |leader| leader == inst || twins.iter().any(|twin| twin.0 == leader);
-        let strips_twin = plan.inputs().any(|input| matches!(*input, Input::Leader(it, Fit::AllFlags) if goes(it)));
-        let copies_address = plan.copies().any(|copy| copy.operands.iter().any(|&operand| self.is_draft(operand)));
-        if strips_twin || !twins.is_empty() && (copies_address || is_tuple) {
+        if strips_what_it_replaces(&plan, inst, &twins) {
             return Err(Refusal::Greedy);
-        } else if is_tuple {
-            return self.insert_parts(inst, &plan);
         }
-        let phi = self.carry_out(inst, &plan);
-        let class = expr.class.expect("the instruction is filed");
-        if self.func[inst].op != Op::Load {
-            self.numbers.set(phi, class);
+        if is_tuple {
+            return self.insert_parts(values, inst, &plan);
         }
-        self.leaders.add(class, Place { at: Point::start(join), value: phi });
-        self.models.insert(phi, inst);
-        self.replace(inst, phi);
-        twins.iter().for_each(|&(twin, _)| self.replace(twin, phi));
+        let phi = self.carry_out(values, inst, &plan);
+        values.file_phi(phi, expr);
+        values.replace(inst, phi);
+        twins.iter().for_each(|twin| values.replace(twin.inst, phi));
         Ok(())
     }
 
-    /// A phi takes a register from each edge to its last use, and a move on some edges. That is a
-    /// loss against a value that lives in the flags, in an addressing mode or in part of a register,
-    /// and no gain against one step of a counter.
-    fn weigh(&self, inst: Inst, plan: &Plan) -> Result<(), Refusal> {
-        let (func, first) = (&*self.func, &plan.phis[0]);
-        let is_constant = |input: &Input| matches!(*input, Input::Leader(it, _) if func[it].op == Op::Const);
-        let is_carried = first.inputs.iter().any(|(pred, input)| {
-            let is_new = matches!(*input, Input::Leader(leader, _) if leader != inst);
-            is_new && self.flow.dom.order.is_back_edge(*pred, first.join)
-        });
-        let is_cheap = match func[inst].op {
-            _ if self.options.cheap || plan.inputs().all(is_constant) => false,
-            Op::ICmp(_) | Op::FCmp(_) => func.users(inst).any(|user| matches!(func[user].op, Op::Branch | Op::Select)),
-            Op::Cast(CastOp::Trunc | CastOp::Bitcast | CastOp::PtrToInt | CastOp::IntToPtr) => true,
-            // The pointer takes over from the index.
-            Op::Gep if is_carried && func.operands(inst)[1..].iter().any(|&index| func[index].op != Op::Const) => false,
-            // Equal addresses are folded through their phi.
-            Op::Gep => func.operands(inst).iter().any(|&it| func.block_of(it) == Some(first.join)),
-            Op::Binary(BinOp::Add | BinOp::Sub) | Op::Cast(CastOp::SExt | CastOp::ZExt) => is_carried,
-            _ => false,
-        };
-        match plan.copies().count() {
-            _ if is_cheap => Err(Refusal::Cheap),
-            copies if copies > self.options.copies => Err(Refusal::TooManyCopies),
-            _ => Ok(()),
-        }
-    }
-
     /// Returns the first phi.
-    fn carry_out(&mut self, inst: Inst, plan: &Plan) -> Inst {
-        let phis: SmallVec<[Inst; 2]> = plan.phis.iter().map(|planned| self.add_phi(inst, planned.join)).collect();
+    fn carry_out(&mut self, values: &mut Values, inst: Inst, plan: &Plan) -> Inst {
+        let phis: SmallVec<[Inst; 2]> = plan.phis.iter().map(|it| self.add_phi(values.func, inst, it.join)).collect();
         for (planned, &phi) in plan.phis.iter().zip(&phis) {
             let inputs = planned.inputs.iter().map(|&(pred, ref input)| match *input {
-                Input::Leader(leader, fit) => {
-                    fit.pay(self.func, leader, inst);
-                    leader
-                }
+                Input::Leader(leader) => leader.weaken_for(values.func, inst),
                 Input::Phi(index) => phis[index],
-                Input::Copy(ref copy) => self.add_copy(inst, &copy.operands, pred),
-                Input::Dead => self.func.poison(self.func[inst].ty),
+                Input::Copy(ref copy) => add_copy(values, inst, &copy.operands, pred),
+                Input::Dead => values.func.poison(values.func[inst].ty),
             });
             let inputs: SmallVec<[Value; 4]> = inputs.collect();
-            self.fill_phi(phi, &inputs);
+            fill_phi(values.func, phi, planned.join, &inputs);
         }
         phis[0]
     }
 
-    /// A tuple gets no phi. Each part that is taken out of it does.
-    fn insert_parts(&mut self, tuple: Inst, plan: &Plan) -> Result<(), Refusal> {
-        let (func, first) = (&*self.func, &plan.phis[0]);
+    /// A tuple, as `llvm.*.with.overflow` returns, keeps no phi. Each part that is taken out of it gets one.
+    fn insert_parts(&mut self, values: &mut Values, tuple: Inst, plan: &Plan) -> Result<(), Refusal> {
+        let (func, first) = (&*values.func, &plan.phis[0]);
         let parts: SmallVec<[Inst; 2]> = func.users(tuple).collect();
         let is_part = |&part: &Inst| func[part].op == Op::ExtractValue && func.block_of(part) == func.block_of(tuple);
-        let is_plain = |(pred, input): &(Block, Input)| {
-            let is_ours = matches!(*input, Input::Leader(leader, _) if leader == tuple);
-            !matches!(input, Input::Phi(_)) && !is_ours && edit::jump_target(func, *pred).is_some()
+        let can_be_taken_apart = |(pred, input): &(Block, Input)| match input {
+            Input::Phi(_) => false,
+            Input::Leader(leader) if leader.value == tuple => false,
+            _ => edit::jump_target(func, *pred).is_some(),
         };
-        let is_checked = matches!(func[tuple].op, Op::Intrinsic(_));
-        if !is_checked || !parts.iter().all(is_part) || !first.inputs.iter().all(is_plain) {
+        let is_intrinsic = matches!(func[tuple].op, Op::Intrinsic(_));
+        if !is_intrinsic || !parts.iter().all(is_part) || !first.inputs.iter().all(can_be_taken_apart) {
             return Err(Refusal::Cheap);
         }
-        let whole = self.carry_out(tuple, plan);
+        let whole = self.carry_out(values, tuple, plan);
         for part in parts {
             let mut inputs = SmallVec::<[Value; 4]>::new();
             for &(pred, _) in &first.inputs {
-                let input = self.func.incoming_from(whole, pred).expect("the phi is filled");
-                let copy = self.add_copy(part, &[input], pred);
-                let expr = self.file(copy);
-                let leader = self.leader(&expr, self.flow.point(self.func, copy), Default::default());
-                if let Some((leader, fit)) = leader {
-                    fit.pay(self.func, leader, copy);
-                    self.replace(copy, leader);
-                }
-                inputs.push(leader.map_or(copy, |leader| leader.0));
+                let input = values.func.incoming_from(whole, pred).expect("the phi is filled");
+                let copy = add_copy(values, part, &[input], pred);
+                let expr = values.file(copy);
+                inputs.push(values.replace_by_leader(&expr).unwrap_or(copy));
             }
-            let phi = self.add_phi(part, first.join);
-            self.fill_phi(phi, &inputs);
-            self.replace(part, phi);
+            let phi = self.add_phi(values.func, part, first.join);
+            fill_phi(values.func, phi, first.join, &inputs);
+            values.replace(part, phi);
         }
-        self.replace(tuple, whole);
+        values.replace(tuple, whole);
         Ok(())
     }
 
-    fn add_phi(&mut self, like: Inst, join: Block) -> Inst {
-        let mut data = ValueData::new(Op::Phi, self.func[like].ty);
-        data.name = self.func[like].name.for_copy();
-        let phi = self.func.create(data, &[], &[]);
-        self.func.prepend(join, phi);
-        self.new_phis.push(phi);
+    fn add_phi(&mut self, func: &mut Function, like: Inst, join: Block) -> Inst {
+        let mut data = ValueData::new(Op::Phi, func[like].ty);
+        data.name = func[like].name.for_copy();
+        let phi = func.create(data, &[], &[]);
+        func.prepend(join, phi);
+        self.phis.push(phi);
         phi
     }
+}
 
-    /// `inputs` are in the order of [`edit::distinct`].
-    fn fill_phi(&mut self, phi: Inst, inputs: &[Value]) {
-        let mut preds = self.func.preds(self.block_of(phi)).to_vec();
-        preds.sort_unstable();
-        for (edges, &input) in preds.chunk_by(|a, b| a == b).zip(inputs) {
-            edges.iter().for_each(|&pred| self.func.add_incoming(phi, pred, input));
+/// A phi takes a register from each edge to its last use, and a move on some edges. That is a loss
+/// against a value that lives in the flags, in an addressing mode or in part of a register, and no
+/// gain against one step of a counter.
+fn is_cheaper_than_a_phi(values: &Values, inst: Inst, plan: &Plan) -> bool {
+    let (func, first) = (&*values.func, &plan.phis[0]);
+    if plan.inputs().all(|input| matches!(input, Input::Leader(it) if func[it.value].op == Op::Const)) {
+        return false;
+    }
+    // Whether another instruction computed the value on the previous trip.
+    let is_carried = first.inputs.iter().any(|(pred, input)| {
+        matches!(input, Input::Leader(leader) if leader.value != inst)
+            && values.flow.dom.order.is_back_edge(*pred, first.join)
+    });
+    match func[inst].op {
+        Op::ICmp(_) | Op::FCmp(_) => func.users(inst).any(|user| matches!(func[user].op, Op::Branch | Op::Select)),
+        Op::Cast(CastOp::Trunc | CastOp::Bitcast | CastOp::PtrToInt | CastOp::IntToPtr) => true,
+        // A pointer that moves round the loop may make the index needless.
+        Op::Gep if is_carried && func.operands(inst)[1..].iter().any(|&index| func[index].op != Op::Const) => false,
+        // A code generator folds an address into its access through a phi only if all edges have the same.
+        Op::Gep => func.operands(inst).iter().any(|&it| func.block_of(it) == Some(first.join)),
+        Op::Binary(BinOp::Add | BinOp::Sub) | Op::Cast(CastOp::SExt | CastOp::ZExt) => is_carried,
+        _ => false,
+    }
+}
+
+/// Whether an input has to lose all its flags, and is itself to be replaced by the phi. The phi is
+/// poison wherever the instruction was, so it would bring back the poison that the input must not have.
+fn strips_what_it_replaces(plan: &Plan, inst: Inst, twins: &[Twin]) -> bool {
+    let is_replaced = |value| value == inst || twins.iter().any(|twin| twin.inst == value);
+    plan.inputs()
+        .any(|input| matches!(input, Input::Leader(it) if it.drops == Drops::AllFlags && is_replaced(it.value)))
+}
+
+/// `inputs` are in the order of [`edit::distinct`].
+fn fill_phi(func: &mut Function, phi: Inst, join: Block, inputs: &[Value]) {
+    let mut preds = func.preds(join).to_vec();
+    preds.sort_unstable();
+    for (edges, &input) in preds.chunk_by(|a, b| a == b).zip(inputs) {
+        edges.iter().for_each(|&pred| func.add_incoming(phi, pred, input));
+    }
+}
+
+/// Adds the operation of `inst` at the end of `block`, after copies of the drafts among its `operands`.
+fn add_copy(values: &mut Values, inst: Inst, operands: &[Value], block: Block) -> Inst {
+    let mut operands = SmallVec::<[Value; 4]>::from(operands);
+    for operand in &mut operands {
+        if is_draft(values.func, *operand) {
+            let beneath = SmallVec::<[Value; 4]>::from(values.func.operands(*operand));
+            *operand = add_copy(values, *operand, &beneath, block);
         }
     }
-
-    fn add_copy(&mut self, shape: Inst, operands: &[Value], block: Block) -> Inst {
-        let mut operands = SmallVec::<[Value; 4]>::from(operands);
-        for operand in &mut operands {
-            if self.is_draft(*operand) {
-                let beneath = SmallVec::<[Value; 4]>::from(self.func.operands(*operand));
-                *operand = self.add_copy(*operand, &beneath, block);
-            }
-        }
-        let copy = self.func.create(self.func[shape].copy(), &operands, &[]);
-        self.func[copy].forget_trip();
-        self.flow.place(self.func, copy, block);
-        self.file(copy);
-        self.log.count("copies");
-        copy
-    }
+    let copy = values.func.create(values.func[inst].copy(), &operands, &[]);
+    values.put_at_end(copy, block);
+    values.log.count("copies");
+    copy
 }

@@ -1,67 +1,62 @@
 //! Moves invariant values out of loops, one level at a time.
 
+use super::expr::Expr;
 use super::flow::Point;
-use super::values::Expr;
-use super::{Motion, Refusal};
-use crate::analysis::loops::Loop;
+use super::refusal::Refusal;
+use super::values::Values;
+use crate::analysis::frequency::Frequencies;
 use crate::ir::{Attr, Block, Builtin, Inst, Op};
 
 /// How many loops one instruction may leave.
-const MAX_LEVELS: usize = 8;
+pub const MAX_LEVELS: usize = 8;
 
-impl Motion<'_> {
-    /// Says whether the instruction moved.
-    pub(super) fn leave_loops(&mut self, expr: &Expr, round: usize) -> bool {
-        for level in 0..MAX_LEVELS {
-            let Some(id) = self.flow.loops.innermost(self.block_of(expr.shape)) else { return level > 0 };
-            if !self.leave(expr, id, round) {
-                return level > 0;
-            }
-        }
-        true
+/// Why an instruction could leave its loop.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Left {
+    /// Every run of the loop computed it.
+    Anticipated,
+    Speculated,
+}
+
+/// Takes the instruction out of the innermost loop around it. It speculates only if it is given `frequencies`.
+pub fn leave_loop(values: &mut Values, expr: &Expr, frequencies: Option<&Frequencies>) -> Option<Left> {
+    let (inst, home, loops) = (expr.inst, values.block_of(expr.inst), values.flow.loops);
+    let around = &loops[loops.innermost(home)?];
+    let before = values.flow.dom.idom(around.header).expect("the entry heads no loop");
+    let is_invariant = matches!(values.func[values.func.terminator(before)].op, Op::Jump | Op::Branch | Op::Switch)
+        && around.reducible
+        && loops.depth(before) < around.depth
+        && expr.operands.iter().all(|&operand| values.flow.is_known_in(values.func, operand, before))
+        && values.is_unchanged_since(expr, values.memory.ssa.at_end(before));
+    if !is_invariant {
+        return None;
     }
-
-    fn leave(&mut self, expr: &Expr, id: Loop, round: usize) -> bool {
-        let (inst, header) = (expr.shape, self.flow.loops[id].header);
-        let before = self.flow.dom.idom(header).expect("the entry heads no loop");
-        let end = self.func[self.func.terminator(before)].op;
-        let is_invariant = matches!(end, Op::Jump | Op::Branch | Op::Switch)
-            && self.flow.loops[id].reducible
-            && self.flow.loops.depth(before) < self.flow.loops[id].depth
-            && expr.operands.iter().all(|&operand| self.flow.is_known_in(self.func, operand, before))
-            && self.is_unchanged(expr, self.memory.at_end(before), self.state_at(inst));
-        if !is_invariant {
-            return false;
-        }
-        if let Some(twins) = self.anticipation(expr, Point::end(before)) {
-            self.count_partial_redundancy(inst, round);
-            self.move_up(inst, before, &twins);
-            return true;
-        }
-        let Some(runs) = self.frequencies.as_ref().map(|it| it.per_entry(self.block_of(inst))) else { return false };
-        if !self.may_run_in(inst, before) {
-            return false;
-        } else if runs < 1.0 {
-            self.refuse(inst, Refusal::Rare);
-            return false;
-        }
-        self.func[inst].forget_path();
-        self.log.count("speculated");
-        self.move_up(inst, before, &[]);
-        true
+    if let Some(twins) = values.anticipation(expr, Point::end(before)) {
+        values.move_up(inst, before, &twins);
+        return Some(Left::Anticipated);
     }
+    let runs = frequencies?.per_entry(home);
+    if !may_run_in(values, inst, before) {
+        return None;
+    }
+    if runs < 1.0 {
+        values.refuse(inst, Refusal::Rare);
+        return None;
+    }
+    values.func[inst].forget_path();
+    values.move_up(inst, before, &[]);
+    Some(Left::Speculated)
+}
 
-    /// Whether `inst` may run at the end of `block`, even if it would not have run later.
-    fn may_run_in(&mut self, inst: Inst, block: Block) -> bool {
-        let func = &*self.func;
-        match func[inst].op {
-            _ if !func.may_speculate(inst) => false,
-            Op::Load => self.with_aliases(|_, aliases| aliases.is_safe_to_load(inst, block)),
-            Op::Call => {
-                func.builtin(inst) == Some(Builtin::OtherIntrinsic)
-                    && func.call_attrs(inst).contains(Attr::SPECULATABLE)
-            }
-            _ => func.is_speculatable(inst),
+/// Whether `inst` may run at the end of `block`, even if it would not have run later.
+fn may_run_in(values: &mut Values, inst: Inst, block: Block) -> bool {
+    let func = &*values.func;
+    match func[inst].op {
+        _ if !func.may_speculate(inst) => false,
+        Op::Load => values.memory.with_aliases(func, |_, aliases| aliases.is_safe_to_load(inst, block)),
+        Op::Call => {
+            func.builtin(inst) == Some(Builtin::OtherIntrinsic) && func.call_attrs(inst).contains(Attr::SPECULATABLE)
         }
+        _ => func.is_speculatable(inst),
     }
 }

@@ -1,5 +1,4 @@
-//! Code motion: partial redundancy elimination and hoisting over any numbering, and the smaller
-//! passes that move work out of loops and off hot paths.
+//! Code motion over any numbering: partial redundancy elimination, loop invariants and hoisting.
 //!
 //! It finds what GVN-PRE finds (VanDrunen and Hosking, "Value-Based Partial Redundancy
 //! Elimination"), but keeps no sets. One walk down the dominator tree asks of each instruction:
@@ -12,37 +11,32 @@
 //! Operands are visited before their users, so a chain of any length moves in one round. Most
 //! instructions have no twin, no phi operand and no loop to leave, and cost one hash look-up.
 
-pub mod addresses;
-pub mod dse;
-mod edges;
+mod expr;
 mod flow;
-mod frequency;
 mod hoist;
 mod insert;
 mod invariant;
 mod leaders;
+mod memory;
 mod numbers;
-pub mod place;
-pub mod promote;
+mod refusal;
 mod search;
 mod translate;
 mod values;
 
-use cranelift_entity::EntitySet;
-use rustc_hash::{FxHashMap, FxHashSet};
-
-pub use self::edges::SplitEdges;
+use self::expr::Expr;
 use self::flow::Flow;
-use self::frequency::Frequencies;
-use self::leaders::Leaders;
+use self::hoist::Hoister;
+use self::insert::Inserter;
+use self::invariant::Left;
 pub use self::numbers::Doubts;
 use self::numbers::Numbers;
-use crate::analysis::alias::Findings;
+use self::refusal::Refusal;
+use self::values::Values;
 use crate::analysis::dom::DomTree;
-use crate::analysis::memory::MemorySsa;
-use crate::edit;
-use crate::gvn::{Algebra, Class, Numbering};
-use crate::ir::{Block, Function, Inst, Op};
+use crate::analysis::frequency::Frequencies;
+use crate::gvn::{Algebra, Numbering};
+use crate::ir::{Function, Inst, Op};
 use crate::stats::Log;
 
 #[derive(Clone, Copy)]
@@ -66,71 +60,8 @@ pub struct Options {
     pub rounds: usize,
 }
 
-/// Why an instruction stays where it is.
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Refusal {
-    /// No edge has the value.
-    Unavailable,
-    /// A copy would need an operand that its edge lacks.
-    Greedy,
-    Unsplittable,
-    /// The value would only move to the end of the previous trip.
-    BackEdge,
-    NotAnticipated,
-    TooManyCopies,
-    /// A phi would cost the machine more than the instruction does.
-    Cheap,
-    OperandUnavailable,
-    OperandLive,
-    DeeperLoop,
-    /// The loop may run the instruction less often than it is entered.
-    Rare,
-    Budget,
-}
-
-impl Refusal {
-    fn name(self) -> &'static str {
-        match self {
-            Refusal::Unavailable => "unavailable",
-            Refusal::Greedy => "greedy",
-            Refusal::Unsplittable => "unsplittable-edge",
-            Refusal::BackEdge => "back-edge",
-            Refusal::NotAnticipated => "not-anticipated",
-            Refusal::TooManyCopies => "too-many-copies",
-            Refusal::Cheap => "too-cheap",
-            Refusal::OperandUnavailable => "operand-unavailable",
-            Refusal::OperandLive => "operand-live",
-            Refusal::DeeperLoop => "deeper-loop",
-            Refusal::Rare => "rarely-run",
-            Refusal::Budget => "budget-spent.search",
-        }
-    }
-}
-
-/// One function on its way. No edge and no write changes, so dominators and memory SSA stay true.
-struct Motion<'a> {
-    func: &'a mut Function,
-    options: Options,
-    log: &'a mut Log,
-    flow: Flow<'a>,
-    frequencies: Option<Frequencies>,
-    numbers: Numbers<'a>,
-    leaders: Leaders<'a>,
-    memory: MemorySsa,
-    aliases: Option<Findings>,
-    /// These stay in place, unused, until the end, since analyses remember them.
-    replaced: EntitySet<Inst>,
-    /// For a new phi, the instruction that it was made to stand for.
-    models: FxHashMap<Inst, Inst>,
-    new_phis: Vec<Inst>,
-    /// Instructions in no block, which spell out an address on some edge.
-    drafts: Vec<Inst>,
-    /// Where hoisting a value has been tried in vain.
-    unhoistable: FxHashSet<(Class, Block)>,
-}
-
-/// Moves code in a function whose critical edges are [split](SplitEdges), and from which
-/// `numbering` has been used to eliminate all that is fully redundant.
+/// Moves code in a function whose critical edges are [split](crate::edit::SplitEdges), and from
+/// which `numbering` has been used to eliminate all that is fully redundant. No edge changes.
 pub fn run<'a>(
     func: &'a mut Function,
     dom: &'a DomTree,
@@ -144,99 +75,110 @@ pub fn run<'a>(
     }
     let flow = Flow::new(func, dom, &numbering.live_blocks);
     log.add("endless-loops", flow.endless_loops());
+    let numbers = Numbers::new(func, numbering, doubts, algebra);
     let mut motion = Motion {
-        frequencies: options.speculate.then(|| Frequencies::new(func, &flow.loops)),
-        numbers: Numbers::new(func, numbering, doubts, algebra),
-        leaders: Leaders::new(dom),
-        memory: MemorySsa::new(func, dom),
-        aliases: None,
-        replaced: EntitySet::new(),
-        models: FxHashMap::default(),
-        new_phis: Vec::new(),
-        drafts: Vec::new(),
-        unhoistable: FxHashSet::default(),
-        func,
         options,
-        log,
-        flow,
+        frequencies: options.speculate.then(|| Frequencies::new(func, flow.loops)),
+        values: Values::new(func, flow, numbers, log),
+        hoister: Hoister::new(options),
+        inserter: Inserter::new(options),
     };
-    let mut candidates = motion.survey();
-    for round in 1..=options.rounds {
-        let phis = motion.new_phis.len();
-        motion.log.count("rounds");
-        candidates.retain(|&inst| motion.visit(inst, round));
-        if candidates.is_empty() || motion.new_phis.len() == phis {
-            break;
-        }
+    motion.run_rounds();
+    let Motion { mut values, inserter, .. } = motion;
+    values.sweep();
+    inserter.sweep(values.func);
+    if values.memory.ssa.budget_spent() {
+        values.log.budget_spent("memory-walk");
     }
-    motion.finish();
+}
+
+/// Offers each instruction to each kind of motion in turn.
+struct Motion<'a> {
+    options: Options,
+    values: Values<'a>,
+    /// Only speculation needs them.
+    frequencies: Option<Frequencies>,
+    hoister: Hoister,
+    inserter: Inserter,
+}
+
+/// What a visit leaves to do for an instruction.
+#[derive(PartialEq, Eq)]
+enum Next {
+    Nothing,
+    /// A back edge may yet gain its value, from a phi that is made later in this round.
+    TryAgain,
 }
 
 impl Motion<'_> {
-    /// Says whether another round may do better, as it can when a back edge gains the value.
-    fn visit(&mut self, inst: Inst, round: usize) -> bool {
-        if self.replaced.contains(inst) {
-            return false;
-        }
-        let expr = self.file(inst);
-        if self.give_way(&expr) {
-            self.log.count("fully-redundant");
-            return false;
-        }
-        if (self.options.insert || self.options.speculate) && self.leave_loops(&expr, round) {
-            return false;
-        }
-        if self.options.hoist && round == 1 && self.hoist(&expr) || !self.options.insert {
-            return false;
-        }
-        match self.remove_partial_redundancy(&expr, round) {
-            Ok(()) => false,
-            Err(refusal) => {
-                if round == 1 && refusal != Refusal::Unavailable {
-                    self.refuse(inst, refusal);
-                }
-                // With a twin or an edge that has the value, it may yet come round.
-                let is_close =
-                    refusal != Refusal::Unavailable || expr.class.is_some_and(|it| self.leaders.count(it) > 1);
-                matches!(refusal, Refusal::Unavailable | Refusal::Greedy | Refusal::BackEdge)
-                    && is_close
-                    && self.flow.loops.depth(self.block_of(inst)) > 0
+    fn run_rounds(&mut self) {
+        let mut candidates = self.values.file_all(self.options);
+        for round in 0..self.options.rounds {
+            let phis = self.inserter.phis_made();
+            self.values.log.count("rounds");
+            candidates.retain(|&inst| self.visit(inst, round == 0) == Next::TryAgain);
+            if candidates.is_empty() || self.inserter.phis_made() == phis {
+                break;
             }
         }
     }
 
-    fn block_of(&self, inst: Inst) -> Block {
-        self.func.block_of(inst).expect("the instruction is in a block")
+    fn visit(&mut self, inst: Inst, is_first_round: bool) -> Next {
+        if self.values.is_replaced(inst) {
+            return Next::Nothing;
+        }
+        let expr = self.values.file(inst);
+        if self.values.replace_by_leader(&expr).is_some() {
+            self.values.log.count("fully-redundant");
+            return Next::Nothing;
+        }
+        if (self.options.insert || self.options.speculate) && self.leave_loops(&expr, is_first_round) {
+            return Next::Nothing;
+        }
+        if self.options.hoist && is_first_round && self.hoister.hoist(&mut self.values, &expr) {
+            return Next::Nothing;
+        }
+        if self.options.insert { self.insert(&expr, is_first_round) } else { Next::Nothing }
     }
 
-    fn refuse(&mut self, inst: Inst, refusal: Refusal) {
-        self.log.count(refusal.name());
-        self.log.remark(format_args!("{} stays: {}", self.func.show(inst), refusal.name()));
+    /// Says whether the instruction moved.
+    fn leave_loops(&mut self, expr: &Expr, is_first_round: bool) -> bool {
+        let home = self.values.block_of(expr.inst);
+        for _ in 0..invariant::MAX_LEVELS {
+            match invariant::leave_loop(&mut self.values, expr, self.frequencies.as_ref()) {
+                Some(Left::Anticipated) => self.count_partial_redundancy(expr.inst, is_first_round),
+                Some(Left::Speculated) => self.values.log.count("speculated"),
+                None => break,
+            }
+        }
+        self.values.block_of(expr.inst) != home
     }
 
-    fn count_partial_redundancy(&mut self, inst: Inst, round: usize) {
-        self.log.count("partially-redundant");
-        self.log.add("first-round", usize::from(round == 1));
-        match self.func[inst].op {
-            Op::Load => self.log.count("loads"),
-            Op::Binary(op) if op.is_division() => self.log.count("divisions"),
+    fn insert(&mut self, expr: &Expr, is_first_round: bool) -> Next {
+        let Err(refusal) = self.inserter.remove_partial_redundancy(&mut self.values, expr) else {
+            self.count_partial_redundancy(expr.inst, is_first_round);
+            return Next::Nothing;
+        };
+        if is_first_round && refusal != Refusal::Unavailable {
+            self.values.refuse(expr.inst, refusal);
+        }
+        let came_close = match refusal {
+            Refusal::Greedy | Refusal::BackEdge => true,
+            Refusal::Unavailable => self.values.count_filed(expr) > 1,
+            _ => false,
+        };
+        let is_in_loop = self.values.flow.loops.depth(self.values.block_of(expr.inst)) > 0;
+        if came_close && is_in_loop { Next::TryAgain } else { Next::Nothing }
+    }
+
+    fn count_partial_redundancy(&mut self, inst: Inst, is_first_round: bool) {
+        let log = &mut *self.values.log;
+        log.count("partially-redundant");
+        log.add("first-round", usize::from(is_first_round));
+        match self.values.func[inst].op {
+            Op::Load => log.count("loads"),
+            Op::Binary(op) if op.is_division() => log.count("divisions"),
             _ => {}
-        }
-    }
-
-    fn finish(self) {
-        let Self { func, replaced, new_phis, memory, log, .. } = self;
-        for inst in replaced.iter() {
-            log.count("replaced");
-            edit::delete(func, inst);
-        }
-        for phi in new_phis {
-            if func.block_of(phi).is_some() && edit::delete_if_dead(func, phi) == 0 {
-                edit::remove_if_single_valued(func, phi);
-            }
-        }
-        if memory.budget_spent() {
-            log.budget_spent("memory-walk");
         }
     }
 }

@@ -30,6 +30,7 @@ impl Doubts {
 
     /// The values in doubt after elimination, with all that is computed from them.
     fn spread(self, func: &Function, numbering: &Numbering) -> EntitySet<Inst> {
+        // The users that elimination has given another operand.
         let orphans = self.uses.into_iter().filter(|&(inst, _)| !func.is_used(inst)).map(|(_, user)| user);
         let changed = orphans.chain(numbering.known_uses.iter().map(|(used, _)| used.user));
         let mut work: Vec<Inst> = changed.filter(|&user| passes_doubt(func, user)).collect();
@@ -106,7 +107,7 @@ impl<'a> Numbers<'a> {
     pub fn number(&mut self, func: &Function, inst: Inst) -> Class {
         let key = self.key(func, inst, func.operands(inst));
         let class = self.table.get(&key).copied().unwrap_or_else(|| {
-            // The strategy's class was that of the operands which it had then.
+            // The strategy's class holds only for the first operands that `inst` is numbered with.
             let class = self.import(self.trusted_class(inst).filter(|_| self.numbering.class(inst).is_none()));
             self.table.insert(key, class);
             class
@@ -121,9 +122,9 @@ impl<'a> Numbers<'a> {
         *self.table.entry(key).or_insert_with(|| self.theirs.push(None.into()))
     }
 
-    /// What the operation `shape` would give on other operands.
-    pub fn find(&mut self, func: &Function, shape: Inst, operands: &[Value]) -> Found {
-        let data = &func[shape];
+    /// What the operation of `inst` would give on other operands.
+    pub fn find(&mut self, func: &Function, inst: Inst, operands: &[Value]) -> Found {
+        let data = &func[inst];
         let constants: Option<SmallVec<[_; 4]>> = operands
             .iter()
             .map(|&it| Some((func[it].ty, func.as_constant(it).filter(|it| !it.has_undef())?)))
@@ -132,7 +133,7 @@ impl<'a> Numbers<'a> {
         if let Some(constant) = constants.filter(|_| data.op.is_pure()).and_then(fold) {
             return Found::Constant(constant);
         }
-        let key = self.key(func, shape, operands);
+        let key = self.key(func, inst, operands);
         let class = self.table.get(&key).copied().or_else(|| {
             let classes: Option<SmallVec<[Class; 4]>> =
                 operands.iter().map(|&operand| self.theirs[self.numbering.class(operand)?].expand()).collect();
@@ -172,8 +173,8 @@ impl<'a> Numbers<'a> {
         class
     }
 
-    fn key(&mut self, func: &Function, shape: Inst, operands: &[Value]) -> Key {
-        let data = &func[shape];
+    fn key(&mut self, func: &Function, inst: Inst, operands: &[Value]) -> Key {
+        let data = &func[inst];
         let (mut op, mut classes) =
             (data.op, operands.iter().map(|&it| self.of_operand(func, it)).collect::<SmallVec<[_; 4]>>());
         if let Some(commuted) = op.commuted().filter(|_| classes[0] > classes[1]) {

@@ -6,19 +6,20 @@
 
 use smallvec::SmallVec;
 
+use super::expr::{Expr, Leader};
 use super::flow::Point;
-use super::translate::Edge;
-use super::values::{Expr, Fit};
-use super::{Motion, Refusal, edges};
-use crate::edit;
-use crate::ir::{Block, Op, Value};
+use super::refusal::Refusal;
+use super::translate::{self, Edge, OnEntry, Translated, Translator};
+use super::values::Values;
+use crate::edit::{self, SplitEdges};
+use crate::ir::Block;
 
 /// How many edges beyond those of the first join one search looks at. It bounds the recursion too.
 const MAX_EDGES: usize = 24;
 
 /// Where the value comes from on one edge.
 pub enum Input {
-    Leader(Value, Fit),
+    Leader(Leader),
     /// A position in the [`Plan`].
     Phi(usize),
     Copy(Expr),
@@ -33,11 +34,9 @@ pub struct PlannedPhi {
     pub inputs: Vec<(Block, Input)>,
 }
 
-/// The first phi is the one that was asked for.
 pub struct Plan {
-    /// One that is still being planned is supposed to work out, which closes loops.
+    /// The first is the one that was asked for.
     pub phis: Vec<PlannedPhi>,
-    budget: usize,
 }
 
 impl Plan {
@@ -50,83 +49,120 @@ impl Plan {
     }
 }
 
-impl Motion<'_> {
-    /// `may_copy` says that `expr` is anticipated at `join`.
-    pub(super) fn plan(&mut self, expr: &Expr, join: Block, may_copy: bool) -> Result<Plan, Refusal> {
-        let budget = MAX_EDGES + self.func.preds(join).len().min(edges::MAX_EDGES);
-        let mut plan = Plan { phis: Vec::new(), budget };
-        self.at_join(&mut plan, expr, join, may_copy).map(|_| plan)
+pub struct Search<'s, 'a> {
+    values: &'s mut Values<'a>,
+    translator: &'s mut Translator,
+    /// Whether address arithmetic may be repeated before a loop, to save a load on each later trip.
+    speculate: bool,
+    /// A phi that is still being planned is supposed to work out, which closes loops.
+    phis: Vec<PlannedPhi>,
+    edges_left: usize,
+}
+
+impl<'s, 'a> Search<'s, 'a> {
+    pub fn new(values: &'s mut Values<'a>, translator: &'s mut Translator, speculate: bool) -> Self {
+        Search { values, translator, speculate, phis: Vec::new(), edges_left: MAX_EDGES }
     }
 
-    fn at_join(&mut self, plan: &mut Plan, expr: &Expr, join: Block, may_copy: bool) -> Result<usize, Refusal> {
-        let is_same = |phi: &PlannedPhi| match self.func[expr.shape].op {
-            Op::Load => (phi.expr.class, phi.expr.tags) == (expr.class, expr.tags),
-            _ => phi.expr.operands == expr.operands,
+    /// `may_copy` says that `expr` is anticipated at `join`.
+    pub fn plan(mut self, expr: &Expr, join: Block, may_copy: bool) -> Result<Plan, Refusal> {
+        self.edges_left += self.values.func.preds(join).len().min(SplitEdges::MAX_EDGES);
+        self.at_join(expr, join, may_copy)?;
+        Ok(Plan { phis: self.phis })
+    }
+
+    /// The position of a phi for `expr` at `join`.
+    fn at_join(&mut self, expr: &Expr, join: Block, may_copy: bool) -> Result<usize, Refusal> {
+        let is_load = expr.is_load(self.values.func);
+        let is_same = |other: &Expr| {
+            if is_load { (other.class, other.tags) == (expr.class, expr.tags) } else { other.operands == expr.operands }
         };
-        if let Some(known) = plan.phis.iter().position(|phi| phi.join == join && is_same(phi)) {
+        if let Some(known) = self.phis.iter().position(|phi| phi.join == join && is_same(&phi.expr)) {
             return Ok(known);
         }
-        plan.budget = plan.budget.checked_sub(self.func.preds(join).len()).ok_or(Refusal::Budget)?;
-        let index = plan.phis.len();
-        plan.phis.push(PlannedPhi { join, expr: expr.clone(), inputs: Vec::new() });
-        let inputs = self.inputs(plan, expr, join, may_copy).inspect_err(|_| plan.phis.truncate(index))?;
-        plan.phis[index].inputs = inputs;
-        Ok(index)
+        self.edges_left = self.edges_left.checked_sub(self.values.func.preds(join).len()).ok_or(Refusal::Budget)?;
+        let index = self.phis.len();
+        self.phis.push(PlannedPhi { join, expr: expr.clone(), inputs: Vec::new() });
+        match self.inputs(expr, join, may_copy) {
+            Ok(inputs) => {
+                self.phis[index].inputs = inputs;
+                Ok(index)
+            }
+            Err(refusal) => {
+                // The phis that were planned since may rest on this one.
+                self.phis.truncate(index);
+                Err(refusal)
+            }
+        }
     }
 
-    fn inputs(
-        &mut self,
-        plan: &mut Plan,
-        expr: &Expr,
-        join: Block,
-        may_copy: bool,
-    ) -> Result<Vec<(Block, Input)>, Refusal> {
-        let (order, is_first) = (&self.flow.dom.order, plan.phis.len() == 1);
+    fn inputs(&mut self, expr: &Expr, join: Block, may_copy: bool) -> Result<Vec<(Block, Input)>, Refusal> {
+        let is_first = self.phis.len() == 1;
         let mut inputs = SmallVec::<[_; 2]>::new();
-        for pred in edit::distinct(self.func.preds(join)) {
-            let input = match self.flow.is_live(pred).then(|| self.translate(expr, Edge { pred, join, is_first })) {
-                None => Input::Dead,
-                Some(Err(constant)) => Input::Leader(constant, Fit::Nothing),
-                Some(Ok(there)) => match self.at_end(plan, &there, pred, may_copy) {
-                    Some(input) => input,
-                    None if may_copy => Input::Copy(there),
-                    None => return Err(Refusal::Unavailable),
-                },
-            };
-            inputs.push((pred, input));
+        for pred in edit::distinct(self.values.func.preds(join)) {
+            inputs.push((pred, self.on_edge(expr, Edge { pred, join, is_first }, may_copy)?));
         }
-        let having = || inputs.iter().filter(|(_, input)| matches!(input, Input::Leader(..) | Input::Phi(_)));
-        having().next().ok_or(Refusal::Unavailable)?;
-        let saves_on_some_trip = having().any(|&(pred, _)| order.is_back_edge(pred, join));
-        // A little more work before a loop, to save a load on each later trip.
-        let is_worth_more = |pred| self.options.speculate && saves_on_some_trip && !order.is_back_edge(pred, join);
-        for (pred, input) in &inputs {
-            match input {
-                Input::Copy(_) if order.is_back_edge(*pred, join) && !saves_on_some_trip => Err(Refusal::BackEdge),
-                Input::Copy(there) if there.adds_work && !is_worth_more(*pred) => Err(Refusal::Greedy),
-                Input::Copy(_) if edit::jump_target(self.func, *pred).is_none() => Err(Refusal::Unsplittable),
-                _ => Ok(()),
-            }?;
-        }
+        self.check_copies(&inputs, join)?;
         Ok(inputs.into_vec())
     }
 
-    fn at_end(&mut self, plan: &mut Plan, expr: &Expr, block: Block, may_copy: bool) -> Option<Input> {
-        let state = self.memory.at_end(block);
-        if let Some((leader, fit)) = self.leader(expr, Point::end(block), state) {
-            return Some(Input::Leader(leader, fit));
+    fn on_edge(&mut self, expr: &Expr, edge: Edge, may_copy: bool) -> Result<Input, Refusal> {
+        if !self.values.flow.is_live(edge.pred) {
+            return Ok(Input::Dead);
         }
-        let join = self.flow.join_above(block)?;
-        // The instruction itself leads only on the way back to its own join.
-        let first = &plan.phis[0];
-        let itself = expr.class == first.expr.class && !self.flow.dom.dominates(first.join, block);
-        let has_leaders = expr.class.is_some_and(|class| self.leaders.count(class) > usize::from(itself));
-        let may_copy = may_copy && self.flow.runs_through(block, self.may_trap(expr.shape));
-        let is_promising =
-            self.varies(expr, join)? && (may_copy || self.func[expr.shape].op == Op::Load) || has_leaders;
-        if !is_promising || !self.is_unchanged(expr, self.memory.at_start(join), state) {
+        match self.translator.translate(self.values, expr, edge) {
+            Translated::Constant(constant) => Ok(Input::Leader(Leader::as_it_is(constant))),
+            Translated::Expr(there) => match self.at_end(&there, edge.pred, may_copy) {
+                Some(input) => Ok(input),
+                None if may_copy => Ok(Input::Copy(there)),
+                None => Err(Refusal::Unavailable),
+            },
+        }
+    }
+
+    /// Some edge has to have the value, and each copy needs a place where it lengthens no path.
+    fn check_copies(&self, inputs: &[(Block, Input)], join: Block) -> Result<(), Refusal> {
+        let is_back_edge = |pred| self.values.flow.dom.order.is_back_edge(pred, join);
+        let having = || inputs.iter().filter(|(_, input)| matches!(input, Input::Leader(_) | Input::Phi(_)));
+        if having().next().is_none() {
+            return Err(Refusal::Unavailable);
+        }
+        let saves_on_some_trip = having().any(|&(pred, _)| is_back_edge(pred));
+        for &(pred, ref input) in inputs {
+            let Input::Copy(copy) = input else { continue };
+            let may_add_work = self.speculate && saves_on_some_trip && !is_back_edge(pred);
+            if is_back_edge(pred) && !saves_on_some_trip {
+                return Err(Refusal::BackEdge);
+            } else if copy.adds_work && !may_add_work {
+                return Err(Refusal::Greedy);
+            } else if edit::jump_target(self.values.func, pred).is_none() {
+                return Err(Refusal::Unsplittable);
+            }
+        }
+        Ok(())
+    }
+
+    /// A leader at the end of `block`, or else a phi at the join above it.
+    fn at_end(&mut self, expr: &Expr, block: Block, may_copy: bool) -> Option<Input> {
+        let values = &mut *self.values;
+        let state = values.memory.ssa.at_end(block);
+        if let Some(leader) = values.leader(expr, Point::end(block), state) {
+            return Some(Input::Leader(leader));
+        }
+        let join = values.flow.join_above(block)?;
+        // The instruction that is to be replaced is filed too, but leads only on the way back to its own join.
+        let first = &self.phis[0];
+        let counts_itself = expr.class == first.expr.class && !values.flow.dom.dominates(first.join, block);
+        let has_leaders = values.count_filed(expr) > usize::from(counts_itself);
+        let may_copy = may_copy && values.flow.runs_through(block, expr.may_trap(values.func));
+        let is_promising = match translate::on_entry(values, expr, join) {
+            OnEntry::Unknown => false,
+            OnEntry::Fixed => has_leaders,
+            OnEntry::Varies => has_leaders || may_copy || expr.is_load(values.func),
+        };
+        if !is_promising || !values.memory.is_unchanged(values.func, expr, values.memory.ssa.at_start(join), state) {
             return None;
         }
-        self.at_join(plan, expr, join, may_copy).ok().map(Input::Phi)
+        self.at_join(expr, join, may_copy).ok().map(Input::Phi)
     }
 }

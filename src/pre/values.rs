@@ -1,113 +1,153 @@
-//! Which values are at hand at a point, which are computed after it, and at what price one may
-//! stand in for another.
+//! The values of a function while they move: which are at hand at a point (*available*), and which
+//! every path from it computes (*anticipated*).
+//!
+//! Each value is *filed* under its number, and a load or store under the cell that it accesses. All
+//! motion goes through this type, which keeps the files in step with the code.
 
+use cranelift_entity::EntitySet;
+use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use super::Motion;
-use super::flow::Point;
-use super::leaders::Place;
-use crate::analysis::alias::{Aliases, Location, Tags};
+use super::Options;
+use super::expr::{Drops, Expr, Leader, Twin, Twins, promises_no_more};
+use super::flow::{Flow, Point};
+use super::leaders::{Leaders, Place};
+use super::memory::Memory;
+use super::numbers::Numbers;
+use super::refusal::Refusal;
+use crate::analysis::alias::Tags;
 use crate::analysis::memory::State;
+use crate::edit;
 use crate::gvn::{Class, Poison, Weakening};
-use crate::ir::{Bars, Function, Inst, MdKind, Op, Type, Value};
+use crate::ir::{Bars, Block, Function, Inst, Op, Type, Value};
+use crate::stats::Log;
 
-/// The operation of an instruction, on operands that may be those of some edge above it.
-#[derive(Clone)]
-pub struct Expr {
-    pub shape: Inst,
-    pub operands: SmallVec<[Value; 4]>,
-    /// Where its leaders are filed, if it may have any: its number, or for a load that of its cell.
-    pub class: Option<Class>,
-    /// What a load may assume of other accesses.
-    pub tags: Tags,
-    /// Whether a copy would repeat address arithmetic that has to stay as well.
-    pub adds_work: bool,
-}
-
-/// What a value has to give up to stand in for an expression.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Fit {
-    Nothing,
-    /// The promises that the expression does not make.
-    Surplus,
-    AllFlags,
-}
-
-/// The computations that make a value anticipated, other than the one that is being moved.
-pub type Twins = SmallVec<[(Inst, Fit); 2]>;
-
-impl Fit {
-    pub fn pay(self, func: &mut Function, leader: Value, shape: Inst) {
-        if self != Fit::Nothing {
-            Weakening { inst: leader, twin: (self == Fit::Surplus).then_some(shape) }.apply(func);
-        }
-    }
+pub struct Values<'a> {
+    pub func: &'a mut Function,
+    pub log: &'a mut Log,
+    pub flow: Flow<'a>,
+    pub memory: Memory,
+    pub numbers: Numbers<'a>,
+    leaders: Leaders<'a>,
+    /// These stay in place, unused, until the end, since analyses remember them.
+    replaced: EntitySet<Inst>,
+    /// For a new phi, the instruction that it was made to stand for.
+    models: FxHashMap<Inst, Inst>,
 }
 
 /// Whether the result depends on the operands alone, and control is sure to go on after it.
 fn is_operation(func: &Function, inst: Inst) -> bool {
-    func[inst].op.is_pure() || func.is_repeatable_call(inst) && !func.may_read(inst) && func.always_continues(inst)
+    func[inst].op.is_pure() || (func.is_repeatable_call(inst) && !func.may_read(inst) && func.always_continues(inst))
 }
 
 /// Filing.
-impl Motion<'_> {
+impl<'a> Values<'a> {
+    pub fn new(func: &'a mut Function, flow: Flow<'a>, numbers: Numbers<'a>, log: &'a mut Log) -> Self {
+        let (memory, leaders) = (Memory::new(func, flow.dom), Leaders::new(flow.dom));
+        Values { func, log, flow, memory, numbers, leaders, replaced: EntitySet::new(), models: FxHashMap::default() }
+    }
+
     /// Files every value, and returns the instructions that may move, operands before users.
-    pub(super) fn survey(&mut self) -> Vec<Inst> {
-        let mut insts = self.func.args.clone();
+    pub fn file_all(&mut self, options: Options) -> Vec<Inst> {
+        let mut values = self.func.args.clone();
         for &block in self.flow.dom.preorder().iter().filter(|&&block| self.flow.is_live(block)) {
-            insts.extend(self.func.insts(block).filter(|&inst| !self.func[inst].op.is_terminator()));
+            values.extend(self.func.insts(block).filter(|&inst| !self.func[inst].op.is_terminator()));
         }
-        insts.retain(|&inst| {
-            let bars = self.func.bars(inst);
+        let mut movable = Vec::new();
+        for value in values {
+            let bars = self.func.bars(value);
             if bars.contains(Bars::MERGE) {
-                return false;
+                continue;
             }
-            let place = Place { at: self.flow.point(self.func, inst), value: inst };
-            let (op, is_operation) = (self.func[inst].op, is_operation(self.func, inst));
-            let is_access = self.options.loads && self.func[inst].is_simple_access();
-            if self.func[inst].ty != Type::Void {
-                let class = if is_operation { self.numbers.number(self.func, inst) } else { self.numbers.of(inst) };
-                self.leaders.add(class, place);
+            let (op, is_operation) = (self.func[value].op, is_operation(self.func, value));
+            let is_access = options.loads && self.func[value].is_simple_access();
+            if self.func[value].ty != Type::Void {
+                let class = if is_operation { self.numbers.number(self.func, value) } else { self.numbers.of(value) };
+                self.leaders.add(class, self.place_of(value));
             }
             if is_access {
-                let cell = self.cell_of(inst);
-                self.leaders.add(cell, place);
+                let cell = self.cell_of(value);
+                self.leaders.add(cell, self.place_of(value));
             }
-            let is_division = matches!(op, Op::Binary(op) if op.is_division());
-            !bars.contains(Bars::MOVE)
-                && (is_operation && (self.options.divmods || !is_division) || is_access && op == Op::Load)
-        });
-        insts
+            let may_move = match op {
+                Op::Load => is_access,
+                Op::Binary(op) if op.is_division() => is_operation && options.divmods,
+                _ => is_operation,
+            };
+            if may_move && !bars.contains(Bars::MOVE) {
+                movable.push(value);
+            }
+        }
+        movable
     }
 
     /// The expression of `inst`, which is filed anew if it has moved or its operands have changed.
-    pub(super) fn file(&mut self, inst: Inst) -> Expr {
+    pub fn file(&mut self, inst: Inst) -> Expr {
         let is_access = self.func[inst].is_simple_access();
         let class = if is_access { self.cell_of(inst) } else { self.numbers.number(self.func, inst) };
-        let place = Place { at: self.flow.point(self.func, inst), value: inst };
+        let place = self.place_of(inst);
         if !self.leaders.lists(class, place) {
             self.leaders.add(class, place);
         }
         let (operands, tags) = (self.func.operands(inst).into(), Tags::of(&self.func[inst]));
-        Expr { shape: inst, operands, class: Some(class), tags, adds_work: false }
+        Expr { inst, operands, class: Some(class), tags, adds_work: false }
+    }
+
+    /// Files a new phi as a leader of `expr`, for which it was made.
+    pub fn file_phi(&mut self, phi: Inst, expr: &Expr) {
+        let class = expr.class.expect("the instruction is filed");
+        if !expr.is_load(self.func) {
+            self.numbers.set(phi, class);
+        }
+        self.leaders.add(class, self.place_of(phi));
+        self.models.insert(phi, expr.inst);
+    }
+
+    /// The class under which accesses of type `ty` through `pointer` are filed.
+    pub fn cell(&mut self, pointer: Value, ty: Type) -> Class {
+        let address = self.memory.with_aliases(self.func, |_, aliases| aliases.address(pointer));
+        self.numbers.cell(address.base, address.offset, ty)
     }
 
     fn cell_of(&mut self, access: Inst) -> Class {
         match *self.func.operands(access) {
-            [value, pointer] => self.cell(pointer, self.func[value].ty),
+            [stored, pointer] => self.cell(pointer, self.func[stored].ty),
             _ => self.cell(self.func.operand(access, 0), self.func[access].ty),
         }
     }
 
-    pub(super) fn cell(&mut self, pointer: Value, ty: Type) -> Class {
-        let address = self.with_aliases(|_, aliases| aliases.address(pointer));
-        self.numbers.cell(address.base, address.offset, ty)
+    fn place_of(&self, value: Value) -> Place {
+        Place { at: self.flow.point(self.func, value), value }
     }
 
-    pub(super) fn replace(&mut self, inst: Inst, by: Value) {
+    /// How many places are filed under the class of `expr`, in the whole function.
+    pub fn count_filed(&self, expr: &Expr) -> usize {
+        expr.class.map_or(0, |class| self.leaders.count(class))
+    }
+
+    /// How many are in the blocks that `block` strictly dominates.
+    pub fn count_filed_below(&self, expr: &Expr, block: Block) -> usize {
+        expr.class.map_or(0, |class| self.leaders.below(class, block).len())
+    }
+
+    pub fn block_of(&self, inst: Inst) -> Block {
+        self.func.block_of(inst).expect("the instruction is in a block")
+    }
+}
+
+/// Moving and replacing.
+impl Values<'_> {
+    pub fn is_replaced(&self, inst: Inst) -> bool {
+        self.replaced.contains(inst)
+    }
+
+    pub fn replace(&mut self, inst: Inst, by: Value) {
         self.log.remark(format_args!("{} is replaced by {}", self.func.show(inst), self.func.show(by)));
-        let is_renumbered = self.numbers.of(inst) != self.numbers.of(by);
-        let users: SmallVec<[Inst; 4]> = self.func.users(inst).filter(|_| is_renumbered).collect();
+        // If the number changes, so do those of the users.
+        let mut users = SmallVec::<[Inst; 4]>::new();
+        if self.numbers.of(inst) != self.numbers.of(by) {
+            users.extend(self.func.users(inst));
+        }
         self.func.replace_uses(inst, by);
         self.replaced.insert(inst);
         // Alias analysis may remember `inst` as the base of an address.
@@ -123,151 +163,147 @@ impl Motion<'_> {
         }
     }
 
-    pub(super) fn is_current(&self, place: Place) -> bool {
-        !self.replaced.contains(place.value) && self.flow.point(self.func, place.value) == place.at
-    }
-}
-
-/// Memory.
-impl Motion<'_> {
-    pub(super) fn with_aliases<T>(&mut self, ask: impl FnOnce(&Self, &Aliases) -> T) -> T {
-        let aliases = Aliases::resume(self.func, self.aliases.take().unwrap_or_default());
-        let answer = ask(self, &aliases);
-        self.aliases = Some(aliases.suspend());
-        answer
+    /// Replaces the instruction of `expr` by a leader that dominates it, and returns that.
+    pub fn replace_by_leader(&mut self, expr: &Expr) -> Option<Value> {
+        if self.count_filed(expr) <= 1 {
+            return None;
+        }
+        let leader = self.leader(expr, self.flow.point(self.func, expr.inst), self.state_after(expr.inst))?;
+        let value = leader.weaken_for(self.func, expr.inst);
+        self.replace(expr.inst, value);
+        Some(value)
     }
 
-    /// The state of memory just after a load or store, or beside a phi.
-    pub(super) fn state_at(&self, inst: Inst) -> State {
-        match self.flow.point(self.func, inst) {
-            Point { block, index: 0 } => self.memory.at_start(block),
-            Point { block, index: Point::ADDED } => self.memory.at_end(block),
-            _ => self.memory.after(inst),
+    /// Puts `inst`, which may be new, at the end of `block`.
+    pub fn put_at_end(&mut self, inst: Inst, block: Block) {
+        self.func[inst].forget_trip();
+        self.flow.place(self.func, inst, block);
+        self.file(inst);
+    }
+
+    /// Moves `inst` to the end of `block`, where it stands in for its twins.
+    pub fn move_up(&mut self, inst: Inst, block: Block, twins: &[Twin]) {
+        self.log.remark(format_args!("{} moves to {}", self.func.show(inst), self.func.show_block(block)));
+        self.put_at_end(inst, block);
+        for twin in twins {
+            twin.leader.weaken_for(self.func, twin.inst);
+            self.replace(twin.inst, inst);
         }
     }
 
-    /// Whether `expr` has the same value in the state `late` as in `early`, which dominates it.
-    pub(super) fn is_unchanged(&mut self, expr: &Expr, early: State, late: State) -> bool {
-        // States are numbered in an order that puts dominators first.
-        if self.func[expr.shape].op != Op::Load || late <= early {
-            return true;
+    pub fn refuse(&mut self, inst: Inst, refusal: Refusal) {
+        self.log.count(refusal.name());
+        self.log.remark(format_args!("{} stays: {}", self.func.show(inst), refusal.name()));
+    }
+
+    /// Deletes what was replaced.
+    pub fn sweep(&mut self) {
+        for inst in self.replaced.iter() {
+            self.log.count("replaced");
+            edit::delete(self.func, inst);
         }
-        let location = Location { pointer: expr.operands[0], tags: expr.tags, ..Location::of(self.func, expr.shape) };
-        self.with_aliases(|motion, aliases| motion.memory.clobber(aliases, late, &location)) <= early
     }
 }
 
 /// Availability and anticipation.
-impl Motion<'_> {
-    pub(super) fn may_trap(&self, inst: Inst) -> bool {
-        !self.func.is_speculatable(inst)
+impl Values<'_> {
+    fn state_after(&self, inst: Inst) -> State {
+        self.memory.state_after(inst, self.flow.point(self.func, inst))
     }
 
-    /// Replaces the instruction of `expr` by a leader that dominates it, if there is one.
-    pub(super) fn give_way(&mut self, expr: &Expr) -> bool {
-        let inst = expr.shape;
-        if expr.class.is_none_or(|class| self.leaders.count(class) == 1) {
-            return false;
-        }
-        let leader = self.leader(expr, self.flow.point(self.func, inst), self.state_at(inst));
-        let Some((leader, fit)) = leader else { return false };
-        fit.pay(self.func, leader, inst);
-        self.replace(inst, leader);
-        true
+    /// Whether `expr` has the same value in the state `early` as its instruction has where it stands.
+    pub fn is_unchanged_since(&mut self, expr: &Expr, early: State) -> bool {
+        self.memory.is_unchanged(self.func, expr, early, self.state_after(expr.inst))
     }
 
-    /// A value that may stand for `expr` at `point`, where memory is in `state`.
-    pub(super) fn leader(&mut self, expr: &Expr, point: Point, state: State) -> Option<(Value, Fit)> {
-        let places: SmallVec<[Place; 2]> =
-            self.leaders.above(expr.class?, point).filter(|&place| self.is_current(place)).take(2).collect();
+    /// A value that may stand for `expr` at `point`, where memory is in `state`. The nearest two are tried.
+    pub fn leader(&mut self, expr: &Expr, point: Point, state: State) -> Option<Leader> {
+        let is_current = |place: &Place| !self.is_replaced(place.value) && self.place_of(place.value) == *place;
+        let places: SmallVec<[Place; 2]> = self.leaders.above(expr.class?, point).filter(is_current).take(2).collect();
         places.into_iter().find_map(|Place { value, .. }| {
-            if self.func[expr.shape].op != Op::Load {
-                return Some((value, self.fit(value, expr)?));
-            }
-            let found = match self.func[value].op {
-                Op::Store => (self.func.operand(value, 0), Fit::Nothing),
-                Op::Load => (value, Fit::Surplus),
-                // The phi's inputs were found under the tags of its model.
-                _ => {
-                    let model = self.models[&value];
-                    let fits = self.promises_no_more(model, expr.shape) && Tags::of(&self.func[model]) == expr.tags;
-                    fits.then_some((value, Fit::Nothing))?
-                }
-            };
-            self.is_unchanged(expr, self.state_at(value), state).then_some(found)
+            if expr.is_load(self.func) { self.as_load_leader(value, expr, state) } else { self.as_leader(value, expr) }
         })
     }
 
+    /// What `access`, which is filed under the cell of the load `expr`, says that it reads in `state`.
+    fn as_load_leader(&mut self, access: Inst, expr: &Expr, state: State) -> Option<Leader> {
+        let leader = match self.func[access].op {
+            Op::Store => Leader::as_it_is(self.func.operand(access, 0)),
+            Op::Load => Leader { value: access, drops: Drops::Surplus },
+            // A new phi. Its inputs were found under the tags of its model.
+            _ => {
+                let model = self.models[&access];
+                if !promises_no_more(self.func, model, expr.inst) || Tags::of(&self.func[model]) != expr.tags {
+                    return None;
+                }
+                Leader::as_it_is(access)
+            }
+        };
+        self.memory.is_unchanged(self.func, expr, self.state_after(access), state).then_some(leader)
+    }
+
     /// The poison test, for a member of the class of `expr`, which is no load.
-    fn fit(&mut self, leader: Value, expr: &Expr) -> Option<Fit> {
-        if let Some(&model) = self.models.get(&leader).filter(|&&model| self.spells(model, expr)) {
-            return self.promises_no_more(model, expr.shape).then_some(Fit::Nothing);
-        } else if self.spells(leader, expr) {
-            return Some(Fit::Surplus);
+    fn as_leader(&mut self, value: Value, expr: &Expr) -> Option<Leader> {
+        if let Some(&model) = self.models.get(&value).filter(|&&model| expr.is_written_as(self.func, model)) {
+            return promises_no_more(self.func, model, expr.inst).then_some(Leader::as_it_is(value));
         }
-        // The probe promises nothing, so the answer holds whatever flags `expr` loses later.
-        let probe = self.func.create(self.func[expr.shape].copy(), &expr.operands, &[]);
+        if expr.is_written_as(self.func, value) {
+            return Some(Leader { value, drops: Drops::Surplus });
+        }
+        // The test needs an instruction. This one has no flags, so the answer holds whichever `expr` loses later.
+        let probe = self.func.create(self.func[expr.inst].copy(), &expr.operands, &[]);
         Weakening { inst: probe, twin: None }.apply(self.func);
         self.numbers.set(probe, expr.class?);
         let poison = Poison::new(self.func, self.flow.dom, &self.numbers.numbering);
-        let fit = poison.may_replace(leader, probe).and_then(|price| match &price.weakenings[..] {
-            _ if poison.refines(leader, probe, probe) => Some(Fit::Nothing),
-            [only] if only.inst == leader && self.func[leader].op.is_pure() => Some(Fit::AllFlags),
+        let drops = poison.may_replace(value, probe).and_then(|price| match &price.weakenings[..] {
+            _ if poison.refines(value, probe, probe) => Some(Drops::Nothing),
+            [only] if only.inst == value && self.func[value].op.is_pure() => Some(Drops::AllFlags),
             _ => None,
         });
         self.func.remove(probe);
-        fit
+        Some(Leader { value, drops: drops? })
     }
 
-    /// Whether `inst` is the operation of `expr` on the very same operands.
-    fn spells(&self, inst: Value, expr: &Expr) -> bool {
-        let (ours, theirs) = (&self.func[inst], &self.func[expr.shape]);
-        let is_exchanged = || matches!(*self.func.operands(inst), [a, b] if [b, a] == expr.operands[..]);
-        ours.ty == theirs.ty
-            && (ours.detail == theirs.detail || matches!(ours.op, Op::Intrinsic(_)))
-            && (ours.op == theirs.op && self.func.operands(inst) == &expr.operands[..]
-                || ours.op.commuted() == Some(theirs.op) && is_exchanged())
-    }
-
-    pub(super) fn promises_no_more(&self, inst: Inst, other: Inst) -> bool {
-        let (ours, theirs) = (&self.func[inst], &self.func[other]);
-        theirs.flags.contains(ours.flags)
-            && ours.call() == theirs.call()
-            && ours.metadata.iter().all(|it| it.kind == MdKind::DBG || theirs.metadata.contains(it))
-    }
-
-    /// The twins that show `expr`, which is as in the function, to be anticipated at `from`. Its own
-    /// instruction reads the same memory as it would there.
-    pub(super) fn anticipation(&mut self, expr: &Expr, from: Point) -> Option<Twins> {
-        let (inst, class, may_trap) = (expr.shape, expr.class?, self.may_trap(expr.shape));
+    /// If every path from `from` computes `expr`: the instructions that do so, other than its own.
+    ///
+    /// `expr` has the operands of its instruction, which is known to read the same memory as at `from`.
+    pub fn anticipation(&mut self, expr: &Expr, from: Point) -> Option<Twins> {
+        let (inst, class, may_trap) = (expr.inst, expr.class?, expr.may_trap(self.func));
         let (func, leaders, replaced) = (&*self.func, &self.leaders, &self.replaced);
         let mut met = SmallVec::<[Inst; 4]>::new();
         self.log.count("anticipation-walks");
-        let is_twin = |twin: Inst| match func[inst].op {
-            // What may trap has to trap on the same inputs.
-            op if may_trap => {
-                (func[twin].op, &func[twin].detail) == (op, &func[inst].detail)
-                    && func.operands(twin) == func.operands(inst)
-                    && Tags::of(&func[twin]) == expr.tags
-                    && func[twin].identity() == func[inst].identity()
+        let is_twin = |other: Inst| {
+            if !may_trap {
+                return func[other].op.is_pure();
             }
-            _ => func[twin].op.is_pure(),
+            // What may trap has to trap on the same inputs.
+            (func[other].op, &func[other].detail) == (func[inst].op, &func[inst].detail)
+                && func.operands(other) == func.operands(inst)
+                && Tags::of(&func[other]) == expr.tags
+                && func[other].identity() == func[inst].identity()
         };
-        let computes = |block| {
-            let is_there = |twin| !replaced.contains(twin) && func.block_of(twin) == Some(block);
+        let first_in = |block| {
+            let is_there = |other| !replaced.contains(other) && func.block_of(other) == Some(block);
             let place = leaders.within(class, block).find(|place| is_there(place.value) && is_twin(place.value))?;
             met.push(place.value);
             Some(place.at.index)
         };
-        self.flow.is_anticipated(func, from, may_trap, computes).then_some(())?;
-        let state = if from.index == 0 { self.memory.at_start(from.block) } else { self.memory.at_end(from.block) };
-        let fit = |twin: Inst| match self.func[inst].op {
-            Op::Load => self.is_unchanged(expr, state, self.state_at(twin)).then_some((twin, Fit::Surplus)),
-            _ => {
-                let theirs = Expr { shape: twin, operands: self.func.operands(twin).into(), ..*expr };
-                Some((twin, self.fit(inst, &theirs)?))
-            }
+        if !self.flow.is_anticipated(func, from, may_trap, first_in) {
+            return None;
+        }
+        met.into_iter().filter(|&other| other != inst).map(|other| self.as_twin(other, expr, from)).collect()
+    }
+
+    /// Whether the instruction of `expr`, if it stood at `from`, could stand in for `other`.
+    fn as_twin(&mut self, other: Inst, expr: &Expr, from: Point) -> Option<Twin> {
+        let leader = if expr.is_load(self.func) {
+            let ssa = &self.memory.ssa;
+            let state = if from.index == 0 { ssa.at_start(from.block) } else { ssa.at_end(from.block) };
+            let is_unchanged = self.memory.is_unchanged(self.func, expr, state, self.state_after(other));
+            is_unchanged.then_some(Leader { value: expr.inst, drops: Drops::Surplus })
+        } else {
+            self.as_leader(expr.inst, &Expr { inst: other, operands: self.func.operands(other).into(), ..*expr })
         };
-        met.into_iter().filter(|&twin| twin != inst).map(fit).collect()
+        Some(Twin { inst: other, leader: leader? })
     }
 }

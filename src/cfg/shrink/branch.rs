@@ -4,6 +4,9 @@ use super::Shrinker;
 use crate::edit;
 use crate::ir::*;
 
+/// How many instructions before an `unreachable` are looked at.
+const MAX_DOOMED_INSTS: usize = 64;
+
 impl Shrinker<'_> {
     pub(super) fn simplify_branch(&mut self, block: Block) {
         let func = &*self.func;
@@ -16,7 +19,10 @@ impl Shrinker<'_> {
             Some(Constant::Int(value)) => Some(edit::target_for(func, block, value)),
             Some(Constant::Poison) => None,
             _ => match feasible.next() {
-                Some(first) if feasible.any(|other| other != first) => return self.test_directly(block),
+                Some(first) if feasible.any(|other| other != first) => {
+                    self.test_directly(block);
+                    return;
+                }
                 only => only,
             },
         };
@@ -75,7 +81,7 @@ impl Shrinker<'_> {
 /// return saves it.
 fn is_doomed(func: &Function, block: Block) -> bool {
     let end = func.terminator(block);
-    let is_passed = |(count, inst)| count < 64 && func.always_continues(inst);
+    let is_passed = |(count, inst)| count < MAX_DOOMED_INSTS && func.always_continues(inst);
     func[end].op == Op::Unreachable && func.insts_before(end).enumerate().all(is_passed)
 }
 

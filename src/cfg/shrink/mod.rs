@@ -16,9 +16,8 @@ use std::collections::VecDeque;
 
 use cranelift_entity::EntitySet;
 
-use super::budget::Budget;
 use crate::analysis::order::Order;
-use crate::edit::{self, LoopHints};
+use crate::edit::{self, Budget, LoopHints};
 use crate::ir::*;
 use crate::stats::Log;
 
@@ -84,12 +83,8 @@ fn shrink(func: &mut Function, options: Options, only: Option<&[Block]>, log: &m
         shrinker.preds_changed(block);
         shrinker.unfolded.extend(shrinker.func.insts(block));
     }
-    // From the end, so that an edge into a chain of jumps skips it in one step.
-    for &block in order.blocks().iter().rev().filter(|_| options.thread) {
-        let is_link = edit::jump_target(shrinker.func, block).is_some() && shrinker.func.preds(block).len() > 1;
-        if is_link && !shrinker.headers.contains(block) && !shrinker.is_crowded(block) {
-            shrinker.bypass(block);
-        }
+    if options.thread {
+        shrinker.skip_chains_of_jumps(&order);
     }
     shrinker.settle();
     // Last, since a phi of constants may first decide a later branch.
@@ -117,7 +112,9 @@ impl Queue {
     }
 
     fn pop(&mut self) -> Option<Block> {
-        self.blocks.pop_front().inspect(|&block| _ = self.members.remove(block))
+        let block = self.blocks.pop_front()?;
+        self.members.remove(block);
+        Some(block)
     }
 }
 
@@ -155,6 +152,17 @@ impl Shrinker<'_> {
         self.lost_edges = false;
     }
 
+    /// From the end, so that an edge into a chain skips it in one step.
+    fn skip_chains_of_jumps(&mut self, order: &Order) {
+        for &block in order.blocks().iter().rev() {
+            let is_link = edit::jump_target(self.func, block).is_some() && self.func.preds(block).len() > 1;
+            if is_link && !self.headers.contains(block) && !self.is_crowded(block) {
+                self.bypass(block);
+            }
+        }
+    }
+
+    /// Rewrites blocks until none is queued and none has become unreachable.
     fn settle(&mut self) {
         for _ in 0..MAX_ROUNDS {
             self.fold();
@@ -179,9 +187,10 @@ impl Shrinker<'_> {
 
     fn visit(&mut self, block: Block) {
         if self.func.preds(block).is_empty() && block != self.func.entry() {
-            // What is left here goes at the next survey.
-            self.lost_edges |= self.is_crowded(block);
-            if !self.is_crowded(block) {
+            if self.is_crowded(block) {
+                // The next survey removes all such blocks at once.
+                self.lost_edges = true;
+            } else {
                 self.remove(&[block]);
             }
             return;
@@ -202,6 +211,7 @@ impl Shrinker<'_> {
         }
     }
 
+    /// Whether `block` or a successor has too many edges to edit them one by one.
     fn is_crowded(&self, block: Block) -> bool {
         let func = &*self.func;
         let has_many_preds = |&block: &Block| func.preds(block).len() > MAX_EDGES;

@@ -49,14 +49,18 @@ impl Shrinker<'_> {
         }
         first.default = exits.block(second.default);
         self.unfolded.push(self.func.operand(self.func.terminator(pred), 0));
-        let old_targets = edit::distinct(self.func.succs(pred));
-        let had_cases = self.func[self.func.terminator(pred)].op == Op::Switch;
+        let was_branch = self.func[self.func.terminator(pred)].op == Op::Branch;
+        let mut old_targets = edit::distinct(self.func.succs(pred));
+        old_targets.retain(|target| was_branch && *target != block);
         first.write(self.func, pred);
-        // A range of values was one edge, and is now one for each.
-        for target in old_targets.into_iter().filter(|&target| target != block && !had_cases) {
-            match self.func.succs(pred).iter().filter(|&&succ| succ == target).count() {
-                0 => edit::forget_edge(self.func, pred, target),
-                edges => (1..edges).for_each(|_| edit::repeat_entries(self.func, target, pred, pred)),
+        // A branch on a range of values had one edge for it. The switch has one for each value, and so must the phis.
+        for target in old_targets {
+            let edges = self.func.succs(pred).iter().filter(|&&succ| succ == target).count();
+            if edges == 0 {
+                edit::forget_edge(self.func, pred, target);
+            }
+            for _ in 1..edges {
+                edit::repeat_entries(self.func, target, pred, pred);
             }
             self.preds_changed(target);
         }

@@ -3,13 +3,11 @@
 
 mod hoist;
 pub mod priced;
-pub mod rotate;
 
 use rustc_hash::FxHashSet;
 
-use super::budget::Budget;
 use crate::analysis::{loops::Loops, order::Order};
-use crate::edit;
+use crate::edit::{self, Budget};
 use crate::ir::*;
 use crate::stats::Log;
 

@@ -6,10 +6,9 @@ use smallvec::{SmallVec, smallvec};
 use super::{check_copy, duplicate};
 use crate::Error;
 use crate::analysis::order::Order;
-use crate::cfg::budget::Budget;
 use crate::cfg::price::{Optimize, cost_within, optimized_cost};
 use crate::cfg::shrink;
-use crate::edit;
+use crate::edit::{self, Budget};
 use crate::ir::*;
 use crate::stats::Log;
 

@@ -9,12 +9,11 @@ pub mod runtime;
 use self::plan::Plan;
 use self::priced::Pricer;
 use super::Optimize;
-use super::budget::Budget;
 use crate::Error;
 use crate::analysis::loops::{Loop, Loops};
 use crate::analysis::order::Order;
 use crate::analysis::trips::{Counter, Induction, NotCounted};
-use crate::edit;
+use crate::edit::{self, Budget};
 use crate::ir::*;
 use crate::stats::Log;
 

@@ -6,10 +6,9 @@ use crate::Error;
 use crate::analysis::loops::{Loop, Loops};
 use crate::analysis::order::Order;
 use crate::analysis::trips::Counter;
-use crate::cfg::budget::Budget;
 use crate::cfg::price::{self, Optimize};
 use crate::cfg::shrink;
-use crate::edit::{self, Region};
+use crate::edit::{self, Budget, Region};
 use crate::ir::{Block, Function};
 use crate::stats::Log;
 

@@ -9,9 +9,8 @@
 use super::{Refusal, check_loop, copy, hints};
 use crate::analysis::loops::{Loop, Loops};
 use crate::analysis::trips::{Induction, NotCounted};
-use crate::cfg::budget::Budget;
 use crate::cfg::{price, shrink};
-use crate::edit;
+use crate::edit::{self, Budget};
 use crate::ir::*;
 use crate::stats::Log;
 

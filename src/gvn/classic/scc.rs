@@ -8,14 +8,13 @@ use super::joins::Joins;
 use super::terms::Terms;
 use super::{Classes, MAX_ROUNDS};
 use crate::analysis::dom::DomTree;
-use crate::analysis::loops::Loops;
 use crate::gvn::Numbering;
 use crate::ir::{Block, Function, Op, Type};
 use crate::stats::Log;
 
 pub fn number(func: &Function, dom: &DomTree, log: &mut Log) -> (Numbering, Terms) {
     let (mut terms, mut classes) = Terms::new(func, dom);
-    let loops = Loops::new(func, &dom.order);
+    let loops = dom.loops(func);
     let mut rest = loops.nested_order();
     while let Some(&first) = rest.first() {
         let Some(cycle) = loops.headed_by(first).map(|id| loops.blocks(id)) else {

@@ -16,7 +16,7 @@ const EVALUATIONS_EACH: usize = 50;
 
 pub struct Schedule<'a> {
     func: &'a Function,
-    loops: Loops,
+    loops: &'a Loops,
     /// The positions in the nested order of the blocks with something touched.
     pending: BTreeSet<usize>,
     current: Block,
@@ -30,10 +30,10 @@ pub struct Schedule<'a> {
 }
 
 impl<'a> Schedule<'a> {
-    pub fn new(func: &'a Function, dom: &DomTree) -> Self {
+    pub fn new(func: &'a Function, dom: &'a DomTree) -> Self {
         Self {
             func,
-            loops: Loops::new(func, &dom.order),
+            loops: dom.loops(func),
             pending: BTreeSet::new(),
             current: func.entry(),
             insts: EntitySet::new(),

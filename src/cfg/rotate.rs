@@ -3,11 +3,11 @@
 //! The body then runs whenever the loop does, so `pre` can move its invariants out. The guard often
 //! folds, and the test at the bottom is open to threading, which never passes a header.
 
+use super::price::cost_within;
+use super::shrink;
 use crate::analysis::loops::{Loop, Loops};
 use crate::analysis::order::Order;
-use crate::cfg::budget::Budget;
-use crate::cfg::price::cost_within;
-use crate::edit;
+use crate::edit::{self, Budget};
 use crate::ir::*;
 use crate::stats::Log;
 
@@ -45,7 +45,7 @@ pub fn run(func: &mut Function, limit: usize, log: &mut Log) -> Vec<Block> {
         changed.extend(entries.into_iter().chain(latches).chain([copied.block, header]));
     }
     hints.reattach(func);
-    crate::cfg::shrink::tidy(func, changed, log)
+    shrink::tidy(func, changed, log)
 }
 
 /// The header's successor in the loop, if the loop tests at its top and not at its bottom.

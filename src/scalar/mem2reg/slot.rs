@@ -39,7 +39,10 @@ impl Slot {
                         let ty = func[if index == 0 { user } else { func.operand(user, 0) }].ty;
                         let bytes = span(func.ctx.store_size(ty)?)?;
                         let cell = cells.entry(start).or_insert(Cell { ty, bytes, accesses: Vec::new() });
-                        can_bitcast(&func.ctx, cell.ty, ty).then(|| cell.accesses.push((user, start)))?;
+                        if !can_bitcast(&func.ctx, cell.ty, ty) {
+                            return None;
+                        }
+                        cell.accesses.push((user, start));
                     }
                     (Op::Call, _) => match (func.builtin(user)?, index) {
                         (Builtin::LifetimeStart | Builtin::LifetimeEnd, _) => {}
@@ -60,8 +63,10 @@ impl Slot {
             for (count, cell) in touched.enumerate() {
                 let is_covered = bytes.start <= cell.bytes.start && cell.bytes.end <= bytes.end;
                 let can_fill = func.builtin(fill) == Some(Builtin::Memcpy) || set_to(func, fill, cell.ty).is_some();
-                (is_covered && can_fill && count < MAX_FILLED_CELLS)
-                    .then(|| cell.accesses.push((fill, bytes.start)))?;
+                if !is_covered || !can_fill || count >= MAX_FILLED_CELLS {
+                    return None;
+                }
+                cell.accesses.push((fill, bytes.start));
             }
         }
         Some(Slot { cells, users })

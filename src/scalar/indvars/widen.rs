@@ -33,7 +33,9 @@ impl Widening {
 impl Body<'_> {
     /// Says whether it did.
     pub(super) fn widen(&mut self, phi: Inst, signed: bool) -> bool {
-        self.plan_widening(phi, signed).map(|plan| self.apply(&plan)).is_some()
+        let Some(plan) = self.plan_widening(phi, signed) else { return false };
+        self.apply(&plan);
+        true
     }
 
     fn plan_widening(&self, phi: Inst, signed: bool) -> Option<Widening> {

@@ -29,7 +29,8 @@ impl Budget {
         let covered = amount <= self.left;
         if covered {
             self.left -= amount;
-        } else if !std::mem::replace(&mut self.reported, true) {
+        } else if !self.reported {
+            self.reported = true;
             log.budget_spent(self.name);
         }
         covered

@@ -6,16 +6,15 @@
 use cranelift_entity::SecondaryMap;
 use smallvec::{SmallVec, smallvec};
 
+use crate::analysis::accesses::{is_event, may_be_reentered, slot_of};
 use crate::analysis::alias::{Alias, Aliases, Location, Tags};
 use crate::analysis::order::Order;
 use crate::edit;
-use crate::ir::{Attr, Block, Builtin, Function, Inst, Op, Value};
+use crate::ir::{Block, Builtin, Function, Inst, Op};
 use crate::stats::Log;
 
 /// How many accesses and edges are looked at for one write.
 const MAX_STEPS: usize = 48;
-/// How many `getelementptr`s may lie between a write and its slot.
-const MAX_ADDRESS_DEPTH: usize = 8;
 
 pub fn run(func: &mut Function, log: &mut Log) {
     if may_be_reentered(func) {
@@ -35,26 +34,9 @@ pub fn run(func: &mut Function, log: &mut Log) {
         }
     }
     log.add("stores", dead.len());
-    dead.into_iter().for_each(|write| _ = edit::delete(func, write));
-}
-
-/// Whether `inst` may touch memory that the module can name, or may not go on.
-pub(super) fn is_event(func: &Function, inst: Inst) -> bool {
-    !func[inst].op.is_pure() && {
-        let effects = func.memory_effects(inst);
-        !(effects.args | effects.other).is_empty() || !func.always_continues(inst)
+    for write in dead {
+        edit::delete(func, write);
     }
-}
-
-/// Whether a call that does not return may come back through an earlier one, as after `setjmp`.
-pub(super) fn may_be_reentered(func: &Function) -> bool {
-    func.all_insts().any(|inst| func[inst].op.is_call() && func.call_attrs(inst).contains(Attr::RETURNS_TWICE))
-}
-
-/// The `alloca` that `pointer` plainly points into.
-pub(super) fn slot_of(func: &Function, pointer: Value) -> Option<Inst> {
-    let base = |&address: &Value| (func[address].op == Op::Gep).then(|| func.operand(address, 0));
-    std::iter::successors(Some(pointer), base).take(MAX_ADDRESS_DEPTH).find(|&it| func[it].op == Op::Alloca)
 }
 
 /// The bytes that `inst` is sure to write, if it has no other effect.

@@ -26,8 +26,13 @@ impl Body<'_> {
     pub(super) fn reduce(&mut self) -> usize {
         let header = self.loops[self.id].header;
         let mut lines = FxHashMap::default();
-        let mut counters = edit::phis_of(self.func, header);
-        counters.retain(|&mut phi| self.basic_line(phi).map(|line| lines.insert(phi, line)).is_some());
+        let mut counters = Vec::new();
+        for phi in edit::phis_of(self.func, header) {
+            if let Some(line) = self.basic_line(phi) {
+                lines.insert(phi, line);
+                counters.push(phi);
+            }
+        }
         let Some((_, step)) = counters.first().and_then(|&phi| self.start_and_next(phi)) else { return 0 };
         let family = self.family(&counters, |inst, family| self.is_linear(inst, family));
         let chosen = self.choose(&family, counters.len());

@@ -7,13 +7,11 @@ use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
 use smallvec::SmallVec;
 
-use super::SplitEdges;
-use super::dse::{is_event, may_be_reentered, slot_of};
+use crate::analysis::accesses::{is_event, may_be_reentered, slot_of};
 use crate::analysis::alias::{Aliases, Findings, Location, Tags};
 use crate::analysis::dom::DomTree;
 use crate::analysis::loops::{Loop, Loops};
-use crate::analysis::order::Order;
-use crate::edit::{self, Ssa};
+use crate::edit::{self, SplitEdges, Ssa};
 use crate::ir::{Block, Function, Inst, MdKind, Op, Value};
 use crate::stats::Log;
 
@@ -27,24 +25,23 @@ const MAX_CELLS: usize = 8;
 type Stores = SmallVec<[Inst; 2]>;
 
 pub fn run(func: &mut Function, log: &mut Log) {
-    let order = Order::new(func);
-    let loops = Loops::new(func, &order);
+    let mut dom = DomTree::new(func);
+    let loops = dom.loops(func);
     let is_candidate = |inst| {
         let id = func.block_of(inst).and_then(|block| loops.innermost(block));
-        id.is_some_and(|id| steady_address(func, &loops, id, inst).is_some())
+        id.is_some_and(|id| steady_address(func, loops, id, inst).is_some())
     };
     let mut in_loops = loops.nested_order().iter().filter(|&&block| loops.depth(block) > 0);
     if !in_loops.any(|&block| func.insts(block).any(is_candidate)) || may_be_reentered(func) {
         return;
     }
-    let edges = SplitEdges::at_exits(func, &order, &loops);
-    let dom = DomTree::new(func);
-    let loops = Loops::new(func, &dom.order);
+    let edges = SplitEdges::at_exits(func, &mut dom);
+    let loops = dom.loops(func);
     let mut findings = Findings::default();
     for id in loops.iter().filter(|&id| loops[id].reducible && loops.blocks(id).len() <= MAX_SIZE) {
-        let Some(exits) = exits(func, &loops, id) else { continue };
+        let Some(exits) = exits(func, loops, id) else { continue };
         let aliases = Aliases::resume(func, findings);
-        let cells = cells(func, &aliases, &dom, (&loops, id), &exits);
+        let cells = cells(func, &aliases, &dom, id, &exits);
         findings = aliases.suspend();
         log.add("cells", cells.len());
         cells.iter().for_each(|stores| sink(func, stores, &exits));
@@ -71,17 +68,15 @@ fn exits(func: &Function, loops: &Loops, id: Loop) -> Option<SmallVec<[Block; 4]
 }
 
 /// The stores to each cell that nothing else in the loop touches, and that every run writes.
-fn cells(
-    func: &Function,
-    aliases: &Aliases,
-    dom: &DomTree,
-    (loops, id): (&Loops, Loop),
-    exits: &[Block],
-) -> Vec<Stores> {
+fn cells(func: &Function, aliases: &Aliases, dom: &DomTree, id: Loop, exits: &[Block]) -> Vec<Stores> {
+    let loops = dom.loops(func);
     let insts = loops.blocks(id).iter().flat_map(|&block| func.insts(block));
     let events: Vec<Inst> = insts.filter(|&inst| is_event(func, inst)).take(MAX_SIZE + 1).collect();
+    if events.len() > MAX_SIZE {
+        return Vec::new();
+    }
     let mut cells = IndexMap::<_, Stores, FxBuildHasher>::default();
-    for &inst in events.iter().filter(|_| events.len() <= MAX_SIZE) {
+    for &inst in &events {
         if let Some(pointer) = steady_address(func, loops, id, inst) {
             let kind =
                 (func[func.operand(inst, 0)].ty, func[inst].access(), Tags::of(&func[inst]), func[inst].identity());

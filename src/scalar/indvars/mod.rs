@@ -34,10 +34,10 @@ pub fn run(func: &mut Function, options: Options, log: &mut Log) {
     let old_blocks = func.block_capacity();
     let preheaders: Vec<_> = entries.iter().map(|(to, from)| (*to, edit::preheader(func, *to, from))).collect();
     let dom = DomTree::new(func);
-    let loops = Loops::new(func, &dom.order);
+    let loops = dom.loops(func);
     for &(header, preheader) in &preheaders {
         let Some(id) = loops.headed_by(header) else { continue };
-        let mut body = Body { func, dom: &dom, loops: &loops, id, preheader };
+        let mut body = Body { func, dom: &dom, loops, id, preheader };
         if options.widen {
             for phi in edit::phis_of(body.func, header) {
                 log.add("widened", usize::from(body.widen(phi, true) || body.widen(phi, false)));
@@ -96,7 +96,9 @@ impl Body<'_> {
     /// Moves an [invariant](Self::is_invariant) out of the loop.
     fn hoist(&mut self, value: Value) -> Value {
         if self.contains(value) {
-            (0..self.func.operands(value).len()).for_each(|index| _ = self.hoist(self.func.operand(value, index)));
+            for index in 0..self.func.operands(value).len() {
+                self.hoist(self.func.operand(value, index));
+            }
             self.func.detach(value);
             self.func.insert_before(self.func.terminator(self.preheader), value);
         }

@@ -3,8 +3,7 @@
 use cranelift_entity::SecondaryMap;
 use smallvec::SmallVec;
 
-use crate::analysis::loops::{Loop, Loops};
-use crate::edit;
+use super::loops::{Loop, Loops};
 use crate::ir::{Block, Function, MdKind, MdOperand, Op};
 
 /// How many trips a loop is supposed to make.
@@ -68,7 +67,7 @@ fn weights(func: &Function, loops: &Loops, block: Block) -> SmallVec<[f32; 2]> {
     };
     let given: SmallVec<[f32; 2]> = profile.unwrap_or_default().iter().filter_map(weight).collect();
     let guess = |&succ: &Block| {
-        let end = edit::jump_target(func, succ).unwrap_or(succ);
+        let end = if func[func.terminator(succ)].op == Op::Jump { func.succs(succ)[0] } else { succ };
         let is_pad = func.insts(succ).find(|&inst| func[inst].op != Op::Phi).is_some_and(|it| func[it].op.is_pad());
         match loops.innermost(block) {
             _ if succs.len() == 1 => 1.0,

@@ -65,18 +65,18 @@ fn set_mode(func: &mut Function, gep: Inst, Mode { base, index, offset }: Mode, 
 
 /// `outer`, whose base is `inner`, as one mode.
 fn sum(inner: Mode, outer: Mode) -> Option<Mode> {
-    let index = inner.index.xor(outer.index);
-    (index.is_some() || inner.index.is_none()).then_some(Mode {
-        base: inner.base,
-        index,
-        offset: inner.offset + outer.offset,
-    })
+    if inner.index.is_some() && outer.index.is_some() {
+        return None;
+    }
+    Some(Mode { base: inner.base, index: inner.index.or(outer.index), offset: inner.offset + outer.offset })
 }
 
-/// Makes an address do the work of its base too, if one mode can hold both.
-pub(super) fn absorb_base(func: &mut Function, gep: Inst) -> bool {
+/// Makes an address do the work of its base too, if one mode can hold both. Says whether it did.
+pub fn absorb_base(func: &mut Function, gep: Inst) -> bool {
     let whole = mode(func, gep).and_then(|outer| sum(mode(func, outer.base)?, outer));
-    whole.map(|whole| set_mode(func, gep, whole, Flags::empty())).is_some()
+    let Some(whole) = whole else { return false };
+    set_mode(func, gep, whole, Flags::empty());
+    true
 }
 
 /// Whether doing the work of `part` in `user` repeats it on no trip of a loop.

@@ -6,8 +6,8 @@ mod slot;
 use cranelift_entity::SecondaryMap;
 
 use self::slot::{Cell, Slot};
-use super::budget::Budget;
-use crate::edit::{self, Ssa};
+use crate::analysis::accesses::may_be_reentered;
+use crate::edit::{self, Budget, Ssa};
 use crate::ir::*;
 use crate::stats::Log;
 
@@ -19,8 +19,7 @@ pub fn run(func: &mut Function, log: &mut Log) {
     for _ in 0..MAX_ROUNDS {
         let allocas = func.insts(func.entry()).filter(|&inst| func[inst].op == Op::Alloca && func.may_merge(inst));
         let slots: Vec<(Inst, Slot)> = allocas.filter_map(|alloca| Some((alloca, Slot::of(func, alloca)?))).collect();
-        // The second return of a `setjmp` is an edge that the CFG does not show.
-        if slots.is_empty() || func.all_insts().any(|inst| func.call_attrs(inst).contains(Attr::RETURNS_TWICE)) {
+        if slots.is_empty() || may_be_reentered(func) {
             return;
         }
         let mut positions = SecondaryMap::with_capacity(func.value_capacity());
@@ -62,7 +61,8 @@ fn promote(func: &mut Function, alloca: Inst, cell: &Cell, declarations: &[Value
     }
     // A parameter's slot is written once, in the entry: no need to walk back to it from each load.
     let only = latest.filter(|&(block, _)| writes == 1 && block == func.entry());
-    // The answer may be another load, so each waits in its load's operand, where replacing finds it.
+    // A load's value may be another load, which is about to be replaced. So each load first takes its
+    // value as its operand, which that replacement then updates.
     for &(load, block, local) in &loads {
         let known = local.or(only.filter(|&(home, _)| home != block));
         let value = known.map_or_else(|| ssa.at_start(func, block), |(_, value)| value);
@@ -73,7 +73,9 @@ fn promote(func: &mut Function, alloca: Inst, cell: &Cell, declarations: &[Value
         func.replace_uses(load, value);
         func.remove(load);
     }
-    ssa.phis.iter().for_each(|&phi| _ = edit::remove_if_single_valued(func, phi));
+    for &phi in &ssa.phis {
+        edit::remove_if_single_valued(func, phi);
+    }
     for &phi in &ssa.phis {
         if let Some(block) = func.block_of(phi) {
             log.count("phis");
