@@ -281,7 +281,7 @@ impl Generator {
         let (ty, mut exit) = (self[ends[0]].ty, self.label());
         let step = direction * self.noise.pick(&[1, 1, 1, 1, 1, 2, 3, -1]);
         let bound_step = direction * self.random.pick(&[0, 0, 0, 0, -1, -1, 1]);
-        let is_strict = stays.implied(Ne) == Some(true);
+        let is_strict = crate::facts::outcomes::implied(stays, Ne) == Some(true);
         let is_sure_to_end = is_strict && step == direction && bound_step == 0 && ty.width() <= 4;
         let starts = [ends[0], ends[1], ends[0], self.number(Ty::Int(8), 0)];
         let (mut header, phis) = self.open_loop(&starts);
