@@ -6,6 +6,7 @@ mod clone;
 mod edges;
 mod fold;
 mod hints;
+pub mod lanes;
 mod region;
 mod split;
 mod ssa;

@@ -2,11 +2,12 @@
 
 use super::Facts;
 use crate::ir::{Attr, Attrs, Function, Int, MdKind, MdOperand, Value};
+use crate::semantics::lane_type;
 
-/// What is declared of `value`. It holds whenever the value is not poison.
+/// What is declared of `value`. It holds of each lane that is not poison.
 pub fn declared(func: &Function, value: Value) -> Facts {
     let data = &func[value];
-    let width = data.ty.int_width().unwrap_or(0);
+    let width = lane_type(&func.ctx, data.ty).int_width().unwrap_or(0);
     let unknown = Facts::unknown(width);
     if !unknown.is_tracked() {
         return unknown;

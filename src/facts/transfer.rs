@@ -12,6 +12,9 @@ impl Facts {
         if let (Op::Select, &[condition, a, b]) = (op, operands) {
             return condition.as_word().map_or_else(|| a.join(b), |word| if word == 1 { a } else { b });
         }
+        if let (Op::Intrinsic(op), true) = (op, unknown.is_tracked()) && op.is_three_way_compare() {
+            return Facts::within(width, -1, 1);
+        }
         if !unknown.is_tracked() || !operands.iter().all(|facts| facts.is_tracked()) {
             return unknown;
         }
@@ -19,6 +22,9 @@ impl Facts {
             return Facts::empty(width);
         }
         match (op, operands) {
+            // An index out of range, or a mask without a number, stands for some lane or other.
+            (Op::ExtractElement, &[vector, _]) => vector,
+            (Op::InsertElement | Op::ShuffleVector, &[a, b, _]) => a.join(b),
             (_, &[a, b]) if a.is_unknown() && b.is_unknown() => unknown,
             (Op::Binary(op), &[a, b]) => binary(op, flags, a, b),
             (Op::Cast(op), &[a]) => cast(op, flags, width, a),

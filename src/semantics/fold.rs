@@ -6,7 +6,7 @@ use super::{Outcome, apply, float, load_constant, overflows, total};
 use crate::ir::{CastOp, Compound, Constant, Context, Detail, Flags, Int, Op, Type};
 
 /// No constant with more members than this is built.
-const MAX_MEMBERS: u64 = 256;
+pub(super) const MAX_MEMBERS: u64 = 256;
 
 /// The result of `op` without its flags. `None` if it is undefined, if any part of it is `undef`,
 /// poison or NaN, or if it depends on an address or on how the target treats denormals.

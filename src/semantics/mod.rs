@@ -7,6 +7,7 @@
 mod float;
 mod fold;
 mod integer;
+mod lanes;
 mod load;
 
 use std::borrow::Borrow;
@@ -14,6 +15,7 @@ use std::borrow::Borrow;
 pub use float::{FLOAT_CLASSES, float_class, is_nan};
 pub use fold::{fold, member, member_count};
 pub use integer::{compare, integer_operation, overflows, total};
+pub use lanes::{LaneSource, common_lane, lane_count, lane_source, lane_type, lanes, reduce, reduction, splat};
 pub use load::load_constant;
 
 use crate::ir::{BinOp, CastOp, Flags, Int, Op, Type};

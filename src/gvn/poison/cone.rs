@@ -13,7 +13,8 @@ use smallvec::SmallVec;
 use super::Proof;
 use crate::facts::licences::LICENCES;
 use crate::gvn::edits::Weakening;
-use crate::ir::{Block, Inst, Op, Value};
+use crate::ir::{Block, Constant, Inst, Int, Op, Value};
+use crate::semantics;
 
 /// How many reads beneath a value are taken to be defined because it is.
 const CONE_SIZE: usize = 32;
@@ -33,25 +34,29 @@ pub(super) struct Defined {
     values: SmallVec<[Value; CONE_SIZE]>,
     /// A bit for each read that the replacement has made too.
     taken: u64,
+    /// Whether vectors are known to be defined only in the one lane that is being asked about.
+    is_by_lane: bool,
 }
 
 impl Defined {
     /// All that must poison `root`.
     pub fn by(proof: &Proof, root: Value) -> Defined {
-        Defined::by_all(proof, [root])
+        let func = proof.test.func;
+        Defined::by_all(proof, [root], func.ctx.types.is_vector(func[root].ty))
     }
 
-    fn by_all(proof: &Proof, roots: impl IntoIterator<Item = Value>) -> Defined {
+    fn by_all(proof: &Proof, roots: impl IntoIterator<Item = Value>, is_by_lane: bool) -> Defined {
         let mut values: SmallVec<_> = roots.into_iter().take(CONE_SIZE).collect();
         let mut next = 0;
         while let Some(&value) = values.get(next) {
             next += 1;
             let copied = Some(proof.test.cases_if_few(value)).filter(|cases| cases.len() == 1);
-            let beneath = proof.test.poisoned_by(value).chain(copied.into_iter().flatten());
+            let operands = proof.test.poisoned_by(value).filter(|_| !is_by_lane || !proof.test.regroups_lanes(value));
+            let beneath = operands.chain(copied.into_iter().flatten());
             let beneath = beneath.filter(|&operand| proof.test.func[operand].op != Op::Const);
             values.extend(beneath.take(CONE_SIZE - values.len()));
         }
-        Defined { values, taken: 0 }
+        Defined { values, taken: 0, is_by_lane }
     }
 
     /// Takes one read that passes `test`. `Some(false)` if all such reads are taken.
@@ -119,7 +124,7 @@ impl Proof<'_> {
         let is_loose = |&it: &Value| {
             func[it].flags.intersects(LICENCES) || func.is_repeatable_call(it) && func.may_hide_poison(it)
         };
-        !func[value].is_inst() || !Defined::by(self, value).values.iter().any(is_loose)
+        !func[value].is_inst() || !Defined::by_all(self, [value], false).values.iter().any(is_loose)
     }
 
     /// A branch above speaks of the latest trip of a loop only.
@@ -170,8 +175,12 @@ impl Proof<'_> {
                 defined.taken = taken;
                 holds
             }
+            Op::ExtractElement if let [origin] = test.cases(inst)[..] => self.is_defined(origin, Mode::AsItWas, defined),
             op if op.is_pure() => {
-                (!op.has_undefined_cases() || twin.is_some() || self.is_shift_in_range(inst))
+                // What is known of one lane is no help with an operation that reads the others.
+                let reads_other_lanes = defined.is_by_lane && test.mixes_lanes(inst);
+                let (defined, twin) = if reads_other_lanes { (&mut Defined::default(), None) } else { (defined, twin) };
+                (!op.has_undefined_cases() || twin.is_some() || self.is_in_range(inst))
                     && func.operands(inst).iter().all(|&operand| self.is_defined(operand, mode, defined))
             }
             _ => false,
@@ -192,10 +201,19 @@ impl Proof<'_> {
                 .is_some_and(|orders| func[inst].op == Op::Load || orders.iter().any(same))
     }
 
-    fn is_shift_in_range(&self, inst: Inst) -> bool {
+    /// Whether `inst` shifts by less than the width, or names only lanes that there are.
+    fn is_in_range(&self, inst: Inst) -> bool {
         let func = self.test.func;
-        matches!(func[inst].op, Op::Binary(op) if op.is_shift())
-            && func.as_int(func.operand(inst, 1)).is_some_and(|amount| amount.as_shift() < amount.width())
+        let (first, &last) = (func[func.operand(inst, 0)].ty, func.operands(inst).last().expect("it has operands"));
+        let limit = match func[inst].op {
+            Op::Binary(op) if op.is_shift() => func.ctx.types.scalar(first).int_width(),
+            Op::ExtractElement | Op::InsertElement => semantics::lane_count(&func.ctx, first),
+            Op::ShuffleVector => semantics::lane_count(&func.ctx, first).map(|count| 2 * count),
+            _ => None,
+        };
+        let is_below = |lane: &Constant| lane.as_int().and_then(Int::to_u64).zip(limit).is_some_and(|(at, limit)| at < limit.into());
+        let lanes = func.as_constant(last).and_then(|constant| semantics::lanes(&func.ctx, func[last].ty, constant));
+        lanes.is_some_and(|lanes| lanes.iter().all(is_below))
     }
 
     /// Each input is defined, given the inputs of the defined phis beside it.
@@ -216,7 +234,7 @@ impl Proof<'_> {
         let on_edge = |pred: Block| siblings.iter().filter_map(move |&sibling| func.incoming_from(sibling, pred));
         let holds = test.live_inputs(phi).all(|(index, pred)| {
             let above = defined.values.iter().copied().filter(is_above);
-            let mut there = Defined::by_all(self, on_edge(pred).chain(above));
+            let mut there = Defined::by_all(self, on_edge(pred).chain(above), defined.is_by_lane);
             self.spend() && self.is_defined(func.operand(phi, index), mode, &mut there)
         });
         self.behind_phi = outer;

@@ -6,6 +6,7 @@
 //! - **Twins** (here): both are the same operation, on operands that pass the test in turn. This
 //!   holds lane by lane, and round loops by induction.
 //! - **Cones** (`cone`): whatever may poison `w` is among the values that must poison `v`.
+//!   Of vectors this is said of any one lane, so it follows only what stays within its lane.
 
 mod cone;
 mod sources;
@@ -247,7 +248,8 @@ impl Proof<'_> {
     fn by_cones(&mut self, w: Value, v: Value, class: Class) -> bool {
         let test = self.test;
         let mut defined = Defined::by(self, v);
-        test.func.ctx.types.compound(test.func[v].ty).is_none()
+        let ty = test.func[v].ty;
+        test.func.ctx.types.compound(test.func.ctx.types.scalar(ty)).is_none()
             && self.is_defined(w, test.mode_for(w, class), &mut defined)
     }
 

@@ -7,7 +7,9 @@ use smallvec::SmallVec;
 use super::Poison;
 use crate::facts::members::{self, Insertion, Member};
 use crate::gvn::{diamond, edits::Weakening};
-use crate::ir::{Attr, Block, Detail, Inst, MdKind, Op, Use, Value};
+use crate::edit::lanes;
+use crate::semantics;
+use crate::ir::{Attr, Block, CastOp, Constant, Detail, Inst, MdKind, Op, Use, Value};
 
 /// How many uses of a value are searched for one that forbids poison.
 const USES_SEARCHED: usize = 8;
@@ -75,18 +77,20 @@ impl Poison<'_> {
         Some((condition, if func.targets(inst)[0] == first { [0, 1] } else { [1, 0] }))
     }
 
-    /// Values of which `value` is always a copy of one; empty if there are none such.
+    /// Values of which `value`, or each of its lanes, is always a copy of one; empty if there are none such.
     pub(super) fn cases(self, value: Value) -> SmallVec<[Value; 2]> {
         let func = self.func;
         match func[value].op {
             Op::Phi => self.live_inputs(value).map(|(index, _)| func.operand(value, index)).collect(),
-            Op::Select if func[func.operand(value, 0)].ty.is_int() => {
-                let arms = &func.operands(value)[1..];
-                match self.numbering.constant(func.operand(value, 0)).and_then(|it| it.as_int()) {
-                    Some(condition) => SmallVec::from_slice(&[arms[usize::from(condition.is_zero())]]),
-                    None => arms.into(),
+            Op::Select => {
+                let (condition, arms) = (func.operand(value, 0), &func.operands(value)[1..]);
+                let known = self.numbering.constant(condition);
+                match known.and_then(|it| semantics::common_lane(&func.ctx, func[condition].ty, it)) {
+                    Some(Constant::Int(truth)) => SmallVec::from_slice(&[arms[usize::from(truth.is_zero())]]),
+                    _ => arms.into(),
                 }
             }
+            Op::ExtractElement => lanes::extracted(func, value).into_iter().collect(),
             Op::ExtractValue => self.inserted(value).into_iter().collect(),
             Op::Load | Op::Call => self.numbering.origins.get(&value).cloned().unwrap_or_default(),
             _ => SmallVec::new(),
@@ -108,7 +112,22 @@ impl Poison<'_> {
         }
     }
 
-    /// The operands in which any poison makes all of `value` poison.
+    /// Whether `value` is a `bitcast` to a vector from one whose lanes are of another size.
+    pub(super) fn regroups_lanes(self, value: Value) -> bool {
+        self.func[value].op == Op::Cast(CastOp::Bitcast) && self.func.ctx.types.is_vector(self.func[value].ty) && self.mixes_lanes(value)
+    }
+
+    /// Whether some part of the pure operation `value` reads a vector anywhere but in the same lane.
+    pub(super) fn mixes_lanes(self, value: Value) -> bool {
+        let (func, lanes) = (self.func, |value: Value| self.func.ctx.types.lanes(self.func[value].ty));
+        match func[value].op {
+            Op::ExtractElement | Op::InsertElement | Op::ShuffleVector | Op::InsertValue => true,
+            Op::Cast(CastOp::Bitcast) => lanes(func.operand(value, 0)).is_some_and(|from| Some(from) != lanes(value)),
+            _ => false,
+        }
+    }
+
+    /// The operands in which any poison makes `value` poison, lane by lane.
     pub(super) fn poisoned_by(self, value: Value) -> impl Iterator<Item = Value> {
         let func = self.func;
         let op = func[value].op;

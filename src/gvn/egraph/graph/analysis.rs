@@ -4,20 +4,21 @@ use std::cell::RefCell;
 use std::sync::Arc;
 
 use egg::{DidMerge, Id, Justification, Language};
-use indexmap::IndexSet;
+use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
 
 use super::{Head, Node};
 use crate::facts::{Facts, null};
 use crate::ir::{CastOp, Constant, Context, Flags, Int, Op, Type};
 use crate::rules::RuleId;
+use crate::semantics;
 
 pub type EGraph = egg::EGraph<Node, Analysis>;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Data {
     pub ty: Type,
-    /// Of a pointer, they describe its address.
+    /// Of a pointer, they describe its address; of a vector, each of its lanes.
     pub facts: Facts,
     pub constant: Option<u32>,
     /// Its place in the table of normal forms.
@@ -30,7 +31,7 @@ pub struct Data {
 impl Data {
     /// Rules ask only about integers.
     pub fn integer_facts(&self) -> Facts {
-        if self.ty.is_int() { self.facts } else { Facts::unknown(0) }
+        if self.ty.is_ptr() { Facts::unknown(0) } else { self.facts }
     }
 }
 
@@ -61,7 +62,8 @@ pub struct Merges {
 
 pub struct Analysis {
     pub ctx: Arc<Context>,
-    pub constants: IndexSet<(Type, Constant), FxBuildHasher>,
+    /// Each constant, with the number of its lane if it is a splat, and otherwise its own.
+    pub constants: IndexMap<(Type, Constant), u32, FxBuildHasher>,
     /// A copy of each class's data. egg keeps it in a hash table, and it is read far more than written.
     pub data: Vec<Data>,
     /// See [`Options::class_nodes`](crate::gvn::egraph::Options).
@@ -75,7 +77,7 @@ impl Analysis {
     pub fn new(ctx: Arc<Context>, class_nodes: usize) -> Analysis {
         Analysis {
             ctx,
-            constants: IndexSet::default(),
+            constants: IndexMap::default(),
             data: Vec::new(),
             class_nodes,
             merges: RefCell::default(),
@@ -84,7 +86,34 @@ impl Analysis {
     }
 
     pub fn constant_node(&mut self, ty: Type, constant: Constant) -> Node {
-        Node::new(Head::Constant(self.constants.insert_full((ty, constant)).0 as u32), ty, &[])
+        Node::new(Head::Constant(self.intern(ty, constant)), ty, &[])
+    }
+
+    /// All spellings of a splat get one number. For a vector type, a number stands for its splat.
+    fn intern(&mut self, ty: Type, mut constant: Constant) -> u32 {
+        let mut lane = None;
+        if self.ctx.types.is_vector(ty) {
+            let is_number = matches!(constant, Constant::Int(_) | Constant::Float(_));
+            let common = if is_number { Some(constant.clone()) } else { semantics::common_lane(&self.ctx, ty, &constant) };
+            if let Some(common) = common.filter(|lane| !matches!(lane, Constant::Undef | Constant::Poison)) {
+                constant = semantics::splat(&self.ctx, ty, common.clone());
+                lane = Some(self.intern(self.ctx.types.scalar(ty), common));
+            }
+        }
+        let entry = self.constants.entry((ty, constant));
+        let index = entry.index() as u32;
+        entry.or_insert(lane.unwrap_or(index));
+        index
+    }
+
+    pub fn constant(&self, index: u32) -> &(Type, Constant) {
+        self.constants.get_index(index as usize).expect("the number is one of the pool's").0
+    }
+
+    /// The lane of a splat. Any other constant is its own.
+    #[inline]
+    pub fn lane(&self, index: u32) -> &Constant {
+        &self.constant(self.constants[index as usize]).1
     }
 
     /// The width in which facts about a value of this type are kept.
@@ -92,14 +121,15 @@ impl Analysis {
         match ty {
             Type::Int(width) => width,
             Type::PTR => self.ctx.layout.pointer(0).bits,
+            Type::Compound(_) => semantics::lane_type(&self.ctx, ty).int_width().unwrap_or(0),
             _ => 0,
         }
     }
 
     fn of_constant(&self, data: Data, index: u32) -> Data {
-        let constant = &self.constants[index as usize].1;
+        let constant = self.lane(index);
         let facts = match (data.ty, constant) {
-            (_, Constant::Int(int)) => Facts::constant(int),
+            (_, Constant::Int(int)) if data.facts.width() > 0 => Facts::constant(int),
             (Type::PTR, Constant::Zero) => Facts::constant(&Int::zero(data.facts.width())),
             (Type::PTR, &Constant::Global(global)) if null::is_never_at(&self.ctx.globals[global]) => {
                 null::nonzero(data.facts.width())
@@ -110,6 +140,10 @@ impl Analysis {
                 Facts::constant(&address.zext_or_trunc(data.facts.width()))
             }
             _ if constant.has_undef() || constant.may_be_poison() => return data,
+            (_, Constant::Aggregate(lanes)) if data.facts.width() > 0 => {
+                let of_lane = |(_, lane): &(Type, Constant)| lane.as_int().map_or(data.facts, Facts::constant);
+                lanes.iter().map(of_lane).fold(Facts::empty(data.facts.width()), Facts::join)
+            }
             _ => data.facts,
         };
         Data { facts, constant: Some(index), ..data }
@@ -127,7 +161,7 @@ impl egg::Analysis<Node> for Analysis {
             node.children().iter().map(|&child| egraph.analysis.data[usize::from(egraph.find(child))].facts);
         let facts = match node.head {
             Head::Constant(index) => return egraph.analysis.of_constant(unknown, index),
-            Head::Op(op) if node.ty.is_int() => {
+            Head::Op(op) if width > 0 && !node.ty.is_ptr() => {
                 let facts: [Facts; 3] = std::array::from_fn(|_| operands.next().unwrap_or(unknown.facts));
                 Facts::transfer(op, Flags::empty(), width, &facts[..node.len()])
             }
@@ -158,7 +192,7 @@ impl egg::Analysis<Node> for Analysis {
 
     fn merge(&mut self, into: &mut Data, from: Data) -> DidMerge {
         let facts = into.facts.meet(from.facts);
-        let is_number = |index: u32| matches!(self.constants[index as usize].1, Constant::Int(_) | Constant::Float(_));
+        let is_number = |index: u32| matches!(self.lane(index), Constant::Int(_) | Constant::Float(_));
         let differ = into.constant.zip(from.constant).is_some_and(|(a, b)| a != b && is_number(a) && is_number(b));
         if facts.is_empty() || differ {
             self.clash.get_or_insert(self.merges.get_mut().log.len());

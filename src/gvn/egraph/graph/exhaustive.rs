@@ -189,11 +189,11 @@ impl Search<'_> {
         if term.operands.is_empty() {
             self.run(found)?;
         } else if egraph[class].data.constant.is_none() {
+            self.steps += egraph[class].len();
+            if self.steps > MAX_STEPS {
+                return ControlFlow::Break(());
+            }
             for children in egraph[class].iter().flat_map(|node| orders(term, node)) {
-                self.steps += 1;
-                if self.steps > MAX_STEPS {
-                    return ControlFlow::Break(());
-                }
                 self.pending.extend(term.operands.iter().zip(children).rev());
                 self.run(found)?;
                 self.pending.truncate(beneath);
@@ -227,7 +227,7 @@ impl Terms for View<'_> {
     }
 
     fn constant(&self, id: Id) -> Option<&Constant> {
-        Some(&self.0.analysis.constants[self.0[id].data.constant? as usize].1)
+        Some(self.0.analysis.lane(self.0[id].data.constant?))
     }
 
     fn facts(&self, id: Id) -> Facts {
@@ -248,6 +248,12 @@ impl Builder<Id> for EGraph {
     }
 
     fn node(&mut self, op: Op, ty: Type, operands: &[Id]) -> Id {
-        self.add(Node::op(op, ty, operands))
+        // Constant folding, as every egg user has it. Known bits and ranges do it here.
+        let id = self.add(Node::op(op, ty, operands));
+        let Some(int) = self[id].data.integer_facts().as_constant() else { return id };
+        let constant = self.constant(ty, Constant::Int(int));
+        self.analysis.merges.get_mut().reason = Reason::Facts;
+        self.union(constant, id);
+        constant
     }
 }

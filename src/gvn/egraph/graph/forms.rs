@@ -79,18 +79,18 @@ impl Graph<'_> {
     }
 
     fn form_width(&self, ty: Type) -> Option<u32> {
-        ty.int_width().or_else(|| self.index_width(ty))
+        self.lane_width(ty).or_else(|| self.index_width(ty))
     }
 
     /// `class` as a form of the kind `op`; if not `expanded`, as a constant or a single term.
     fn form_of(&mut self, op: BinOp, class: Id, expanded: bool) -> Form {
         let (class, data) = (self.find(class), *self.data(class));
-        match self.constant_of(class) {
+        match self.lane_of(class) {
             Some(Constant::Int(int)) if let Some(constant) = int.to_i64() => {
                 return Form { constant, ..Form::empty(op) };
             }
             Some(address @ Constant::Expr(_))
-                if let Some((global, constant)) = global_and_offset(self.ctx(), address) =>
+                if data.ty.is_ptr() && let Some((global, constant)) = global_and_offset(self.ctx(), address) =>
             {
                 let global = self.constant(data.ty, Constant::Global(global));
                 return Form { constant, ..Form::atom(op, self.find(global)) };
@@ -121,19 +121,19 @@ impl Graph<'_> {
 
     fn parts(&self, node: &Node) -> Option<(BinOp, Parts)> {
         let [a, b, c] = node.operands;
-        let number = |id| self.int_of(id)?.to_i64();
+        let number = |id| self.lane_int(id)?.to_i64();
         let Head::Op(op) = node.head else { return None };
         Some(match op {
             Op::Binary(op @ (BinOp::And | BinOp::Or | BinOp::Xor)) => (op, smallvec![(a, 1), (b, 1)]),
             // To the rules, a sum of single bits is an `xor`.
-            _ if node.ty == Type::BOOL => return None,
+            _ if self.lane_width(node.ty) == Some(1) => return None,
             Op::Binary(BinOp::Add) => (BinOp::Add, smallvec![(a, 1), (b, 1)]),
             Op::Binary(BinOp::Sub) => (BinOp::Add, smallvec![(a, 1), (b, -1)]),
             Op::Binary(BinOp::Mul) => {
                 (BinOp::Add, smallvec![number(b).map(|b| (a, b)).or_else(|| number(a).map(|a| (b, a)))?])
             }
             Op::Binary(BinOp::Shl) => {
-                let amount = self.int_of(b)?;
+                let amount = self.lane_int(b)?;
                 (BinOp::Add, smallvec![(a, Int::new(amount.width(), 1).shl_by(amount.as_shift()).to_i64()?)])
             }
             Op::Gep => (BinOp::Add, smallvec![(a, 1), (b, number(c)?)]),
@@ -164,7 +164,7 @@ impl Graph<'_> {
         if let Head::Op(Op::ICmp(pred @ (IntPred::Eq | IntPred::Ne))) = node.head
             && self.distance(node.operands[0], node.operands[1]).is_some_and(|distance| distance != 0)
         {
-            let answer = self.int(Int::bool(pred == IntPred::Ne));
+            let answer = self.splat(node.ty, Int::bool(pred == IntPred::Ne));
             self.union(answer, id, Reason::NormalForm);
         }
         let Some((width, (op, parts))) = self.form_width(node.ty).zip(self.parts(node)) else { return };
@@ -195,12 +195,12 @@ impl Graph<'_> {
     /// A term for `form`.
     fn spell(&mut self, ty: Type, form: &Form) -> Id {
         let width = self.form_width(ty).expect("only a type with a width has forms");
-        let number = |graph: &mut Self, number| graph.int(Int::signed(width, number));
+        let number = |graph: &mut Self, number| graph.splat(ty, Int::signed(width, number));
         let binary = |graph: &mut Self, op, a, b| graph.op(Op::Binary(op), ty, &[a, b]);
         if form.terms.is_empty() {
             return number(self, form.constant);
         }
-        let is_negative = form.terms.iter().all(|term| term.1 == -1) && form.op == BinOp::Add && ty.is_int();
+        let is_negative = form.terms.iter().all(|term| term.1 == -1) && form.op == BinOp::Add && !ty.is_ptr();
         if form.has_constant() || is_negative {
             let (mut stem, constant) = (Form { terms: form.terms.clone(), ..Form::empty(form.op) }, form.constant);
             stem.terms.iter_mut().filter(|_| is_negative).for_each(|term| term.1 = 1);
@@ -216,7 +216,7 @@ impl Graph<'_> {
             };
         }
         let mut terms = form.terms.clone();
-        terms.sort_by_key(|&(class, times)| (self.data(class).ty.is_int(), times < 0));
+        terms.sort_by_key(|&(class, times)| (!self.data(class).ty.is_ptr(), times < 0));
         if ty.is_ptr() {
             return terms[1..].iter().fold(terms[0].0, |pointer, &(index, size)| self.step(pointer, index, size));
         }

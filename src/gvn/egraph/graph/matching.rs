@@ -88,7 +88,7 @@ impl Terms for Graph<'_> {
     }
 
     fn constant(&self, id: Id) -> Option<&Constant> {
-        self.constant_of(id)
+        self.lane_of(id)
     }
 
     fn facts(&self, id: Id) -> Facts {
@@ -104,7 +104,7 @@ impl Builder<Id> for Graph<'_> {
     }
 
     fn constant(&mut self, ty: Type, constant: Constant) -> Id {
-        if let Constant::Int(int) = constant { self.int(int) } else { Graph::constant(self, ty, constant) }
+        if let Constant::Int(int) = constant { self.splat(ty, int) } else { Graph::constant(self, ty, constant) }
     }
 
     fn node(&mut self, op: Op, ty: Type, operands: &[Id]) -> Id {

@@ -10,6 +10,7 @@ mod analysis;
 mod budget;
 mod exhaustive;
 mod forms;
+mod lanes;
 mod matching;
 mod node;
 mod operations;
@@ -133,7 +134,7 @@ impl<'r> Graph<'r> {
 
     /// What a [`Head::Constant`] stands for.
     pub fn pooled_constant(&self, index: u32) -> &(Type, Constant) {
-        &self.egraph.analysis.constants[index as usize]
+        self.egraph.analysis.constant(index)
     }
 
     /// What a [`Head::Phi`] picks by.
@@ -193,11 +194,28 @@ impl<'r> Graph<'r> {
     }
 
     pub fn constant_of(&self, id: Id) -> Option<&Constant> {
-        Some(&self.egraph.analysis.constants[self.data(id).constant? as usize].1)
+        Some(&self.pooled_constant(self.data(id).constant?).1)
     }
 
     pub fn int_of(&self, id: Id) -> Option<&Int> {
         self.constant_of(id)?.as_int()
+    }
+
+    /// [`Self::constant_of`], but of a splat its lane.
+    #[inline]
+    pub fn lane_of(&self, id: Id) -> Option<&Constant> {
+        Some(self.egraph.analysis.lane(self.data(id).constant?))
+    }
+
+    /// The integer that a class is, or has in every lane.
+    pub fn lane_int(&self, id: Id) -> Option<&Int> {
+        self.lane_of(id)?.as_int()
+    }
+
+    /// The width of an integer type, or of each lane in a vector of integers.
+    #[inline]
+    pub fn lane_width(&self, ty: Type) -> Option<u32> {
+        semantics::lane_type(self.ctx(), ty).int_width()
     }
 
     /// The ways to compute a class, but for those that need the class itself.
@@ -239,9 +257,14 @@ impl<'r> Graph<'r> {
         })
     }
 
-    /// The constant that `facts` leave an integer of type `ty`.
+    /// `int` itself, or if `ty` is a vector type, in every lane.
+    pub fn splat(&mut self, ty: Type, int: Int) -> Id {
+        if ty.is_int() { self.int(int) } else { self.constant(ty, Constant::Int(int)) }
+    }
+
+    /// The constant that `facts` leave an integer or a vector of type `ty`.
     pub fn decided(&mut self, ty: Type, facts: Facts) -> Option<Id> {
-        Some(self.int(facts.as_constant().filter(|_| ty.is_int())?))
+        Some(self.splat(ty, facts.as_constant().filter(|_| !ty.is_ptr())?))
     }
 
     /// The class of what `value` was when it was last computed.
@@ -288,21 +311,24 @@ impl<'r> Graph<'r> {
     }
 
     fn fold(&mut self, node: &Node) -> Option<Id> {
-        let (op, detail) = match node.head {
-            Head::Op(Op::Select) if let Some(condition) = self.int_of(node.operands[0]) => {
+        let op = match node.head {
+            Head::Op(Op::Select) if let Some(condition) = self.lane_int(node.operands[0]) => {
                 return Some(node.operands[if condition.is_zero() { 2 } else { 1 }]);
             }
             Head::Op(Op::Gep) => return self.fold_address(node),
-            Head::Op(op) => (op, &Detail::None),
-            Head::Detailed(op, detail) if op != Op::Gep => (op, &self.details[detail as usize]),
+            Head::Op(op) | Head::Detailed(op, _) if op != Op::Gep => op,
             _ => return None,
         };
         if node.any(|child| self.data(child).constant.is_none()) {
             return None;
         }
+        if matches!(node.ty, Type::Compound(_)) && let Some(folded) = self.fold_splats(op, node) {
+            return Some(folded);
+        }
+        let detail = if let Head::Detailed(_, detail) = node.head { &self.details[detail as usize] } else { &Detail::None };
         let mut operands: SmallVec<[(Type, &Constant); 3]> = SmallVec::new();
         for &child in node.children() {
-            let (ty, constant) = &self.egraph.analysis.constants[self.data(child).constant? as usize];
+            let (ty, constant) = self.pooled_constant(self.data(child).constant?);
             operands.push((*ty, constant));
         }
         let ints: Option<SmallVec<[&Int; 3]>> = operands.iter().map(|operand| operand.1.as_int()).collect();
@@ -333,6 +359,7 @@ impl<'r> Graph<'r> {
         }
         self.depth += 1;
         match node.head {
+            Head::Op(Op::ExtractElement) => self.take_lane(id, &node),
             Head::Op(_) => {
                 if self.has_normal_forms() {
                     self.normalize(id, &node);

@@ -29,7 +29,7 @@ impl Graph<'_> {
     }
 
     pub fn call(&mut self, state: State, ty: Type, operands: &[Id]) -> Id {
-        self.with_any_arity(Head::Call(state), ty, operands)
+        self.reduce(ty, operands).unwrap_or_else(|| self.with_any_arity(Head::Call(state), ty, operands))
     }
 
     fn with_any_arity(&mut self, head: Head, ty: Type, operands: &[Id]) -> Id {
@@ -126,7 +126,7 @@ impl Graph<'_> {
         };
         // The other members of a constant may be poison.
         if let (Head::Constant(index), Head::Detailed(op, detail)) = (self.egraph.id_to_node(whole).head, node.head)
-            && let (ty, constant) = &self.egraph.analysis.constants[index as usize]
+            && let (ty, constant) = self.pooled_constant(index)
             && let Some(member) =
                 semantics::fold(self.ctx(), op, node.ty, &self.details[detail as usize], &[(*ty, constant)])
         {

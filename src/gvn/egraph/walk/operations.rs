@@ -50,14 +50,14 @@ fn evaluate(env: &mut Env, joins: &Joins, at: Block, inst: Inst, operation: Oper
         return (val, Why::Operation);
     }
     if operation.op == Op::Select
-        && let Some(condition) = env.graph.int_of(operands[0].sharp)
+        && let Some(condition) = env.graph.lane_int(operands[0].sharp)
     {
         // The arm's own class, and not one that a branch has made equal to it.
         let arm = if condition.is_zero() { 2 } else { 1 };
         let sharp = env.bindings[operation.operands[arm]].val.sharp;
         return (Val { sharp, facts: operands[arm].facts, ..val }, Why::Operation);
     }
-    if ty.is_int() || operation.op == Op::Select {
+    if env.graph.lane_width(ty).is_some() || operation.op == Op::Select {
         let facts: [Facts; 3] = std::array::from_fn(|index| operands.get(index).unwrap_or(&val).facts);
         let computed = Facts::transfer(operation.op, operation.flags, val.facts.width(), &facts[..operands.len()]);
         val.facts = val.facts.sharpened(computed).sharpened(env.declared(inst));

@@ -55,7 +55,9 @@ impl Refiner<'_, '_, '_> {
     /// Only one right side can be the sharp class. The choice does not depend on the rules' order.
     fn refine(&mut self, root: Shape<Term>, ty: Type) -> Option<(Id, RuleId)> {
         let (rules, mut matches) = (self.env.graph.rules(), Vec::new());
-        rules.matches(Scope::Instruction, self, root, ty, &mut matches);
+        if let Some(rule) = rules.matches(Scope::Instruction, self, root, ty, &mut matches) {
+            self.env.graph.note_cut_short(rule);
+        }
         let best = matches.iter().min_by_key(|found| {
             let rule = rules.rule(found.rule);
             (rule.right.depth() > 0, Reverse(rule.left.size()), rule.right.size(), &rule.name)
@@ -104,13 +106,13 @@ impl Terms for Refiner<'_, '_, '_> {
     }
 
     fn constant(&self, term: Term) -> Option<&Constant> {
-        self.env.graph.constant_of(term.class)
+        self.env.graph.lane_of(term.class)
     }
 
     fn facts(&self, term: Term) -> Facts {
         let env = &*self.env;
         let val = term.value.map_or_else(|| env.val_of(term.class), |value| env.bindings[value].val);
-        if self.ty(term).is_int() { env.narrow(self.at, val).facts } else { Facts::unknown(0) }
+        if self.ty(term).is_ptr() { Facts::unknown(0) } else { env.narrow(self.at, val).facts }
     }
 }
 
