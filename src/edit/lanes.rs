@@ -16,7 +16,9 @@ pub enum Origin {
 
 /// One step back from a lane of `vector`, if that is an insertion or a shuffle.
 pub fn step_back(func: &Function, vector: Value, lane: u32) -> Option<Origin> {
-    let (op @ (Op::InsertElement | Op::ShuffleVector), &[first, second, last]) = (func[vector].op, func.operands(vector)) else {
+    let (op @ (Op::InsertElement | Op::ShuffleVector), &[first, second, last]) =
+        (func[vector].op, func.operands(vector))
+    else {
         return None;
     };
     Some(match semantics::lane_source(&func.ctx, op, func[first].ty, (func[last].ty, func.as_constant(last)?), lane)? {
@@ -46,5 +48,6 @@ pub fn origins(func: &Function, start: Origin) -> impl Iterator<Item = Origin> {
 
 /// The scalar that was inserted into the lane that `extract` reads.
 pub fn extracted(func: &Function, extract: Inst) -> Option<Value> {
-    origins(func, extraction(func, extract)?).find_map(|origin| if let Origin::Scalar(scalar) = origin { Some(scalar) } else { None })
+    origins(func, extraction(func, extract)?)
+        .find_map(|origin| if let Origin::Scalar(scalar) = origin { Some(scalar) } else { None })
 }

@@ -12,7 +12,9 @@ impl Facts {
         if let (Op::Select, &[condition, a, b]) = (op, operands) {
             return condition.as_word().map_or_else(|| a.join(b), |word| if word == 1 { a } else { b });
         }
-        if let (Op::Intrinsic(op), true) = (op, unknown.is_tracked()) && op.is_three_way_compare() {
+        if let (Op::Intrinsic(op), true) = (op, unknown.is_tracked())
+            && op.is_three_way_compare()
+        {
             return Facts::within(width, -1, 1);
         }
         if !unknown.is_tracked() || !operands.iter().all(|facts| facts.is_tracked()) {

@@ -74,7 +74,9 @@ pub fn lane_source(ctx: &Context, op: Op, from: Type, last: (Type, &Constant), l
     Some(match op {
         Op::InsertElement if index == lane => LaneSource::Inserted,
         Op::InsertElement if index < count => LaneSource::Lane { operand: 0, lane },
-        Op::ShuffleVector if index < 2 * count => LaneSource::Lane { operand: (index / count) as usize, lane: index % count },
+        Op::ShuffleVector if index < 2 * count => {
+            LaneSource::Lane { operand: (index / count) as usize, lane: index % count }
+        }
         _ => LaneSource::Poison,
     })
 }

@@ -1,5 +1,5 @@
 //! Constant folding and the textbook identities, with a glance at known bits. Each gives a
-//! constant or a part of the expression, and holds without any flag.
+//! constant or a part of the expression, and holds without any flag. On vectors they hold lane by lane.
 
 use smallvec::{SmallVec, smallvec};
 
@@ -31,13 +31,14 @@ impl Terms {
         }
         match (op, operands) {
             (Op::Binary(op), &[x, y]) => self.with_constant(op, x, y).or_else(|| self.cancel(op, ty, x, y)),
-            (Op::ICmp(pred), &[x, y]) if ty == Type::BOOL => self.compare(pred, x, y),
+            (Op::ICmp(pred), &[x, y]) if self.lane_width(ty).is_some() => self.compare(pred, ty, x, y),
             (Op::Cast(CastOp::Bitcast), &[x]) if self.ty(x) == ty => Some(x),
             (Op::Cast(CastOp::Trunc), &[x]) => self.unextended(x).filter(|&narrow| self.ty(narrow) == ty),
-            (Op::Select, &[condition, yes, no]) => match self.int(condition) {
+            (Op::Select, &[condition, yes, no]) => match self.lane_int(condition) {
                 Some(known) => Some(if known.is_zero() { no } else { yes }),
                 None if yes == no => Some(yes),
-                None => (ty == Type::BOOL && self.int(yes)?.is_one() && self.int(no)?.is_zero()).then_some(condition),
+                None => (ty == self.ty(condition) && self.lane_int(yes)?.is_one() && self.lane_int(no)?.is_zero())
+                    .then_some(condition),
             },
             (Op::Gep, _) if ty.is_ptr() => self.returns_to(operator, operands),
             (Op::Intrinsic(Intrinsic::SMin | Intrinsic::SMax | Intrinsic::UMin | Intrinsic::UMax), &[x, y]) => {
@@ -48,17 +49,31 @@ impl Terms {
         }
     }
 
+    /// The width of an integer type, or of each lane in a vector of integers.
+    fn lane_width(&self, ty: Type) -> Option<u32> {
+        semantics::lane_type(&self.ctx, ty).int_width()
+    }
+
+    /// The integer that a class is, or has in every lane.
+    fn lane_int(&self, class: Class) -> Option<Int> {
+        semantics::common_lane(&self.ctx, self.ty(class), self.constant(class)?)?.as_int().cloned()
+    }
+
+    fn of_splat(&mut self, ty: Type, lane: Int) -> Class {
+        self.of_constant(ty, semantics::splat(&self.ctx, ty, Constant::Int(lane)))
+    }
+
     fn with_constant(&mut self, op: BinOp, x: Class, y: Class) -> Option<Class> {
         use BinOp::*;
-        if op.is_shift() && self.int(x).is_some_and(Int::is_zero) {
+        if op.is_shift() && self.lane_int(x).is_some_and(|int| int.is_zero()) {
             return Some(x);
         }
-        let constant = self.int(y)?;
+        let constant = &self.lane_int(y)?;
         match op {
             Add | Sub | Or | Xor | Shl | LShr | AShr if constant.is_zero() => Some(x),
             Mul | And if constant.is_zero() => Some(y),
             Mul | UDiv | SDiv if constant.is_one() => Some(x),
-            URem | SRem if constant.is_one() => Some(self.of_int(Int::zero(constant.width()))),
+            URem | SRem if constant.is_one() => Some(self.of_splat(self.ty(x), Int::zero(constant.width()))),
             And if constant.is_ones() || self.facts(x, FACTS_DEPTH).known_zeros().or(constant).is_ones() => Some(x),
             Or if constant.is_ones() => Some(y),
             _ => None,
@@ -67,12 +82,12 @@ impl Terms {
 
     fn cancel(&mut self, op: BinOp, ty: Type, x: Class, y: Class) -> Option<Class> {
         use BinOp::*;
-        let zero = Int::zero(ty.int_width()?);
+        let zero = Int::zero(self.lane_width(ty)?);
         let either_way = |rule: &dyn Fn(Class, Class) -> Option<Class>| rule(x, y).or_else(|| rule(y, x));
         // `a` if `difference` is `a - b`.
         let minuend = |difference, b| self.split(Sub, difference).filter(|parts| parts.1 == b).map(|parts| parts.0);
         match op {
-            Sub | Xor if x == y => Some(self.of_int(zero)),
+            Sub | Xor if x == y => Some(self.of_splat(ty, zero)),
             And | Or if x == y => Some(x),
             Add => either_way(&minuend),
             Sub => self.partner(Add, x, y).or_else(|| self.split(Sub, y).filter(|it| it.0 == x).map(|it| it.1)),
@@ -85,30 +100,30 @@ impl Terms {
         }
     }
 
-    fn compare(&mut self, pred: IntPred, x: Class, y: Class) -> Option<Class> {
+    fn compare(&mut self, pred: IntPred, ty: Type, x: Class, y: Class) -> Option<Class> {
         use IntPred::*;
         if x == y {
-            return Some(self.of_int(Int::bool(matches!(pred, Eq | Ule | Uge | Sle | Sge))));
+            return Some(self.of_splat(ty, Int::bool(matches!(pred, Eq | Ule | Uge | Sle | Sge))));
         }
         if self.constant(y) == Some(&Constant::Zero) && self.is_never_null(x) && pred.is_equality() {
-            return Some(self.of_int(Int::bool(pred == Ne)));
+            return Some(self.of_splat(ty, Int::bool(pred == Ne)));
         }
-        let bound = self.int(y)?;
+        let bound = &self.lane_int(y)?;
         if let Some(answer) = Facts::compare(pred, self.facts(x, FACTS_DEPTH), Facts::constant(bound)) {
-            return Some(self.of_int(Int::bool(answer)));
+            return Some(self.of_splat(ty, Int::bool(answer)));
         }
         let (condition, yes, no) = self.as_choice(x, FACTS_DEPTH)?;
         match [yes, no].map(|choice| semantics::compare(pred, &choice, bound)) {
             [true, false] => Some(condition),
             [false, true] => None,
-            [answer, _] => Some(self.of_int(Int::bool(answer))),
+            [answer, _] => Some(self.of_splat(ty, Int::bool(answer))),
         }
     }
 
     fn facts(&self, class: Class, depth: u32) -> Facts {
-        let width = self.ty(class).int_width().unwrap_or(0);
-        match (self.int(class), self.as_application(class)) {
-            (Some(int), _) => Facts::constant(int),
+        let width = self.lane_width(self.ty(class)).unwrap_or(0);
+        match (self.lane_int(class), self.as_application(class)) {
+            (Some(int), _) => Facts::constant(&int),
             (_, Some((operator, operands))) if depth > 0 && width > 0 && operator.op.is_pure() => {
                 let operands: SmallVec<[_; 3]> = operands.iter().map(|&it| self.facts(it, depth - 1)).collect();
                 Facts::transfer(operator.op, Flags::empty(), width, &operands)

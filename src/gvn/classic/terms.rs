@@ -16,6 +16,7 @@ use crate::analysis::memory::State;
 use crate::facts::null;
 use crate::gvn::{Algebra, Class, Numbering};
 use crate::ir::{Constant, Context, Detail, Function, Identity, Inst, Int, Op, Type, Value, ValueData};
+use crate::semantics;
 use crate::view::{identifying_detail, is_expression};
 
 pub type Operands = SmallVec<[Class; 4]>;
@@ -104,7 +105,13 @@ impl Terms {
         class
     }
 
-    pub fn of_constant(&mut self, ty: Type, constant: Constant) -> Class {
+    pub fn of_constant(&mut self, ty: Type, mut constant: Constant) -> Class {
+        // A splat has several spellings.
+        if let Constant::Splat(_) | Constant::Aggregate(_) = constant
+            && let Some(lane) = semantics::common_lane(&self.ctx, ty, &constant)
+        {
+            constant = semantics::splat(&self.ctx, ty, lane);
+        }
         let (index, _) = self.constants.insert_full((ty, constant));
         self.intern(Term::Constant(index))
     }

@@ -175,7 +175,9 @@ impl Proof<'_> {
                 defined.taken = taken;
                 holds
             }
-            Op::ExtractElement if let [origin] = test.cases(inst)[..] => self.is_defined(origin, Mode::AsItWas, defined),
+            Op::ExtractElement if let [origin] = test.cases(inst)[..] => {
+                self.is_defined(origin, Mode::AsItWas, defined)
+            }
             op if op.is_pure() => {
                 // What is known of one lane is no help with an operation that reads the others.
                 let reads_other_lanes = defined.is_by_lane && test.mixes_lanes(inst);
@@ -211,7 +213,9 @@ impl Proof<'_> {
             Op::ShuffleVector => semantics::lane_count(&func.ctx, first).map(|count| 2 * count),
             _ => None,
         };
-        let is_below = |lane: &Constant| lane.as_int().and_then(Int::to_u64).zip(limit).is_some_and(|(at, limit)| at < limit.into());
+        let is_below = |lane: &Constant| {
+            lane.as_int().and_then(Int::to_u64).zip(limit).is_some_and(|(at, limit)| at < limit.into())
+        };
         let lanes = func.as_constant(last).and_then(|constant| semantics::lanes(&func.ctx, func[last].ty, constant));
         lanes.is_some_and(|lanes| lanes.iter().all(is_below))
     }

@@ -5,11 +5,11 @@ use std::iter::successors;
 use smallvec::SmallVec;
 
 use super::Poison;
+use crate::edit::lanes;
 use crate::facts::members::{self, Insertion, Member};
 use crate::gvn::{diamond, edits::Weakening};
-use crate::edit::lanes;
-use crate::semantics;
 use crate::ir::{Attr, Block, CastOp, Constant, Detail, Inst, MdKind, Op, Use, Value};
+use crate::semantics;
 
 /// How many uses of a value are searched for one that forbids poison.
 const USES_SEARCHED: usize = 8;
@@ -114,7 +114,9 @@ impl Poison<'_> {
 
     /// Whether `value` is a `bitcast` to a vector from one whose lanes are of another size.
     pub(super) fn regroups_lanes(self, value: Value) -> bool {
-        self.func[value].op == Op::Cast(CastOp::Bitcast) && self.func.ctx.types.is_vector(self.func[value].ty) && self.mixes_lanes(value)
+        self.func[value].op == Op::Cast(CastOp::Bitcast)
+            && self.func.ctx.types.is_vector(self.func[value].ty)
+            && self.mixes_lanes(value)
     }
 
     /// Whether some part of the pure operation `value` reads a vector anywhere but in the same lane.

@@ -94,7 +94,8 @@ impl Analysis {
         let mut lane = None;
         if self.ctx.types.is_vector(ty) {
             let is_number = matches!(constant, Constant::Int(_) | Constant::Float(_));
-            let common = if is_number { Some(constant.clone()) } else { semantics::common_lane(&self.ctx, ty, &constant) };
+            let common =
+                if is_number { Some(constant.clone()) } else { semantics::common_lane(&self.ctx, ty, &constant) };
             if let Some(common) = common.filter(|lane| !matches!(lane, Constant::Undef | Constant::Poison)) {
                 constant = semantics::splat(&self.ctx, ty, common.clone());
                 lane = Some(self.intern(self.ctx.types.scalar(ty), common));

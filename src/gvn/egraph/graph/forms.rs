@@ -90,7 +90,8 @@ impl Graph<'_> {
                 return Form { constant, ..Form::empty(op) };
             }
             Some(address @ Constant::Expr(_))
-                if data.ty.is_ptr() && let Some((global, constant)) = global_and_offset(self.ctx(), address) =>
+                if data.ty.is_ptr()
+                    && let Some((global, constant)) = global_and_offset(self.ctx(), address) =>
             {
                 let global = self.constant(data.ty, Constant::Global(global));
                 return Form { constant, ..Form::atom(op, self.find(global)) };

@@ -23,7 +23,9 @@ impl Graph<'_> {
             let moved = self.nodes(vector).find_map(|node| Some((node, self.lane_source(node, lane)?)));
             match moved {
                 Some((node, LaneSource::Inserted)) => return Origin::Scalar(self.find(node.operands[1])),
-                Some((node, LaneSource::Lane { operand, lane: from })) => (vector, lane) = (node.operands[operand], from),
+                Some((node, LaneSource::Lane { operand, lane: from })) => {
+                    (vector, lane) = (node.operands[operand], from)
+                }
                 Some((_, LaneSource::Poison)) | None => break,
             }
         }

@@ -322,10 +322,13 @@ impl<'r> Graph<'r> {
         if node.any(|child| self.data(child).constant.is_none()) {
             return None;
         }
-        if matches!(node.ty, Type::Compound(_)) && let Some(folded) = self.fold_splats(op, node) {
+        if matches!(node.ty, Type::Compound(_))
+            && let Some(folded) = self.fold_splats(op, node)
+        {
             return Some(folded);
         }
-        let detail = if let Head::Detailed(_, detail) = node.head { &self.details[detail as usize] } else { &Detail::None };
+        let detail =
+            if let Head::Detailed(_, detail) = node.head { &self.details[detail as usize] } else { &Detail::None };
         let mut operands: SmallVec<[(Type, &Constant); 3]> = SmallVec::new();
         for &child in node.children() {
             let (ty, constant) = self.pooled_constant(self.data(child).constant?);
