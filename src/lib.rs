@@ -13,6 +13,12 @@
 //! # Ok::<(), eggvn::Error>(())
 //! ```
 //!
+//! # Extending it
+//!
+//! A [`Strategy`] reads a function through [`view`], and answers with a [`Numbering`]. A [`Registry`]
+//! gives it a name, and `cli::main_with` is then the whole `eggvn` command with that name in it. The
+//! `cli` feature, which is on by default, holds the command and the crates that only it needs.
+//!
 //! # Code map
 //!
 //! A module imports only from those above it in this table.
@@ -39,13 +45,23 @@
 //! | `fuzz`, `experiment` | The fuzzer and reducer; `diff`, `classes` and `compare` | |
 //! | `cli` | One thin file for each subcommand. Only it prints or exits | |
 
+#![warn(missing_docs)]
+// Much of the library's inside is there for the commands.
+#![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
+
+// For `herbrand`, which is written as another crate's strategy would be.
+extern crate self as eggvn;
+
 mod analysis;
 mod cfg;
+#[cfg(feature = "cli")]
 pub mod cli;
 mod edit;
 mod error;
+#[cfg(feature = "cli")]
 mod experiment;
 mod facts;
+#[cfg(feature = "cli")]
 mod fuzz;
 mod gvn;
 mod interp;

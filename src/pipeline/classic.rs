@@ -4,6 +4,7 @@ use super::list::List;
 use super::strategy::FollowUp;
 use super::{Numbered, Numberer, Registry};
 use crate::Error;
+use crate::gvn::classic::herbrand::Herbrand;
 use crate::gvn::classic::{awz, dvnt, newgvn, phi_of_ops, scc};
 use crate::gvn::{Algebra, Numbering};
 use crate::params::Params;
@@ -14,6 +15,7 @@ pub(super) fn register(registry: &mut Registry) {
     registry.add_numberer("scc", scc);
     registry.add_numberer("awz", awz);
     registry.add_numberer("dvnt", dvnt);
+    registry.add_strategy("herbrand", Herbrand::new);
 }
 
 fn newgvn(params: &mut Params, _: &mut List) -> Result<Numberer, Error> {

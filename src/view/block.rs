@@ -4,6 +4,7 @@ use std::fmt;
 
 use super::{Function, Value, identified};
 use crate::analysis::dom::DomTree;
+use crate::analysis::loops::Loops;
 use crate::ir;
 
 /// A basic block. It displays as its label, with the `%`.
@@ -54,6 +55,13 @@ impl<'f> Dominators<'f> {
     /// back edges. So a walk meets every operand before its user, unless that is a phi.
     pub fn preorder(self) -> impl DoubleEndedIterator<Item = Block<'f>> + ExactSizeIterator {
         self.tree.preorder().iter().map(move |&block| self.func.block(block))
+    }
+
+    /// The reachable blocks in an order like [`Self::preorder`]'s, in which each loop is one run that
+    /// begins with its header. Finding the loops takes about linear time.
+    pub fn loop_order(self) -> Vec<Block<'f>> {
+        let loops = Loops::new(self.func.0, &self.tree.order);
+        loops.nested_order().iter().map(|&block| self.func.block(block)).collect()
     }
 
     /// Whether any path leads from the entry to `block`.

@@ -11,10 +11,15 @@
 //! ; remark: too-large            a part of some remark
 //! ```
 //!
+//! A counter that is zero is not reported, so a misspelt one would pass for zero. A bound that zero
+//! meets is therefore an error, unless some case requires that counter to be positive.
+//!
 //! Both eggvn's verifier and LLVM's must accept the output.
 
+use std::collections::HashSet;
 use std::fs;
 use std::path::Path;
+use std::sync::LazyLock;
 
 use rayon::prelude::*;
 
@@ -47,18 +52,17 @@ fn each_kind_of_expectation_can_fail() {
         }"#;
     let scratch = Scratch::new();
     let outcome = |lines: &str| check(scratch.write("case.ll", format!("; passes: none\n{lines}\n{module}")).as_ref());
-    assert_eq!(outcome("; CHECK: mul\n; prints: 9\n; executes: mul <= 1\n; stats: none.x = 0"), Ok(()));
-    for wrong in ["; CHECK: udiv", "; prints: 8", "; executes: mul <= 0", "; stats: none.x = 1", "; remark: x", ""] {
+    assert_eq!(outcome("; CHECK: mul\n; prints: 9\n; executes: mul <= 1\n; stats: pre.copies = 0"), Ok(()));
+    for wrong in ["; CHECK: udiv", "; prints: 8", "; executes: mul <= 0", "; stats: pre.copies = 1", "; remark: x", ""]
+    {
         assert!(outcome(wrong).is_err(), "{wrong}");
     }
+    assert!(outcome("; stats: pre.copys = 0").unwrap_err().contains("unknown counter"));
 }
 
 fn check(path: &Path) -> Result<(), String> {
     let (text, path) = (fs::read_to_string(path).unwrap(), path.to_str().unwrap());
-    let fields = |name: &'static str| {
-        text.lines()
-            .filter_map(move |line| Some(line.strip_prefix("; ")?.strip_prefix(name)?.strip_prefix(':')?.trim()))
-    };
+    let fields = |name| fields(&text, name);
     let has_checks = text.contains("; CHECK");
     let expects_something = ["prints", "executes", "stats", "remark"].iter().any(|name| fields(name).next().is_some());
     ensure(has_checks || expects_something, || "it expects nothing".into())?;
@@ -86,11 +90,27 @@ fn check(path: &Path) -> Result<(), String> {
     let stats: serde_json::Value = serde_json::from_str(&scratch.read("stats")).unwrap();
     for bound in fields("stats") {
         let counters = &stats["counters"];
-        compare(bound, |name| Ok(counters[name].as_u64().unwrap_or(0)))
+        compare(bound, |name| counters[name].as_u64().map_or_else(|| absent_counter(name), Ok))
             .map_err(|cause| format!("{cause} in {counters}"))?;
     }
     let remarks = scratch.read("remarks");
     fields("remark").try_for_each(|part| ensure(remarks.contains(part), || format!("no `{part}` among\n{remarks}")))
+}
+
+/// The value of a counter that a run does not report.
+fn absent_counter(name: &str) -> Result<u64, String> {
+    static KNOWN: LazyLock<HashSet<String>> = LazyLock::new(|| {
+        let texts: Vec<_> = ir_files("tests/ir").iter().map(|path| fs::read_to_string(path).unwrap()).collect();
+        let bounds = texts.iter().flat_map(|text| fields(text, "stats"));
+        let positive = bounds.filter(|bound| compare(bound, |_| Ok(0)).is_err());
+        positive.filter_map(|bound| Some(bound.split_whitespace().next()?.to_owned())).collect()
+    });
+    ensure(KNOWN.contains(name), || format!("unknown counter `{name}`: no case requires it to be positive")).map(|()| 0)
+}
+
+/// What follows each `; name:` in a case.
+fn fields<'t>(text: &'t str, name: &'static str) -> impl Iterator<Item = &'t str> {
+    text.lines().filter_map(move |line| Some(line.strip_prefix("; ")?.strip_prefix(name)?.strip_prefix(':')?.trim()))
 }
 
 fn ensure(condition: bool, complaint: impl FnOnce() -> String) -> Result<(), String> {

@@ -18,6 +18,7 @@ fn the_walkthroughs_work() {
 fn the_pages_on_strategies_and_studies_are_true() {
     follow("docs/strategies.md");
     follow("docs/compare.md");
+    follow("docs/library.md");
 }
 
 #[test]

@@ -73,6 +73,14 @@ pub fn eggvn(args: &[&str], input: impl AsRef<[u8]>) -> Outcome {
     tool(EGGVN, args, input)
 }
 
+/// The path of a program of `examples/`. Only a run of all tests builds those by itself.
+pub fn example(name: &str) -> String {
+    let build = ["build", "--offline", "--message-format=json", "--example", name];
+    let messages = run(Command::new(env!("CARGO")).current_dir(repo("")).args(build), "").ok();
+    let mut messages = messages.lines().rev().map(|line| serde_json::from_str::<serde_json::Value>(line).unwrap());
+    messages.find_map(|message| Some(message["executable"].as_str()?.to_owned())).unwrap()
+}
+
 /// `module` after these passes, each of which is verified.
 #[track_caller]
 pub fn optimize(passes: &str, module: impl AsRef<[u8]>) -> String {

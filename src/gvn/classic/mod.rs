@@ -4,11 +4,13 @@
 //! |---|---|---|---|
 //! | [`dvnt`] | no | yes | no |
 //! | [`awz`] | yes | no | no |
+//! | [`herbrand`] | yes | no | no |
 //! | [`scc`] | yes | yes | no |
 //! | [`newgvn`] | yes | yes | yes |
 
 pub mod awz;
 pub mod dvnt;
+pub mod herbrand;
 mod joins;
 pub mod newgvn;
 mod null;

@@ -1,5 +1,6 @@
 ; A constant term of the index and a field offset become the displacement.
 ; passes: addresses
+; stats: addresses.folded >= 1
 ; CHECK: entry:
 ; CHECK-NEXT: getelementptr [8 x i8], ptr %p, i64 %i, i64 28
 ; CHECK-NEXT: load

@@ -1,5 +1,6 @@
 ; The first store goes if both arms overwrite it, and stays if one does not.
 ; passes: dse
+; stats: dse.stores >= 1
 ; CHECK-LABEL: @both(
 ; CHECK-NOT: store i32 1
 ; CHECK-LABEL: @one(

@@ -1,4 +1,5 @@
 ; passes: indvars
+; stats: indvars.reduced >= 1
 
 ; The width may be undef, so it is frozen. The step has no flags, as it also runs on the last trip.
 ; CHECK-LABEL: @column(

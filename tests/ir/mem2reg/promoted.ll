@@ -1,4 +1,5 @@
 ; passes: mem2reg
+; stats: mem2reg.slots >= 1
 ; CHECK-NOT: alloca
 ; prints: 55 7 16843016 1065353216
 @format = constant [12 x i8] c"%d %d %d %d\00"

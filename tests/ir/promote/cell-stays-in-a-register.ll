@@ -1,5 +1,6 @@
 ; The load goes before the loop and the store after it.
 ; passes: pre,promote
+; stats: promote.cells >= 1
 ; CHECK: load
 ; CHECK: loop:
 ; CHECK-NOT: store

@@ -1,4 +1,5 @@
 ; passes: unroll
+; stats: unroll.optimized >= 1
 ; U17
 ; stats: unroll.innermost = 3
 ; stats: unroll.full = 3
