@@ -37,6 +37,7 @@
 //! | `prove` | Checks a rule by testing or with z3 | Any analysis or pass |
 //! | `edit` | Shared surgery: edges, copies, SSA repair, regions | |
 //! | [`view`] | The read-only view of a function that other crates get | How to edit |
+//! | `cost` | [`CostModel`], and the built-in table with its file | Which pass asks |
 //! | `gvn` | [`Strategy`], `Numbering`, the poison test and the eliminator; the strategies `classic` and `egraph` | Only `egraph` names egg, and no strategy another |
 //! | `cfg` | `shrink`, `unroll`, `taildup`, `rotate` and `dce`, which change edges | The e-graph, which they are handed as a function |
 //! | `scalar` | `mem2reg`, `dse`, `promote`, `indvars`, `addresses`, `sink` and `place`, which need no numbering | `gvn`, `cfg` |
@@ -56,6 +57,7 @@ mod analysis;
 mod cfg;
 #[cfg(feature = "cli")]
 pub mod cli;
+mod cost;
 mod edit;
 mod error;
 #[cfg(feature = "cli")]
@@ -78,7 +80,9 @@ mod text;
 mod toolchain;
 pub mod view;
 
+pub use cost::{CostModel, Operation};
 pub use error::Error;
+pub use gvn::egraph::{Choices, EClass, EGraph, ENode, Extractor};
 pub use gvn::strategy::{Numbering, Strategy};
 pub use ir::Module;
 pub use params::Params;

@@ -26,6 +26,9 @@ pub struct Args {
     /// Print the e-graph for Graphviz, as in `| dot -Tsvg`
     #[arg(long, conflicts_with = "json")]
     dot: bool,
+    /// Print one function's e-graph with its costs and roots, in the format of the egraph-serialize crate
+    #[arg(long, conflicts_with_all = ["json", "dot"])]
+    egraph_json: bool,
     #[command(flatten)]
     pipeline: PipelineOptions,
 }
@@ -41,6 +44,13 @@ pub fn run(args: Args) -> Result<ExitCode, Error> {
         Some(name) => vec![files::function(&module, name)?.clone()],
         None => module.functions,
     };
+    if args.egraph_json {
+        let [func] = &mut functions[..] else {
+            return Err(Error::new("--egraph-json writes the graph of one function; name it with --function"));
+        };
+        files::print(pipeline.export(func)?)?;
+        return Ok(ExitCode::SUCCESS);
+    }
     if args.dot {
         files::print(functions.iter_mut().map(|func| pipeline.draw(func)).collect::<Result<String, _>>()?)?;
         return Ok(ExitCode::SUCCESS);

@@ -83,6 +83,17 @@ impl<'a> Eliminator<'a> {
             .map(|leader| leader.value)
     }
 
+    /// The block of the current instruction.
+    pub fn block(&self) -> Block {
+        self.block
+    }
+
+    /// What the operands of `inst` will be, but for the constants among them.
+    pub fn variable_operands(&self, inst: Inst) -> impl Iterator<Item = Value> {
+        let operands = (0..self.func.operands(inst).len()).map(move |index| self.edits.operand(self.func, inst, index));
+        operands.filter(|&operand| self.func[operand].op != Op::Const)
+    }
+
     pub fn poison(&self) -> Poison<'_> {
         Poison::new(self.func, self.dom, self.numbering).after(&self.edits)
     }

@@ -15,7 +15,7 @@ use crate::ir::{Block, Constant, Inst, Type, Use, Value, ValueData};
 pub struct Class(u32);
 entity_impl!(Class, "c");
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Numbering {
     /// The partition of arguments, constants and the results of reachable instructions.
     pub classes: SecondaryMap<Value, PackedOption<Class>>,

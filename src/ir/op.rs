@@ -241,6 +241,16 @@ impl Op {
         }
     }
 
+    /// The opcode with any predicate, or an intrinsic's short name: `add`, `icmp slt`, `smax`.
+    pub fn spelling(self) -> String {
+        match self {
+            Op::ICmp(pred) => format!("icmp {}", pred.name()),
+            Op::FCmp(pred) => format!("fcmp {}", pred.name()),
+            Op::Intrinsic(intrinsic) => intrinsic.name().into(),
+            op => op.name().into(),
+        }
+    }
+
     /// The operator with this opcode, unless a predicate, a callee or its operands decide.
     pub fn from_name(name: &str) -> Option<Op> {
         Some(match name {
@@ -276,6 +286,11 @@ impl Op {
     pub fn is_terminator(self) -> bool {
         use Verbatim::*;
         self >= Op::Ret || matches!(self, Op::Verbatim(CatchSwitch | CatchRet | CleanupRet))
+    }
+
+    /// One of the `*.with.overflow` intrinsics.
+    pub fn is_overflow_test(self) -> bool {
+        matches!(self, Op::Intrinsic(intrinsic) if intrinsic.checked_op().is_some())
     }
 
     pub fn is_call(self) -> bool {

@@ -1,17 +1,43 @@
 //! The e-graph as a strategy, and as the service that control-flow passes hand their regions to.
 
+use std::sync::Arc;
+
 use super::list::List;
 use super::{Numbered, Numberer, Registry, Setup};
-use crate::Error;
+use crate::{CostModel, Error};
 use crate::analysis::dom::DomTree;
 use crate::edit::{self, STUB};
-use crate::gvn::egraph::{self, Options};
+use crate::gvn::egraph::{self, Extraction, Greedy, Limits, NoExtractor, Optimal, Options};
 use crate::ir::{Block, Function};
 use crate::params::Params;
 use crate::stats::Log;
 
+/// All that the options of one `egraph<...>` say.
+pub(super) struct Settings {
+    options: Options,
+    pub extraction: Extraction,
+    /// A model of the registry, in place of the pipeline's table.
+    model: Option<Arc<dyn CostModel>>,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        let extraction = Extraction { extractor: Arc::new(Greedy), limits: Limits::default() };
+        Settings { options: Options::default(), extraction, model: None }
+    }
+}
+
+impl Settings {
+    pub fn costs<'a>(&'a self, setup: &'a Setup) -> &'a dyn CostModel {
+        self.model.as_deref().unwrap_or(&setup.costs)
+    }
+}
+
 pub(super) fn register(registry: &mut Registry) {
     registry.add_numberer("egraph", strategy);
+    registry.extractors.add("greedy", |_| Ok(Arc::new(Greedy)));
+    registry.extractors.add("optimal", |params| Ok(Arc::new(Optimal { states: params.number("states", 2000)? })));
+    registry.extractors.add("none", |_| Ok(Arc::new(NoExtractor)));
 }
 
 fn strategy(params: &mut Params, list: &mut List) -> Result<Numberer, Error> {
@@ -30,21 +56,34 @@ fn strategy(params: &mut Params, list: &mut List) -> Result<Numberer, Error> {
         rounds: params.number("rounds", default.rounds)?,
         iterations: params.number("iterations", default.iterations)?,
     };
-    list.egraph.get_or_insert(options);
+    let extraction = extraction(params, list.registry)?;
+    let model = params.text("costs").map(|name| list.registry.cost_models.make(name, params)).transpose()?;
+    let settings = Arc::new(Settings { options, extraction, model });
+    list.egraph.get_or_insert_with(|| settings.clone());
     Ok(Box::new(move |func, dom, setup, log| {
-        egraph::saturate(func, dom, &setup.rules, options, log).map(Numbered::Egraph)
+        Ok(Numbered::Egraph(egraph::saturate(func, dom, &setup.rules, options, log)?, settings.clone()))
     }))
+}
+
+fn extraction(params: &mut Params, registry: &Registry) -> Result<Extraction, Error> {
+    let default = Limits::default();
+    let limits = Limits { depth: params.number("depth", default.depth)?, search: params.number("search", default.search)? };
+    if limits.depth > Limits::MAX_DEPTH {
+        return Err(Error::new(format_args!("`depth` is at most {}", Limits::MAX_DEPTH)));
+    }
+    let name = params.text("extract").unwrap_or("greedy");
+    Ok(Extraction { extractor: registry.extractors.make(name, params)?, limits })
 }
 
 impl Setup {
     /// Optimizes the regions that `changed` falls into, if the pipeline uses the e-graph at all.
     pub(super) fn saturate_regions(&self, func: &mut Function, changed: &[Block], log: &mut Log) -> Result<(), Error> {
-        let Some(options) = self.egraph else { return Ok(()) };
+        let Some(settings) = &self.egraph else { return Ok(()) };
         for region in edit::regions(func, changed) {
             let mut outlined = edit::outline(func, &region);
             let (dom, mut own) = (DomTree::new(&outlined.func), log.for_part());
             let size = outlined.func.operation_count();
-            let mut saturated = egraph::saturate(&outlined.func, &dom, &self.rules, options, &mut own)?;
+            let mut saturated = egraph::saturate(&outlined.func, &dom, &self.rules, settings.options, &mut own)?;
             // What has no counterpart in the source must neither be used nor be changed.
             let (copy, numbering) = (&outlined.func, saturated.parts().0);
             numbering.known_uses.retain(|(used, _)| copy[used.user].op != STUB);
@@ -52,7 +91,7 @@ impl Setup {
                 numbering.classes[arg] = None.into();
                 numbering.sharper[arg] = None.into();
             }
-            let edits = saturated.extract(&mut outlined.func, &dom, &self.costs, &mut own);
+            let edits = saturated.extract(&mut outlined.func, &dom, &settings.extraction, settings.costs(self), &mut own)?;
             outlined.write_back(func, edits.replaced.iter().map(|&inst| (inst, edits.resolve(inst))));
             log.count("regions");
             log.add("region-blocks", region.blocks.len());
@@ -64,8 +103,8 @@ impl Setup {
 
     /// Optimizes an outlined copy, to see what it would cost.
     pub(super) fn optimize_copy(&self, copy: &mut Function, log: &mut Log) -> Result<(), Error> {
-        let (dom, options, mut own) = (DomTree::new(copy), self.egraph.unwrap_or_default(), log.for_part());
-        let mut numbered = Numbered::Egraph(egraph::saturate(copy, &dom, &self.rules, options, &mut own)?);
+        let (dom, settings, mut own) = (DomTree::new(copy), self.egraph.clone().unwrap_or_default(), log.for_part());
+        let mut numbered = Numbered::Egraph(egraph::saturate(copy, &dom, &self.rules, settings.options, &mut own)?, settings);
         numbered.eliminate(copy, &dom, self, &mut own)?;
         numbered.finish(copy, &dom, &mut own);
         log.include(own, "trial-");

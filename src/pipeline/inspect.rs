@@ -38,10 +38,18 @@ impl Pipeline {
         Ok(self.saturate(func)?.0.draw(func))
     }
 
+    /// The e-graph, in the format of the `egraph-serialize` crate.
+    pub(crate) fn export(&self, func: &mut Function) -> Result<String, Error> {
+        match self.run_to_strategy(func, false)?.0 {
+            Numbered::Egraph(saturated, settings) => Ok(saturated.export(func, settings.costs(&self.setup))),
+            _ => Err(needs_egraph()),
+        }
+    }
+
     fn saturate(&self, func: &mut Function) -> Result<(Saturated<'_>, Log), Error> {
         match self.run_to_strategy(func, true)? {
-            (Numbered::Egraph(saturated), log) => Ok((saturated, log)),
-            _ => Err(Error::new("the last pass must be `egraph`")),
+            (Numbered::Egraph(saturated, _), log) => Ok((saturated, log)),
+            _ => Err(needs_egraph()),
         }
     }
 
@@ -54,6 +62,10 @@ impl Pipeline {
         let numbered = strategy(func, &DomTree::new(func), &self.setup, &mut log)?;
         Ok((numbered, log))
     }
+}
+
+fn needs_egraph() -> Error {
+    Error::new("the last pass must be `egraph`")
 }
 
 /// The value that a user names, with or without its `%` and quotes.

@@ -1,17 +1,18 @@
 //! The syntax of a pass list: `name<option;option=value>,name`.
 
+use std::sync::Arc;
+
 use super::default::DEFAULT;
 use super::strategy::Numberer;
-use super::{Action, Registry, Step};
+use super::{Action, Registry, Step, egraph};
 use crate::Error;
-use crate::gvn::egraph;
 use crate::params::Params;
 
 /// A list that is being read, and what its passes have said of it so far.
 pub(super) struct List<'r> {
     pub registry: &'r Registry,
     /// The options of its first e-graph, which its regions and its pricing take too.
-    pub egraph: Option<egraph::Options>,
+    pub egraph: Option<Arc<egraph::Settings>>,
     /// Whether a pass prices its changes in an e-graph.
     pub prices: bool,
 }

@@ -29,7 +29,7 @@ use smol_str::SmolStr;
 use crate::Error;
 use crate::analysis::dom::DomTree;
 use crate::analysis::verify::verify;
-use crate::gvn::egraph::{Costs, Options};
+use crate::cost::CostTable;
 use crate::ir::{Attr, Function, Module};
 use crate::rules::RuleSet;
 use crate::stats::Log;
@@ -59,9 +59,9 @@ pub struct Pipeline {
 /// What every pass of a pipeline is given.
 pub(crate) struct Setup {
     pub rules: Arc<RuleSet>,
-    costs: Costs,
+    costs: CostTable,
     /// The options for regions and pricing. If no pass uses an e-graph, no region is saturated either.
-    egraph: Option<Options>,
+    egraph: Option<Arc<egraph::Settings>>,
 }
 
 struct Step {
@@ -97,11 +97,11 @@ impl Pipeline {
     pub fn parse_with(list: &str, registry: &Registry) -> Result<Pipeline, Error> {
         let mut reader = List::new(registry);
         let steps = reader.parse(list).map_err(|cause| cause.within(format_args!("in the passes `{list}`")))?;
-        let egraph = reader.egraph.or_else(|| reader.prices.then(Options::default));
+        let egraph = reader.egraph.or_else(|| reader.prices.then(Arc::default));
         Ok(Pipeline {
             steps,
             registry: registry.clone(),
-            setup: Setup { rules: Rules::builtin().0, costs: Costs::default(), egraph },
+            setup: Setup { rules: Rules::builtin().0, costs: CostTable::default(), egraph },
             verify_each: false,
             ignore_optnone: false,
             remarks: false,
@@ -118,7 +118,7 @@ impl Pipeline {
 
     /// Overrides the extractor's costs with the cost file `text`, which messages call `origin`.
     pub fn costs(mut self, origin: &str, text: &str) -> Result<Self, Error> {
-        self.setup.costs = Costs::parse(origin, text)?;
+        self.setup.costs = CostTable::parse(origin, text)?;
         Ok(self)
     }
 

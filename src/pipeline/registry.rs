@@ -9,7 +9,7 @@ use super::list::List;
 use super::strategy::{self, Numberer};
 use super::{Action, Pass, classic, control_flow, egraph, motion, scalar};
 use crate::params::Params;
-use crate::{Error, Strategy};
+use crate::{CostModel, Error, Extractor, Strategy};
 
 /// Words of a list that are not the name of a pass.
 const RESERVED: [&str; 4] = ["llvm", "none", "default", "random"];
@@ -21,6 +21,8 @@ const RESERVED: [&str; 4] = ["llvm", "none", "default", "random"];
 #[derive(Clone)]
 pub struct Registry {
     passes: Arc<IndexMap<SmolStr, Entry>>,
+    pub(super) extractors: Makers<dyn Extractor>,
+    pub(super) cost_models: Makers<dyn CostModel>,
     /// How `llvm<PASSES>` runs.
     pub(crate) opt: super::Opt,
 }
@@ -38,7 +40,7 @@ impl Registry {
     /// The passes and strategies that come with eggvn.
     pub fn builtin() -> Registry {
         static BUILTIN: LazyLock<Registry> = LazyLock::new(|| {
-            let mut registry = Registry { passes: Arc::default(), opt: super::Opt::default() };
+            let mut registry = Registry { passes: Arc::default(), extractors: Makers::new("extractor"), cost_models: Makers::new("cost model"), opt: super::Opt::default() };
             egraph::register(&mut registry);
             classic::register(&mut registry);
             motion::register(&mut registry);
@@ -60,6 +62,30 @@ impl Registry {
     ) -> Result<Registry, Error> {
         self.check_free(name)?;
         self.add_strategy(name, make);
+        Ok(self)
+    }
+
+    /// Adds an extractor, for `egraph<extract=NAME>`. `make` may ask for further options of that
+    /// `egraph`. It fails as [`Self::strategy`] does.
+    pub fn extractor<E: Extractor + 'static>(
+        mut self,
+        name: &str,
+        make: impl Fn(&mut Params) -> Result<E, Error> + Send + Sync + 'static,
+    ) -> Result<Registry, Error> {
+        self.extractors.check_free(name)?;
+        self.extractors.add(name, move |params| Ok(Arc::new(make(params)?)));
+        Ok(self)
+    }
+
+    /// Adds a cost model, for `egraph<costs=NAME>`, where it takes the place of the built-in costs and
+    /// of any cost file. It is otherwise like [`Self::extractor`].
+    pub fn cost_model<M: CostModel + 'static>(
+        mut self,
+        name: &str,
+        make: impl Fn(&mut Params) -> Result<M, Error> + Send + Sync + 'static,
+    ) -> Result<Registry, Error> {
+        self.cost_models.check_free(name)?;
+        self.cost_models.add(name, move |params| Ok(Arc::new(make(params)?)));
         Ok(self)
     }
 
@@ -95,10 +121,7 @@ impl Registry {
     }
 
     pub(super) fn check_free(&self, name: &str) -> Result<(), Error> {
-        if self.passes.contains_key(name) || RESERVED.contains(&name) {
-            return Err(Error::new(format_args!("the name `{name}` is taken")));
-        }
-        check_name(name)
+        check_name(name, self.passes.contains_key(name) || RESERVED.contains(&name))
     }
 
     pub(super) fn find(&self, name: &str) -> Option<&Entry> {
@@ -126,8 +149,48 @@ impl Registry {
     }
 }
 
+/// The parts of one kind that an option can name.
+pub(super) struct Makers<T: ?Sized> {
+    kind: &'static str,
+    by_name: IndexMap<SmolStr, Arc<MakePart<T>>>,
+}
+
+type MakePart<T> = dyn Fn(&mut Params) -> Result<Arc<T>, Error> + Send + Sync;
+
+impl<T: ?Sized> Clone for Makers<T> {
+    fn clone(&self) -> Self {
+        Makers { kind: self.kind, by_name: self.by_name.clone() }
+    }
+}
+
+impl<T: ?Sized> Makers<T> {
+    fn new(kind: &'static str) -> Self {
+        Makers { kind, by_name: IndexMap::new() }
+    }
+
+    pub fn add(&mut self, name: &str, make: impl Fn(&mut Params) -> Result<Arc<T>, Error> + Send + Sync + 'static) {
+        self.by_name.insert(name.into(), Arc::new(make));
+    }
+
+    pub fn make(&self, name: &str, params: &mut Params) -> Result<Arc<T>, Error> {
+        let Some(make) = self.by_name.get(name) else {
+            let names: Vec<_> = self.by_name.keys().map(SmolStr::as_str).collect();
+            let names = if names.is_empty() { "none is registered".into() } else { format!("there are {}", names.join(", ")) };
+            return Err(Error::new(format_args!("unknown {} `{name}`; {names}", self.kind)));
+        };
+        make(params)
+    }
+
+    fn check_free(&self, name: &str) -> Result<(), Error> {
+        check_name(name, self.by_name.contains_key(name))
+    }
+}
+
 /// Whether `name` can stand in a list.
-pub(super) fn check_name(name: &str) -> Result<(), Error> {
+fn check_name(name: &str, is_taken: bool) -> Result<(), Error> {
+    if is_taken {
+        return Err(Error::new(format_args!("the name `{name}` is taken")));
+    }
     if name.is_empty() || !name.chars().all(|it| it.is_alphanumeric() || matches!(it, '-' | '_')) {
         return Err(Error::new(format_args!("`{name}` is no name: a name has letters, digits, `-` and `_`")));
     }

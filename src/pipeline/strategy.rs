@@ -1,8 +1,11 @@
 //! Strategies, and what they leave for the eliminator and for code motion.
 
+use std::sync::Arc;
+
 use smol_str::SmolStr;
 
 use super::Setup;
+use super::egraph::Settings;
 use crate::analysis::dom::DomTree;
 use crate::analysis::verify::verify;
 use crate::cfg::dce;
@@ -45,7 +48,7 @@ pub(super) enum Numbered<'s> {
         numbering: Numbering,
         name: SmolStr,
     },
-    Egraph(Saturated<'s>),
+    Egraph(Saturated<'s>, Arc<Settings>),
 }
 
 impl Numbered<'_> {
@@ -53,7 +56,7 @@ impl Numbered<'_> {
         match self {
             Numbered::Classic { numbering, algebra, .. } => (numbering, algebra.as_deref_mut().map(|it| it as _)),
             Numbered::Checked { numbering, .. } => (numbering, None),
-            Numbered::Egraph(saturated) => {
+            Numbered::Egraph(saturated, _) => {
                 let (numbering, algebra) = saturated.parts();
                 (numbering, Some(algebra))
             }
@@ -74,7 +77,9 @@ impl Numbered<'_> {
                 let edits = gvn::eliminate(func, dom, numbering, log);
                 verify(func).map(|()| edits).map_err(|fault| blame(name, func, fault.located(func)))
             }
-            Numbered::Egraph(saturated) => Ok(saturated.extract(func, dom, &setup.costs, log)),
+            Numbered::Egraph(saturated, settings) => {
+saturated.extract(func, dom, &settings.extraction, settings.costs(setup), log)
+}
         }
     }
 
@@ -83,7 +88,7 @@ impl Numbered<'_> {
         match self {
             Numbered::Classic { follow_up, .. } => follow_up.iter().for_each(|follow_up| follow_up(func, dom, log)),
             Numbered::Checked { .. } => {}
-            Numbered::Egraph(saturated) => {
+            Numbered::Egraph(saturated, _) => {
                 gvn::prune_switches(func, dom, saturated.parts().0, log);
                 dce::run(func, log);
             }

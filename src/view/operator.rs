@@ -38,17 +38,14 @@ impl<'f> Operator<'f> {
 impl fmt::Display for Operator<'_> {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         let (op, _, detail) = &self.id;
-        let opcode = op.name();
-        match (op, detail) {
-            (Op::ICmp(pred), _) => write!(out, "{opcode} {}", pred.name()),
-            (Op::FCmp(pred), _) => write!(out, "{opcode} {}", pred.name()),
-            (Op::Intrinsic(intrinsic), _) => out.write_str(intrinsic.name()),
-            (_, Some((Detail::Gep(element), _))) => write!(out, "{opcode} {}", text::type_name(self.ctx, *element)),
-            (_, Some((Detail::Path(path), _))) => {
-                out.write_str(opcode)?;
+        let opcode = op.spelling();
+        match detail {
+            Some((Detail::Gep(element), _)) => write!(out, "{opcode} {}", text::type_name(self.ctx, *element)),
+            Some((Detail::Path(path), _)) => {
+                out.write_str(&opcode)?;
                 path.iter().try_for_each(|index| write!(out, " {index}"))
             }
-            _ => out.write_str(opcode),
+            _ => out.write_str(&opcode),
         }
     }
 }

@@ -5,8 +5,10 @@
 //! cheapest form that its classes and its dominators allow.
 
 mod explain;
+mod export;
 mod extract;
 mod graph;
+mod view;
 mod walk;
 
 use std::sync::Arc;
@@ -14,13 +16,16 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 pub use self::explain::Explanation;
-pub use self::extract::Costs;
+pub use self::extract::{Choices, Extraction, Extractor, Greedy, Limits, NoExtractor, Optimal};
+pub use self::view::{EClass, EGraph, ENode};
+use self::extract::Refusal;
 use self::graph::{Graph, Reason};
 use self::walk::{Walked, Why};
 use super::{Algebra, Edits, Numbering};
 use crate::Error;
 use crate::analysis::{dom::DomTree, loops::Loops};
-use crate::ir::Function;
+use crate::cost::{CostModel, Prices};
+use crate::ir::{Function, Inst};
 use crate::rules::{RuleId, RuleSet};
 use crate::stats::Log;
 
@@ -73,6 +78,8 @@ pub struct Saturated<'r> {
     graph: Graph<'r>,
     loops: Loops,
     walked: Walked,
+    /// After an extraction with remarks or a trace: why instructions kept their forms.
+    refusals: Vec<(Inst, Refusal)>,
 }
 
 /// It fails if a rule proves false.
@@ -97,7 +104,7 @@ pub fn saturate<'r>(
         }
     }
     graph.report(log);
-    graph.false_rule(func.name()).map_or(Ok(Saturated { graph, loops, walked }), Err)
+    graph.false_rule(func.name()).map_or(Ok(Saturated { graph, loops, walked, refusals: Vec::new() }), Err)
 }
 
 impl Saturated<'_> {
@@ -106,12 +113,28 @@ impl Saturated<'_> {
     }
 
     /// Replaces each instruction by a value that is at hand, or by a cheaper form.
-    pub fn extract(&mut self, func: &mut Function, dom: &DomTree, costs: &Costs, log: &mut Log) -> Edits {
-        let edits = extract::run(self, func, dom, costs, log);
+    pub fn extract(
+        &mut self,
+        func: &mut Function,
+        dom: &DomTree,
+        extraction: &Extraction,
+        costs: &dyn CostModel,
+        log: &mut Log,
+    ) -> Result<Edits, Error> {
+        let edits = extract::run(self, func, dom, extraction, costs, log)?;
+        for (inst, refusal) in &self.refusals {
+            log.remark(format_args!("{} keeps its form: {refusal}", func.show(*inst)));
+        }
         if log.by_rule {
             self.count_uses(&edits, log);
         }
-        edits
+        Ok(edits)
+    }
+
+    /// The graph with its costs and roots, in the format of the `egraph-serialize` crate.
+    pub fn export(&self, func: &Function, costs: &dyn CostModel) -> String {
+        let (dom, prices) = (DomTree::new(func), Prices::new(costs, &self.loops));
+        EGraph::new(self, func, &dom, &prices, Limits::default()).to_json()
     }
 
     /// A rule is used if it was the first to match an instruction that has gone.

@@ -17,7 +17,7 @@ use crate::ir::{Block, Constant, Inst, Int, Op, Value};
 use crate::semantics;
 
 /// How many reads beneath a value are taken to be defined because it is.
-const CONE_SIZE: usize = 32;
+pub(super) const CONE_SIZE: usize = 32;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Mode {

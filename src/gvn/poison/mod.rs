@@ -81,6 +81,16 @@ impl<'a> Poison<'a> {
         holds.then_some(proof.price)
     }
 
+    /// `v`, and some of the operations beneath it that have run and would have poisoned it.
+    pub fn cone(self, v: Inst) -> SmallVec<[Value; 8]> {
+        let (mut cone, mut next) = (SmallVec::from_slice(&[v]), 0);
+        while next < cone.len().min(cone::CONE_SIZE) {
+            cone.extend(self.poisoned_by(cone[next]));
+            next += 1;
+        }
+        cone
+    }
+
     fn proof(self, at: Inst) -> Proof<'a> {
         let (assumed, assumed_defined) = Default::default();
         Proof { test: self, at, fuel: FUEL, price: Price::default(), behind_phi: false, assumed, assumed_defined }

@@ -12,6 +12,7 @@ use std::fmt::{self, Write};
 use rustc_hash::FxHashSet;
 
 use self::names::Names;
+pub use self::names::head_text;
 use super::Saturated;
 use super::graph::Graph;
 use super::walk::Walked;

@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 
 use crate::gvn::egraph::Saturated;
 use crate::gvn::egraph::graph::{Graph, Head};
-use crate::ir::{Function, Op, Value};
+use crate::ir::{Function, Value};
 use crate::text;
 
 /// How deeply a class without a name is spelled out.
@@ -16,15 +16,6 @@ pub struct Names<'a> {
     graph: &'a Graph<'a>,
     /// The values of each class, in the order of the text.
     members: FxHashMap<Id, Vec<Value>>,
-}
-
-fn operator(op: Op) -> String {
-    match op {
-        Op::ICmp(pred) => format!("icmp {}", pred.name()),
-        Op::FCmp(pred) => format!("fcmp {}", pred.name()),
-        Op::Intrinsic(intrinsic) => intrinsic.name().into(),
-        op => op.name().into(),
-    }
 }
 
 impl<'a> Names<'a> {
@@ -52,7 +43,7 @@ impl<'a> Names<'a> {
         let list = |values: &[Value]| values.iter().map(|&it| self.value(it)).collect::<Vec<_>>().join(", ");
         match func.callee(inst) {
             Some(callee) => format!("call {}({})", self.value(callee), list(func.call_args(inst))),
-            None => format!("{} {}", operator(op), list(func.operands(inst))),
+            None => format!("{} {}", op.spelling(), list(func.operands(inst))),
         }
     }
 
@@ -81,17 +72,21 @@ impl<'a> Names<'a> {
     }
 
     pub fn head(&self, head: Head) -> String {
+        head_text(self.func, self.graph, head)
+    }
+}
+
+pub fn head_text(func: &Function, graph: &Graph, head: Head) -> String {
         match head {
-            Head::Op(op) | Head::Detailed(op, _) => operator(op),
-            Head::Phi(choice) => format!("phi in {}", self.func.show_block(self.graph.choice(choice).block)),
+            Head::Op(op) | Head::Detailed(op, _) => op.spelling(),
+            Head::Phi(choice) => format!("phi in {}", func.show_block(graph.choice(choice).block)),
             Head::Load(state) => format!("load in {state}"),
             Head::Call(state) => format!("call in {state}"),
             Head::List => "operands".into(),
-            Head::Leaf(value) => self.value(value),
+            Head::Leaf(value) => text::operand_text(func, value),
             Head::Constant(index) => {
-                let (ty, constant) = self.graph.pooled_constant(index);
-                text::constant_text(&self.func.ctx, *ty, constant)
+                let (ty, constant) = graph.pooled_constant(index);
+                text::constant_text(&func.ctx, *ty, constant)
             }
         }
     }
-}

@@ -3,14 +3,14 @@
 use cranelift_entity::{SecondaryMap, packed_option::PackedOption};
 use smallvec::SmallVec;
 
-use super::Costs;
 use crate::analysis::{dom::DomTree, loops::Loops};
+use crate::cost::Prices;
 use crate::gvn::eliminate::Eliminator;
 use crate::gvn::{Class, Numbering};
 use crate::ir::{Function, Inst, Op, Value};
 
-/// How far beneath an instruction its savings are counted.
-const MAX_DEPTH: u32 = 4;
+/// How many values beneath an instruction are looked at for its savings.
+const MAX_RELEASED: usize = 32;
 
 pub struct Ledger {
     uses: Vec<u32>,
@@ -20,13 +20,8 @@ pub struct Ledger {
     released: SmallVec<[Value; 16]>,
 }
 
-pub fn cost_of(func: &Function, inst: Inst, costs: &Costs) -> u32 {
-    let is_offset = func[inst].op == Op::Gep && func.operands(inst)[1..].iter().all(|&it| func[it].op == Op::Const);
-    if is_offset { costs.of_offset() } else { costs.of(func[inst].op) }
-}
-
 /// Whether an instruction goes when its last use does. Phis are left to `dce`.
-fn can_die(func: &Function, value: Value) -> bool {
+pub fn can_die(func: &Function, value: Value) -> bool {
     func[value].op.is_pure() || func[value].op == Op::Load && func[value].is_simple_access()
 }
 
@@ -112,22 +107,26 @@ impl Ledger {
     }
 
     /// Takes `inst` away until [`Self::restore`], and gives the cost of all that goes with it.
-    pub fn release(&mut self, state: &Eliminator, inst: Inst, loops: &Loops, costs: &Costs) -> u32 {
-        let func = &*state.func;
-        // Saving what runs less often than `inst` could make a path longer.
-        let runs_as_often = |value: Value| {
-            let [own, other] = [inst, value].map(|it| func.block_of(it).and_then(|block| loops.innermost(block)));
-            func.block_of(value) == func.block_of(inst) || own == other && own.is_none_or(|id| loops[id].reducible)
-        };
-        let (mut freed, mut work) = (0, SmallVec::<[(Inst, u32); 8]>::from_slice(&[(inst, 0)]));
-        while let Some((dying, depth)) = work.pop() {
-            freed += cost_of(func, dying, costs);
-            for &operand in func.operands(dying).iter().filter(|_| depth < MAX_DEPTH) {
+    pub fn release(&mut self, state: &Eliminator, inst: Inst, loops: &Loops, prices: &Prices) -> u32 {
+        let (func, block) = (&*state.func, state.block());
+        let own_loop = loops.innermost(block);
+        let is_in_own_loop = |other| loops.innermost(other) == own_loop && own_loop.is_none_or(|id| loops[id].reducible);
+        let (mut freed, mut work) = (0, SmallVec::<[Inst; 8]>::from_slice(&[inst]));
+        while let Some(dying) = work.pop() {
+            // Saving what runs less often than `inst`, as the inputs of a phi may, could make a path longer.
+            if func.block_of(dying).is_some_and(|other| state.dom.dominates(other, block)) {
+                freed += prices.of_inst(func, dying, |operand| state.edits.resolve(operand));
+            }
+            for &operand in func.operands(dying) {
                 let operand = state.edits.resolve(operand);
-                if can_die(func, operand) && runs_as_often(operand) && !self.is_dead(operand) {
+                if self.released.len() < MAX_RELEASED
+                    && can_die(func, operand)
+                    && func.block_of(operand).is_some_and(|other| other == block || is_in_own_loop(other))
+                    && !self.is_dead(operand)
+                {
                     self.released.push(operand);
                     *self.count(operand) -= 1;
-                    work.extend(self.is_dead(operand).then_some((operand, depth + 1)));
+                    work.extend(self.is_dead(operand).then_some(operand));
                 }
             }
         }
@@ -141,17 +140,23 @@ impl Ledger {
     }
 
     /// What it costs to keep `value`, if that is at most `limit`. One that stays anyway is free.
-    pub fn price(&self, state: &Eliminator, value: Value, costs: &Costs, limit: u32, depth: u32) -> Option<u32> {
+    pub fn price(&self, state: &Eliminator, value: Value, prices: &Prices, limit: u32) -> Option<u32> {
         let func = &*state.func;
-        if !can_die(func, value) || !self.is_dead(value) {
-            return Some(0);
+        let would_die = |value: Value| can_die(func, value) && self.is_dead(value);
+        let mut kept: SmallVec<[Value; 8]> = would_die(value).then_some(value).into_iter().collect();
+        let (mut next, mut cost) = (0, 0);
+        while let Some(&inst) = kept.get(next) {
+            next += 1;
+            cost += prices.of_inst(func, inst, |operand| state.edits.resolve(operand));
+            if cost > limit || next > MAX_RELEASED {
+                return None;
+            }
+            for operand in func.operands(inst).iter().map(|&operand| state.edits.resolve(operand)) {
+                if would_die(operand) && !kept.contains(&operand) {
+                    kept.push(operand);
+                }
+            }
         }
-        let own = Some(cost_of(func, value, costs)).filter(|_| depth <= MAX_DEPTH)?;
-        func.operands(value)
-            .iter()
-            .try_fold(own, |sum, &operand| {
-                Some(sum + self.price(state, state.edits.resolve(operand), costs, limit.checked_sub(sum)?, depth + 1)?)
-            })
-            .filter(|&sum| sum <= limit)
+        Some(cost)
     }
 }

@@ -6,16 +6,20 @@ use cranelift_entity::SecondaryMap;
 use egg::Id;
 use smallvec::SmallVec;
 
-use super::ledger::cost_of;
-use super::search::Priced;
-use super::{Extractor, Plan};
+use super::plan::Action;
+use super::search::{Found, Search};
+use crate::cost::Kind;
 use crate::gvn::Class;
 use crate::gvn::egraph::graph::Node;
 use crate::gvn::eliminate::Eliminator;
 use crate::ir::{Block, Inst, Op, Value};
 
-/// How many new phis may lie on top of each other.
+/// How many new phis may lie beneath the first.
 const MAX_DEPTH: u32 = 2;
+/// How many values of a class are tried as an input.
+const MAX_MEMBERS: usize = 8;
+/// How many instructions that die with an old input count towards the price of a new one.
+const MAX_CREDITS: usize = 3;
 
 /// The first few values of each class.
 pub type Members = SecondaryMap<Class, SmallVec<[Value; 2]>>;
@@ -24,7 +28,7 @@ fn members(state: &Eliminator) -> Members {
     let mut members = Members::new();
     for value in state.func.args.iter().copied().chain(state.func.all_insts()) {
         for class in state.numbering.classes_of(value) {
-            if members[class].len() < 8 {
+            if members[class].len() < MAX_MEMBERS {
                 members[class].push(value);
             }
         }
@@ -32,78 +36,86 @@ fn members(state: &Eliminator) -> Members {
     members
 }
 
-impl Extractor<'_, '_> {
-    /// `user` is the instruction before which the phi's value is needed.
-    pub(super) fn phi(
-        &self,
-        state: &Eliminator,
-        user: Inst,
-        class: Id,
-        node: &Node,
-        limit: u32,
-        depth: u32,
-    ) -> Option<Priced> {
-        let (choice, classes) = self.graph.inputs(node)?;
-        let (block, preds) = (self.graph.choice(choice).block, &self.graph.choice(choice).preds);
-        let at = state.func.block_of(user)?;
-        let is_usable = self.choices[block] == Some(choice)
-            && state.dom.dominates(block, at)
-            && self.loops.innermost(block) == self.loops.innermost(at);
-        let mut cost = Some(self.costs.of(Op::Phi)).filter(|&cost| is_usable && cost <= limit)?;
-        let mut inputs = Vec::new();
+impl Search<'_> {
+    /// Adds the steps for a phi in place of the instruction, if they cost at most `limit`.
+    pub(super) fn phi(&mut self, class: Id, node: &Node, limit: u32) -> Option<Found> {
+        if self.state.func[self.inst].op == Op::Phi {
+            return None;
+        }
+        self.phi_for(self.block, class, node, limit, 0)
+    }
+
+    /// The phi's value is needed in the block `at`.
+    fn phi_for(&mut self, at: Block, class: Id, node: &Node, limit: u32, depth: u32) -> Option<Found> {
+        let rewriter = self.rewriter;
+        let (choice, classes) = rewriter.graph.inputs(node)?;
+        let (block, preds) = (rewriter.graph.choice(choice).block, &rewriter.graph.choice(choice).preds);
+        let is_usable = rewriter.joins[block] == Some(choice)
+            && self.state.dom.dominates(block, at)
+            && rewriter.loops.innermost(block) == rewriter.loops.innermost(at);
+        let own = self.price(Kind::Op(Op::Phi), node.ty, block);
+        if !is_usable || own > limit {
+            return None;
+        }
+        let (start, mut cost, mut inputs) = (self.steps.len(), own, SmallVec::<[usize; 4]>::new());
         for (&pred, &input) in preds.iter().zip(&classes) {
-            let replaced = if depth == 0 { self.dying_input(state, user, block, pred) } else { None };
-            let (plan, more) = self.at_end(state, pred, input, replaced, limit - cost, depth)?;
-            inputs.push((pred, plan));
+            let dying = if depth == 0 { self.dying_input(block, pred) } else { None };
+            let Some((position, more)) = self.input(pred, input, dying, limit - cost, depth) else {
+                self.steps.truncate(start);
+                return None;
+            };
+            inputs.push(position);
             cost += more;
         }
-        Some((Plan::Phi { ty: node.ty, class: self.class(class), block, inputs }, cost))
+        Some((self.push(Action::Phi { block, choice }, class, &inputs, own), cost))
     }
 
-    /// What a phi that only `user` needs gets from `pred`.
-    fn dying_input(&self, state: &Eliminator, user: Inst, block: Block, pred: Block) -> Option<Inst> {
-        let func = &*state.func;
+    /// What an old phi of `block`, which only the instruction needs, gets from `pred`.
+    fn dying_input(&self, block: Block, pred: Block) -> Option<Inst> {
+        let (func, edits, ledger) = (&*self.state.func, &self.state.edits, &self.rewriter.ledger);
         let is_own_phi =
-            |&it: &Value| func[it].op == Op::Phi && func.block_of(it) == Some(block) && self.ledger.has_one_use(it);
-        let phi = func.operands(user).iter().map(|&it| state.edits.resolve(it)).find(is_own_phi)?;
-        Some(state.edits.resolve(func.incoming_from(phi, pred)?))
+            |&it: &Value| func[it].op == Op::Phi && func.block_of(it) == Some(block) && ledger.has_one_use(it);
+        let phi = func.operands(self.inst).iter().map(|&it| edits.resolve(it)).find(is_own_phi)?;
+        Some(edits.resolve(func.incoming_from(phi, pred)?))
     }
 
-    /// A value in the block of `dying` may cost as much as goes with that one.
-    fn at_end(
-        &self,
-        state: &Eliminator,
-        pred: Block,
-        class: Id,
-        dying: Option<Inst>,
-        limit: u32,
-        depth: u32,
-    ) -> Option<Priced> {
-        let (func, own) = (&*state.func, self.class(class));
-        if self.graph.data(class).constant.is_some() {
-            return Some((Plan::Constant(own), 0));
+    /// Adds the steps that give `class` at the end of `pred`: a constant, a value, or another phi.
+    fn input(&mut self, pred: Block, class: Id, dying: Option<Inst>, limit: u32, depth: u32) -> Option<Found> {
+        let (graph, state) = (self.rewriter.graph, self.state);
+        let (func, own) = (&*state.func, graph.class(class));
+        if graph.data(class).constant.is_some() {
+            return Some((self.push(Action::Constant, class, &[], 0), 0));
         }
-        let is_there = |&value: &Value| match func.block_of(value) {
-            Some(block) => state.dom.dominates(block, pred) && !func[value].op.is_terminator(),
-            None => func[value].op == Op::Arg,
+        let is_there = |value: &&Value| match func.block_of(**value) {
+            Some(block) => state.dom.dominates(block, pred) && !func[**value].op.is_terminator(),
+            None => func[**value].op == Op::Arg,
         };
-        let price = |value: Value| {
-            let dies = |&it: &Value| {
-                it != value
-                    && func.block_of(it) == func.block_of(value)
-                    && func[it].op.is_pure()
-                    && self.ledger.has_one_use(it)
-            };
-            let beneath = |&it: &Value| Some(state.edits.resolve(func.operand(it, 0))).filter(dies);
-            let credit: u32 =
-                successors(dying.filter(dies), beneath).take(3).map(|it| cost_of(func, it, self.costs)).sum();
-            let price = self.ledger.price(state, value, self.costs, limit + credit, 0)?;
-            Some((Plan::Have(value, own), price.saturating_sub(credit)))
-        };
-        let members = self.members.get_or_init(|| members(state))[own].iter().filter(|value| is_there(value));
+        let members = self.rewriter.members.get_or_init(|| members(state))[own].iter().filter(is_there);
         let staying = members.map(|&value| state.edits.resolve(value));
-        let kept = staying.filter(|&it| state.numbering.classes_of(it).any(|it| it == own)).find_map(price);
-        let mut nodes = self.graph.nodes(class).filter(|_| depth < MAX_DEPTH);
-        kept.or_else(|| nodes.find_map(|node| self.phi(state, func.terminator(pred), class, node, limit, depth + 1)))
+        for value in staying.filter(|&value| state.numbering.classes_of(value).any(|it| it == own)) {
+            let credit = self.credit(dying, value);
+            if let Some(price) = self.price_of_keeping(value, limit + credit) {
+                let cost = price.saturating_sub(credit);
+                return Some((self.push(Action::Have(value), class, &[], cost), cost));
+            }
+        }
+        if depth == MAX_DEPTH {
+            return None;
+        }
+        graph.nodes(class).find_map(|node| self.phi_for(pred, class, node, limit, depth + 1))
+    }
+
+    /// The cost of what goes with the old input `dying` from the block of the new input `value`.
+    fn credit(&self, dying: Option<Inst>, value: Value) -> u32 {
+        let (func, edits, rewriter) = (&*self.state.func, &self.state.edits, self.rewriter);
+        let dies = |&it: &Value| {
+            it != value
+                && func.block_of(it) == func.block_of(value)
+                && func[it].op.is_pure()
+                && rewriter.ledger.has_one_use(it)
+        };
+        let beneath = |&it: &Value| Some(edits.resolve(func.operand(it, 0))).filter(dies);
+        let chain = successors(dying.filter(dies), beneath).take(MAX_CREDITS);
+        chain.map(|it| rewriter.prices.of_inst(func, it, |operand| edits.resolve(operand))).sum()
     }
 }

@@ -1,179 +1,250 @@
-//! Finds the cheap ways to compute a class from what is at hand.
+//! Finds the cheap ways to compute one instruction's classes from what is at hand.
+//!
+//! The search goes depth first, and gives up on a node as soon as it costs more than the best so
+//! far. If it meets its depth limit on the way, it starts again with twice the limit.
 
 use egg::{Id, Language};
 use smallvec::SmallVec;
 
-use super::{Extractor, Plan};
+use super::choices::Nodes;
+use super::plan::{Action, Plan, Step, Steps};
+use super::{Rewriter, safety};
+use crate::cost::{Kind, Work};
 use crate::gvn::egraph::graph::{Head, Node, id_of};
 use crate::gvn::eliminate::Eliminator;
-use crate::ir::{BinOp, Inst, Op, Type, Value};
+use crate::ir::{Block, Inst, Op, Type, Value};
 
-/// How many new instructions may lie on top of each other.
-const MAX_DEPTH: u32 = 3;
+/// The depth of the first attempt. Beneath it, no other way is sought to a value that is at hand:
+/// that value has had its own turn.
+const NEAR: usize = 3;
 
-/// A plan and its cost.
-pub type Priced = (Plan, u32);
+/// What a search is for.
+#[derive(Clone, Copy)]
+pub enum Aim<'a> {
+    Cheapest,
+    /// The same, though the plan may trap or make poison. It is only to be shown.
+    Unchecked,
+    /// A plan from these nodes alone.
+    Chosen(&'a Nodes),
+    /// The fewest new instructions, on any values at hand but these.
+    Without(&'a [Value]),
+}
 
-impl Extractor<'_, '_> {
-    /// The plans for `inst` that are worth carrying out, best first.
-    pub(super) fn plans(&self, state: &Eliminator, inst: Inst, freed: u32) -> SmallVec<[Plan; 2]> {
-        let mut plans = SmallVec::<[Priced; 2]>::new();
-        for class in state.numbering.classes_of(inst).map(id_of) {
-            for node in self.graph.nodes(class) {
-                let found = match node.head {
-                    Head::Phi(_) => self.phi(state, inst, class, node, freed, 0),
-                    _ => self.make(state, inst, class, node, freed, 0),
-                };
-                plans.extend(found.filter(|(plan, cost)| *cost < freed || self.wins_tie(state, inst, plan)));
-            }
-        }
-        plans.sort_by_key(|priced| priced.1);
-        plans.into_iter().take(3).map(|priced| priced.0).collect()
-    }
+pub struct Search<'a> {
+    pub(super) rewriter: &'a Rewriter<'a>,
+    pub(super) state: &'a Eliminator<'a>,
+    pub(super) inst: Inst,
+    pub(super) block: Block,
+    aim: Aim<'a>,
+    /// The plan so far.
+    pub(super) steps: Vec<Step>,
+    /// The classes that are being made, outermost first.
+    path: SmallVec<[Id; 8]>,
+    max_depth: usize,
+    was_too_deep: bool,
+    nodes_left: usize,
+}
 
-    /// The cheapest plan for `class` that costs at most `limit`.
-    fn cheapest(&self, state: &Eliminator, inst: Inst, class: Id, limit: u32, depth: u32) -> Option<Priced> {
-        let own = self.class(class);
-        if self.graph.data(class).constant.is_some() {
-            return Some((Plan::Constant(own), 0));
-        }
-        let price = |value: Value| Some((value, self.ledger.price(state, value, self.costs, limit, 0)?));
-        let kept = state.leaders(own).filter_map(price).min_by_key(|priced| priced.1);
-        let mut best = kept.map(|(value, cost)| (Plan::Have(value, own), cost));
-        for node in self.graph.nodes(class).take_while(|_| depth < MAX_DEPTH && limit > 0) {
-            let Some(limit) = best.as_ref().map_or(Some(limit), |best| best.1.checked_sub(1)) else { break };
-            best = self.make(state, inst, class, node, limit, depth).or(best);
-        }
-        best
-    }
+/// The position of a step, and the cost of all that was added for it.
+pub type Found = (usize, u32);
 
-    /// The plan that computes `node`, if it costs at most `limit`.
-    fn make(&self, state: &Eliminator, inst: Inst, class: Id, node: &Node, limit: u32, depth: u32) -> Option<Priced> {
-        let Head::Op(op) = node.head else { return None };
-        if op == Op::Gep {
-            return self.address(state, inst, class, node, limit, depth);
-        }
-        let mut cost = Some(self.costs.of(op)).filter(|&cost| cost <= limit)?;
-        let mut operands = SmallVec::<[Plan; 3]>::new();
-        for &child in node.children() {
-            let (plan, more) = self.cheapest(state, inst, child, limit - cost, depth + 1)?;
-            operands.push(plan);
-            cost += more;
-        }
-        let divides_already = matches!(state.func[inst].op, Op::Binary(own) if own.is_division())
-            && matches!(operands[..], [_, Plan::Have(divisor, _)] if divisor == state.edits.operand(state.func, inst, 1));
-        let mut operands = self.is_safe(op, node, divides_already).then(|| operands.into_vec())?;
-        // LLVM's passes expect a constant on the right.
-        let commuted = op.commuted().filter(|_| matches!(operands[0], Plan::Constant(_)));
-        if commuted.is_some() {
-            operands.swap(0, 1);
-        }
-        Some((Plan::Make { op: commuted.unwrap_or(op), ty: node.ty, class: self.class(class), operands }, cost))
-    }
+/// The plans that a search found, cheapest first, and the budget that may have hidden others.
+pub struct Outcome {
+    pub plans: SmallVec<[Plan; 1]>,
+    pub spent: Option<&'static str>,
+}
 
-    /// One instruction can take a step by an index and a constant step after it.
-    fn address(
-        &self,
-        state: &Eliminator,
-        inst: Inst,
-        class: Id,
-        node: &Node,
-        limit: u32,
-        depth: u32,
-    ) -> Option<Priced> {
-        let number = |id: Id| self.graph.int_of(id)?.to_i64();
-        let plan = |pointer: Id, index: Option<(Id, Id)>, offset, limit: u32| {
-            let mut cost = if index.is_some() { self.costs.of(Op::Gep) } else { self.costs.of_offset() };
-            let mut part = |id| {
-                let (plan, more) = self.cheapest(state, inst, id, limit.checked_sub(cost)?, depth + 1)?;
-                cost += more;
-                Some(Box::new(plan))
-            };
-            let index = match index {
-                Some((index, size)) => Some((part(index)?, number(size).filter(|size| (1..1 << 31).contains(size))?)),
-                None => None,
-            };
-            Some((
-                Plan::Address { ty: node.ty, class: self.class(class), pointer: part(pointer)?, index, offset },
-                cost,
-            ))
+impl Rewriter<'_> {
+    /// For each node of the classes of `inst`, its best plan, if that costs at most `limit`.
+    pub(super) fn search(&self, state: &Eliminator, inst: Inst, aim: Aim, limit: u32) -> Outcome {
+        let mut search = Search {
+            rewriter: self,
+            state,
+            inst,
+            block: state.block(),
+            aim,
+            steps: Vec::new(),
+            path: SmallVec::new(),
+            max_depth: NEAR.min(self.limits.depth),
+            was_too_deep: false,
+            nodes_left: self.limits.search,
         };
-        let [pointer, index, size] = node.operands;
-        let Some(count) = self.graph.int_of(index) else { return plan(pointer, Some((index, size)), 0, limit) };
-        let offset = count.mul(self.graph.int_of(size)?).to_i64()?;
-        let mut best = plan(pointer, None, offset, limit);
-        for inner in self.graph.nodes(pointer).filter(|inner| inner.head == node.head) {
-            let [pointer, index, size] = inner.operands;
-            let limit = best.as_ref().map_or(limit, |best| best.1.saturating_sub(1));
-            best =
-                number(index).is_none().then(|| plan(pointer, Some((index, size)), offset, limit)).flatten().or(best);
+        let mut plans = search.plans(limit);
+        while search.was_too_deep && search.max_depth < self.limits.depth && search.nodes_left > 0 {
+            (search.max_depth, search.was_too_deep) = (self.limits.depth.min(2 * search.max_depth), false);
+            let deeper = search.plans(limit);
+            if search.nodes_left > 0 {
+                plans.clear();
+            }
+            plans.extend(deeper);
         }
-        best
-    }
-
-    /// Whether a new instruction for `node` can neither trap nor make poison of its own.
-    fn is_safe(&self, op: Op, node: &Node, divides_already: bool) -> bool {
-        let is_scalar = |ty: Type| !matches!(ty, Type::Compound(_));
-        let right = node.operands[1];
-        match op {
-            _ if !is_scalar(node.ty) || !node.all(|child| is_scalar(self.graph.data(child).ty)) => false,
-            Op::Binary(op) if op.is_shift() => {
-                let most = self.graph.data(right).facts.umax();
-                self.graph.int_of(right).unwrap_or(&most).as_shift() < most.width()
-            }
-            Op::Binary(op) if op.is_division() => {
-                let is_unsigned = matches!(op, BinOp::UDiv | BinOp::URem);
-                match self.graph.int_of(right) {
-                    Some(divisor) => !divisor.is_zero() && (is_unsigned || !divisor.is_ones()),
-                    None => is_unsigned && divides_already,
-                }
-            }
-            Op::Intrinsic(intrinsic) => intrinsic.checked_op().is_none(),
-            op => !op.has_undefined_cases(),
-        }
-    }
-
-    /// At the same cost, a form that steps over a shared operand is taken if that operand's other
-    /// users are likely to follow, since it then goes.
-    fn wins_tie(&self, state: &Eliminator, inst: Inst, plan: &Plan) -> bool {
-        let func = &*state.func;
-        let mut parts = SmallVec::<[Value; 3]>::new();
-        let is_flat = plan.children().all(|child| match child {
-            Plan::Have(value, _) => {
-                parts.push(*value);
-                true
-            }
-            _ => matches!(child, Plan::Constant(_)),
-        });
-        let variables = |inst: Inst| {
-            let operands = (0..func.operands(inst).len()).map(move |index| state.edits.operand(func, inst, index));
-            operands.filter(|&operand| func[operand].op != Op::Const)
-        };
-        let is_like = |user: Inst| std::mem::discriminant(&func[user].op) == std::mem::discriminant(&func[inst].op);
-        let is_stepped_over = |operand: Value| {
-            let users_follow = || func.users(operand).take(9).enumerate().all(|(at, user)| at < 8 && is_like(user));
-            func[operand].op.is_pure()
-                && !parts.contains(&operand)
-                && variables(operand).all(|beneath| parts.contains(&beneath))
-                && (matches!(plan, Plan::Address { index: None, .. }) || users_follow())
-        };
-        is_flat
-            && func[inst].op != Op::Load
-            && parts.len() <= variables(inst).count()
-            && variables(inst).any(is_stepped_over)
+        plans.sort_by_key(|plan| plan.cost);
+        let spent = if search.nodes_left == 0 { Some("search") } else { search.was_too_deep.then_some("depth") };
+        Outcome { plans, spent }
     }
 }
 
-impl Plan {
-    pub(super) fn children(&self) -> impl Iterator<Item = &Plan> {
-        let children: SmallVec<[&Plan; 3]> = match self {
-            Plan::Have(..) | Plan::Constant(_) => SmallVec::new(),
-            Plan::Make { operands, .. } => operands.iter().collect(),
-            Plan::Address { pointer, index, .. } => {
-                [&**pointer].into_iter().chain(index.as_ref().map(|it| &*it.0)).collect()
+impl Search<'_> {
+    fn plans(&mut self, limit: u32) -> SmallVec<[Plan; 1]> {
+        let mut plans = SmallVec::new();
+        for class in self.state.numbering.classes_of(self.inst).map(id_of) {
+            for node in self.nodes(class) {
+                let found = match node.head {
+                    Head::Phi(_) => self.phi(class, &node, limit),
+                    _ => self.make(class, &node, limit),
+                };
+                plans.extend(found.map(|(_, cost)| Plan { steps: self.steps.drain(..).collect(), cost }));
             }
-            Plan::Phi { inputs, .. } => inputs.iter().map(|input| &input.1).collect(),
+        }
+        plans
+    }
+
+    fn nodes(&self, class: Id) -> SmallVec<[Node; 8]> {
+        let graph = self.rewriter.graph;
+        match self.aim {
+            Aim::Chosen(nodes) => nodes.get(&graph.class(class)).into_iter().copied().collect(),
+            _ => graph.nodes(class).copied().collect(),
+        }
+    }
+
+    /// Adds the cheapest steps for `class`, if they cost at most `limit`.
+    fn cheapest(&mut self, class: Id, limit: u32) -> Option<Found> {
+        let (graph, state) = (self.rewriter.graph, self.state);
+        let own = graph.class(class);
+        if let Some(earlier) = self.steps.iter().position(|step| step.class == own) {
+            return Some((earlier, 0));
+        }
+        if graph.data(class).constant.is_some() {
+            return Some((self.push(Action::Constant, class, &[], 0), 0));
+        }
+        let mut best = Best::new(self, limit);
+        let priced = state.leaders(own).filter_map(|value| Some((value, self.price_of_keeping(value, limit)?)));
+        if let Some((value, cost)) = priced.min_by_key(|priced| priced.1) {
+            best.offer(self, |search, _| Some((search.push(Action::Have(value), class, &[], cost), cost)));
+        }
+        let looks_further = match self.aim {
+            _ if state.leaders(own).next().is_none() => true,
+            Aim::Without(_) => false,
+            _ => self.path.len() < NEAR,
         };
-        children.into_iter()
+        if looks_further && best.limit.is_some() && !self.path.contains(&id_of(own)) {
+            for node in self.nodes(class) {
+                best.offer(self, |search, limit| search.make(class, &node, limit));
+            }
+        }
+        best.take(self)
+    }
+
+    /// What it costs to use a value that is at hand, if that is at most `limit`.
+    pub(super) fn price_of_keeping(&self, value: Value, limit: u32) -> Option<u32> {
+        match self.aim {
+            Aim::Without(values) => (!values.contains(&value)).then_some(0),
+            _ => self.rewriter.ledger.price(self.state, value, self.rewriter.prices, limit),
+        }
+    }
+
+    /// Adds the steps that compute `node`, if they cost at most `limit`.
+    fn make(&mut self, class: Id, node: &Node, limit: u32) -> Option<Found> {
+        let Head::Op(op) = node.head else { return None };
+        if op == Op::Gep {
+            return self.address(class, node, limit);
+        }
+        let graph = self.rewriter.graph;
+        let cost = super::price_of_node(graph, self.rewriter.prices, self.state.func, self.block, node);
+        let start = self.steps.len();
+        let (at, cost) = self.add(Action::Make(op), class, node.children(), cost, limit)?;
+        if matches!(self.aim, Aim::Unchecked) || safety::is_safe(graph, self.state, self.inst, &self.steps, at) {
+            return Some((at, cost));
+        }
+        self.steps.truncate(start);
+        None
+    }
+
+    /// One instruction can take a step by an index and a constant step after it.
+    fn address(&mut self, class: Id, node: &Node, limit: u32) -> Option<Found> {
+        let graph = self.rewriter.graph;
+        let [pointer, index, size] = node.operands;
+        let Some(count) = graph.int_of(index) else { return self.indexed(class, node, 0, limit) };
+        let offset = count.mul(graph.int_of(size)?).to_i64()?;
+        let mut best = Best::new(self, limit);
+        let cost = self.price(Kind::Offset, node.ty, self.block);
+        best.offer(self, |search, limit| search.add(Action::Address { size: None, offset }, class, &[pointer], cost, limit));
+        for inner in self.nodes(pointer) {
+            if inner.head == node.head && graph.int_of(inner.operands[1]).is_none() {
+                best.offer(self, |search, limit| search.indexed(class, &inner, offset, limit));
+            }
+        }
+        best.take(self)
+    }
+
+    /// `offset` bytes past the address `node`, whose index is no constant.
+    fn indexed(&mut self, class: Id, node: &Node, offset: i64, limit: u32) -> Option<Found> {
+        let [pointer, index, size] = node.operands;
+        let size = self.rewriter.graph.int_of(size)?.to_i64().filter(|size| (1..1 << 31).contains(size))?;
+        let cost = self.price(Kind::Op(Op::Gep), node.ty, self.block);
+        self.add(Action::Address { size: Some(size), offset }, class, &[pointer, index], cost, limit)
+    }
+
+    /// Adds a step that costs `own`, after the cheapest steps for its operands.
+    fn add(&mut self, action: Action, class: Id, operands: &[Id], own: u32, limit: u32) -> Option<Found> {
+        if own > limit || self.nodes_left == 0 {
+            return None;
+        }
+        if self.path.len() == self.max_depth {
+            self.was_too_deep = true;
+            return None;
+        }
+        self.nodes_left -= 1;
+        let (start, mut cost, mut positions) = (self.steps.len(), own, SmallVec::<[usize; 3]>::new());
+        self.path.push(self.rewriter.graph.find(class));
+        for &operand in operands {
+            let Some((position, more)) = self.cheapest(operand, limit - cost) else { break };
+            positions.push(position);
+            cost += more;
+        }
+        self.path.pop();
+        if positions.len() < operands.len() {
+            self.steps.truncate(start);
+            return None;
+        }
+        Some((self.push(action, class, &positions, own), cost))
+    }
+
+    pub(super) fn push(&mut self, action: Action, class: Id, operands: &[usize], cost: u32) -> usize {
+        let graph = self.rewriter.graph;
+        let (ty, class) = (graph.data(class).ty, graph.class(class));
+        self.steps.push(Step { action, ty, class, operands: operands.into(), cost });
+        self.steps.len() - 1
+    }
+
+    pub(super) fn price(&self, kind: Kind, ty: Type, block: Block) -> u32 {
+        self.rewriter.prices.of(self.state.func, block, Work::plain(kind, ty))
+    }
+}
+
+/// The best of several ways to go on from one point of a plan.
+struct Best {
+    start: usize,
+    /// What the next way may cost; nothing beats one that is free.
+    limit: Option<u32>,
+    found: Option<(Steps, Found)>,
+}
+
+impl Best {
+    fn new(search: &Search, limit: u32) -> Best {
+        Best { start: search.steps.len(), limit: Some(limit), found: None }
+    }
+
+    fn offer<'a>(&mut self, search: &mut Search<'a>, way: impl FnOnce(&mut Search<'a>, u32) -> Option<Found>) {
+        if let Some(found) = self.limit.and_then(|limit| way(search, limit)) {
+            self.limit = found.1.checked_sub(1);
+            self.found = Some((search.steps.drain(self.start..).collect(), found));
+        }
+    }
+
+    fn take(self, search: &mut Search) -> Option<Found> {
+        let (steps, found) = self.found?;
+        search.steps.extend(steps);
+        Some(found)
     }
 }
