@@ -10,6 +10,7 @@ mod csmith;
 mod diff;
 mod egraph;
 mod explain;
+mod extract;
 mod fuzz;
 mod herbrand;
 mod interp;
