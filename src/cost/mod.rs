@@ -6,8 +6,8 @@ use std::cell::OnceCell;
 
 pub use table::CostTable;
 
-use crate::pre::frequency::Frequencies;
-use crate::analysis::loops::Loops;
+use crate::analysis::dom::DomTree;
+use crate::analysis::frequency::Frequencies;
 use crate::ir::{Block, Constant, Function, Inst, Op, Type, Value};
 use crate::view;
 
@@ -25,13 +25,13 @@ const MAX_COST: u32 = 1_000_000;
 ///
 /// impl CostModel for SlowShifts {
 ///     fn cost(&self, operation: &Operation) -> u32 {
-///         if operation.name() == "shl" && operation.frequency() >= 1.0 { 100 } else { 10 }
+///         if operation.name() == "lshr" && operation.frequency() >= 1.0 { 100 } else { 10 }
 ///     }
 /// }
 ///
 /// let registry = Registry::builtin().cost_model("slow-shifts", |_| Ok(SlowShifts))?;
-/// let text = "define i8 @f(i8 %x) {\n %y = mul i8 %x, 8\n ret i8 %y\n}";
-/// for (list, opcode) in [("egraph", "shl"), ("egraph<costs=slow-shifts>", "mul")] {
+/// let text = "define i8 @f(i8 %x) {\n %y = udiv i8 %x, 8\n ret i8 %y\n}";
+/// for (list, opcode) in [("egraph", "lshr"), ("egraph<costs=slow-shifts>", "udiv")] {
 ///     let mut module = eggvn::read("f.ll", text)?;
 ///     Pipeline::parse_with(list, &registry)?.run(&mut module)?;
 ///     assert!(eggvn::write(&module).contains(opcode));
@@ -77,8 +77,8 @@ impl<'a> Operation<'a> {
     /// How often its block runs for each call of the function. This is an estimate, from branch
     /// weights where there are any, and else from the shape of the code.
     pub fn frequency(&self) -> f64 {
-        let Prices { frequencies, loops, .. } = self.prices;
-        frequencies.get_or_init(|| Frequencies::new(self.func, loops)).per_call(self.block).into()
+        let Prices { frequencies, dom, .. } = self.prices;
+        frequencies.get_or_init(|| Frequencies::new(self.func, dom.loops(self.func))).per_call(self.block).into()
     }
 }
 
@@ -114,7 +114,12 @@ impl<'a> Work<'a> {
     }
 
     /// `op` on `operands`, of which `describe` gives the type and any constant.
-    pub fn new<T: Copy>(op: Op, ty: Type, operands: &[T], describe: impl Fn(T) -> (Type, Option<&'a Constant>)) -> Self {
+    pub fn new<T: Copy>(
+        op: Op,
+        ty: Type,
+        operands: &[T],
+        describe: impl Fn(T) -> (Type, Option<&'a Constant>),
+    ) -> Self {
         let (Some(&first), Some(&last)) = (operands.first(), operands.last()) else {
             return Work::plain(Kind::Op(op), ty);
         };
@@ -134,13 +139,13 @@ impl<'a> Work<'a> {
 /// A model, applied to one function. The function's edges must stay as they are meanwhile.
 pub struct Prices<'a> {
     model: &'a dyn CostModel,
-    loops: &'a Loops,
+    dom: &'a DomTree,
     frequencies: OnceCell<Frequencies>,
 }
 
 impl<'a> Prices<'a> {
-    pub fn new(model: &'a dyn CostModel, loops: &'a Loops) -> Self {
-        Prices { model, loops, frequencies: OnceCell::new() }
+    pub fn new(model: &'a dyn CostModel, dom: &'a DomTree) -> Self {
+        Prices { model, dom, frequencies: OnceCell::new() }
     }
 
     pub fn of(&self, func: &Function, block: Block, work: Work) -> u32 {

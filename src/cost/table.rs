@@ -74,7 +74,10 @@ impl CostTable {
                 [word, cost] => {
                     let key = Key::parse(word).map_err(|cause| fault(word, cause))?;
                     let Some(cost) = cost.parse().ok().filter(|&cost| cost <= MAX_COST) else {
-                        return Err(fault(cost, format!("a cost is a whole number from 0 to {MAX_COST}, not `{cost}`")));
+                        return Err(fault(
+                            cost,
+                            format!("a cost is a whole number from 0 to {MAX_COST}, not `{cost}`"),
+                        ));
                     };
                     table.overrides.insert(key, cost);
                 }
@@ -97,7 +100,9 @@ impl Key {
             return Err(format!("`{word}` is no operation that has a cost"));
         };
         let types = Types::parse(ty).ok_or_else(|| {
-            format!("`{ty}` is no type: write one such as `i64`, `double`, `ptr` or `v4i32`, or `vector` for all vectors")
+            format!(
+                "`{ty}` is no type: write one such as `i64`, `double`, `ptr` or `v4i32`, or `vector` for all vectors"
+            )
         })?;
         Ok(Key { name, types, has_constant })
     }

@@ -4,13 +4,13 @@ use std::sync::Arc;
 
 use super::list::List;
 use super::{Numbered, Numberer, Registry, Setup};
-use crate::{CostModel, Error};
 use crate::analysis::dom::DomTree;
 use crate::edit::{self, STUB};
 use crate::gvn::egraph::{self, Extraction, Greedy, Limits, NoExtractor, Optimal, Options};
 use crate::ir::{Block, Function};
 use crate::params::Params;
 use crate::stats::Log;
+use crate::{CostModel, Error};
 
 /// All that the options of one `egraph<...>` say.
 pub(super) struct Settings {
@@ -67,7 +67,8 @@ fn strategy(params: &mut Params, list: &mut List) -> Result<Numberer, Error> {
 
 fn extraction(params: &mut Params, registry: &Registry) -> Result<Extraction, Error> {
     let default = Limits::default();
-    let limits = Limits { depth: params.number("depth", default.depth)?, search: params.number("search", default.search)? };
+    let limits =
+        Limits { depth: params.number("depth", default.depth)?, search: params.number("search", default.search)? };
     if limits.depth > Limits::MAX_DEPTH {
         return Err(Error::new(format_args!("`depth` is at most {}", Limits::MAX_DEPTH)));
     }
@@ -91,7 +92,8 @@ impl Setup {
                 numbering.classes[arg] = None.into();
                 numbering.sharper[arg] = None.into();
             }
-            let edits = saturated.extract(&mut outlined.func, &dom, &settings.extraction, settings.costs(self), &mut own)?;
+            let edits =
+                saturated.extract(&mut outlined.func, &dom, &settings.extraction, settings.costs(self), &mut own)?;
             outlined.write_back(func, edits.replaced.iter().map(|&inst| (inst, edits.resolve(inst))));
             log.count("regions");
             log.add("region-blocks", region.blocks.len());
@@ -104,7 +106,8 @@ impl Setup {
     /// Optimizes an outlined copy, to see what it would cost.
     pub(super) fn optimize_copy(&self, copy: &mut Function, log: &mut Log) -> Result<(), Error> {
         let (dom, settings, mut own) = (DomTree::new(copy), self.egraph.clone().unwrap_or_default(), log.for_part());
-        let mut numbered = Numbered::Egraph(egraph::saturate(copy, &dom, &self.rules, settings.options, &mut own)?, settings);
+        let mut numbered =
+            Numbered::Egraph(egraph::saturate(copy, &dom, &self.rules, settings.options, &mut own)?, settings);
         numbered.eliminate(copy, &dom, self, &mut own)?;
         numbered.finish(copy, &dom, &mut own);
         log.include(own, "trial-");

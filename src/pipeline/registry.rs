@@ -40,7 +40,12 @@ impl Registry {
     /// The passes and strategies that come with eggvn.
     pub fn builtin() -> Registry {
         static BUILTIN: LazyLock<Registry> = LazyLock::new(|| {
-            let mut registry = Registry { passes: Arc::default(), extractors: Makers::new("extractor"), cost_models: Makers::new("cost model"), opt: super::Opt::default() };
+            let mut registry = Registry {
+                passes: Arc::default(),
+                extractors: Makers::new("extractor"),
+                cost_models: Makers::new("cost model"),
+                opt: super::Opt::default(),
+            };
             egraph::register(&mut registry);
             classic::register(&mut registry);
             motion::register(&mut registry);
@@ -175,7 +180,8 @@ impl<T: ?Sized> Makers<T> {
     pub fn make(&self, name: &str, params: &mut Params) -> Result<Arc<T>, Error> {
         let Some(make) = self.by_name.get(name) else {
             let names: Vec<_> = self.by_name.keys().map(SmolStr::as_str).collect();
-            let names = if names.is_empty() { "none is registered".into() } else { format!("there are {}", names.join(", ")) };
+            let names =
+                if names.is_empty() { "none is registered".into() } else { format!("there are {}", names.join(", ")) };
             return Err(Error::new(format_args!("unknown {} `{name}`; {names}", self.kind)));
         };
         make(params)

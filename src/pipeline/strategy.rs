@@ -78,8 +78,8 @@ impl Numbered<'_> {
                 verify(func).map(|()| edits).map_err(|fault| blame(name, func, fault.located(func)))
             }
             Numbered::Egraph(saturated, settings) => {
-saturated.extract(func, dom, &settings.extraction, settings.costs(setup), log)
-}
+                saturated.extract(func, dom, &settings.extraction, settings.costs(setup), log)
+            }
         }
     }
 

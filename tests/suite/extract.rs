@@ -51,17 +51,27 @@ fn a_subterm_that_a_form_reads_twice_is_made_once() {
 #[test]
 fn a_shift_by_a_variable_needs_one_by_the_same_amount() {
     let rule = "(equal as-shift (mul ?x (shl 1 ?n)) (shl ?x ?n))
-                (equal unmasked (select (ult ?n (width ?x)) (shl ?x ?n) 0) (shl ?x ?n))";
+                (equal narrow (trunc (lshr (zext:i16 ?x:i8) (zext ?n:i8))) (lshr ?x ?n))";
     let product = extracted("egraph", rule, "", &unary("i8", "%p = shl i8 1, %n\n %y = mul i8 %x, %p"));
     assert!(product.contains("%y = shl i8 %x, %n"), "{product}");
-    let guarded = unary("i8", "%c = icmp ult i8 %n, 8\n %p = shl i8 %x, %n\n %y = select i1 %c, i8 %p, i8 0");
-    let guarded = extracted("egraph", rule, "", &guarded);
-    assert!(guarded.contains("= select") && guarded.contains("could trap or make poison"), "{guarded}");
+    let wide = "%a = zext i8 %x to i16\n %b = zext i8 %n to i16\n %p = lshr i16 %a, %b\n %y = trunc i16 %p to i8";
+    let wide = extracted("egraph", rule, "", &unary("i8", wide));
+    assert!(wide.contains("= lshr i16") && wide.contains("could trap or make poison"), "{wide}");
+}
+
+#[test]
+fn a_remark_names_the_equal_value_that_could_be_poison() {
+    let body = "%s = shl i8 %x, %n\n %c = icmp ult i8 %n, 8\n %y = select i1 %c, i8 %s, i8 0";
+    let rule = "(equal unmasked (select (ult ?n (width ?x)) (shl ?x ?n) 0) (shl ?x ?n))";
+    let output = extracted("egraph", rule, "", &unary("i8", body));
+    assert!(output.contains("%y keeps its form: %s is cheaper, but could be poison"), "{output}");
 }
 
 #[test]
 fn a_cost_may_name_a_type_and_a_constant_operand() {
-    let stays = |costs: &str, ty: &str| extracted("egraph", "", costs, &unary(ty, &format!("%y = udiv {ty} %x, 8"))).contains("= udiv");
+    let stays = |costs: &str, ty: &str| {
+        extracted("egraph", "", costs, &unary(ty, &format!("%y = udiv {ty} %x, 8"))).contains("= udiv")
+    };
     let cases = [
         ("lshr.i64 40", "i64", true),
         ("lshr.i64 40", "i32", false),
@@ -74,7 +84,9 @@ fn a_cost_may_name_a_type_and_a_constant_operand() {
     for (costs, ty, expected) in cases {
         assert_eq!(stays(costs, ty), expected, "{costs} on {ty}");
     }
-    for (costs, complaint) in [("mul.i0 1", "`i0` is no type"), ("mul.v4 1", "is no type"), ("mull.i8 1", "no operation")] {
+    for (costs, complaint) in
+        [("mul.i0 1", "`i0` is no type"), ("mul.v4 1", "is no type"), ("mull.i8 1", "no operation")]
+    {
         let error = Pipeline::parse("egraph").unwrap().costs("mine.costs", costs).err().unwrap().to_string();
         assert!(error.contains("mine.costs:1:1") && error.contains(complaint), "{error}");
     }
@@ -82,10 +94,10 @@ fn a_cost_may_name_a_type_and_a_constant_operand() {
 
 #[test]
 fn without_an_extractor_only_values_at_hand_replace() {
-    let module = unary("i8", "%a = mul i8 %x, 8\n %b = shl i8 %x, 3\n %y = udiv i8 %b, %n");
+    let module = unary("i8", "%a = udiv i8 %x, 8\n %b = lshr i8 %x, 3\n %y = xor i8 %b, %n");
     let (greedy, none) = (optimize("egraph", &module), optimize("egraph<extract=none>", &module));
-    assert!(greedy.contains("= shl") && !greedy.contains("= mul"), "{greedy}");
-    assert!(none.contains("= mul") && !none.contains("= shl"), "{none}");
+    assert!(greedy.contains("= lshr") && !greedy.contains("= udiv"), "{greedy}");
+    assert!(none.contains("= udiv") && !none.contains("= lshr"), "{none}");
     let error = eggvn(&["opt", "-", "--passes", "egraph<extract=best>"], "").refused();
     assert!(error.contains("unknown extractor `best`; there are greedy, optimal, none"), "{error}");
 }
@@ -106,7 +118,8 @@ done:
   call void @use(i32 %a, i32 0)
   ret void
 }";
-const OVER_SHARED: &str = "(equal a (udiv (udiv ?x:i32 3) 5) (udiv ?x 15)) (equal b (ugt (udiv ?x:i32 3) 9) (ugt ?x 29))";
+const OVER_SHARED: &str =
+    "(equal a (udiv (udiv ?x:i32 3) 5) (udiv ?x 15)) (equal b (ugt (udiv ?x:i32 3) 9) (ugt ?x 29))";
 
 #[test]
 fn optimal_extraction_takes_forms_that_pay_only_together() {
@@ -135,6 +148,18 @@ next:
         let output = extracted("egraph<extract=optimal>", rule, "udiv.i32 100", &module.replace("END", end));
         assert_eq!(output.contains("%t = udiv"), stays, "{output}");
     }
+}
+
+#[test]
+fn the_example_extractor_removes_something() {
+    let program = example("extractor");
+    let module = unary("i8", "%a = add i8 %x, 3\n %b = mul i8 %a, 2\n %y = sub i8 %b, 6");
+    let output = tool(&program, &["opt", "-", "--passes", "egraph<extract=mine>", "--stats"], &module);
+    assert!(output.stderr.contains("egraph.sweeps"), "{output:?}");
+    assert_eq!(output.ok().matches(" = ").count(), 1);
+    assert_eq!(optimize("egraph<extract=none>", &module).matches(" = ").count(), 3);
+    let fuzzed = tool(&program, &["fuzz", "--count", "30", "--passes", "egraph<extract=mine>"], "");
+    assert!(fuzzed.ok().contains("30 programs, 0 failed"));
 }
 
 /// Chooses the last node of every class, whether or not it can be computed.
@@ -166,14 +191,14 @@ fn no_choice_of_nodes_changes_what_a_program_prints() {
 #[test]
 fn the_export_has_types_costs_and_roots() {
     let scratch = Scratch::new();
-    let (module, costs) = (unary("i8", "%y = mul i8 %x, 8"), scratch.write("mine.costs", "shl.i8 77"));
+    let (module, costs) = (unary("i8", "%y = udiv i8 %x, 8"), scratch.write("mine.costs", "lshr.i8 77"));
     let json = eggvn(&["classes", "-", "--function", "f", "--egraph-json", "--costs", &costs], &module).ok();
     let graph: egraph_serialize::EGraph = serde_json::from_str(&json).unwrap();
     let [root] = &graph.root_eclasses[..] else { panic!("{json}") };
     assert_eq!((graph.class_data[root].typ.as_deref(), &graph.class_data[root].extra["let"][..]), (Some("i8"), "%y"));
     let mut nodes: Vec<_> = graph[root].nodes.iter().map(|id| (&graph[id].op[..], *graph[id].cost)).collect();
     nodes.sort_by_key(|node| node.0);
-    assert_eq!(nodes, [("mul", 12.0), ("shl", 77.0)]);
+    assert_eq!(nodes, [("lshr", 77.0), ("udiv", 14.0)]);
     assert!(graph.nodes.values().flat_map(|node| &node.children).all(|child| graph.nodes.contains_key(child)));
     let two = format!("{module}\n{}", module.replace("@f", "@g"));
     assert!(eggvn(&["classes", "-", "--egraph-json"], two).refused().contains("--function"));

@@ -16,7 +16,10 @@ impl EGraph<'_> {
                 // The format names a child class by any of its nodes.
                 let children = node.children().map(|child| node_id(child, 0)).collect();
                 let (op, cost) = (node.to_string(), Cost::from(node.cost()));
-                export.add_node(node_id(class, number), Node { op, children, eclass: class_id(class), cost, subsumed: false });
+                export.add_node(
+                    node_id(class, number),
+                    Node { op, children, eclass: class_id(class), cost, subsumed: false },
+                );
             }
             let names: Vec<_> = class.values().filter(|value| !value.is_constant()).map(|it| it.to_string()).collect();
             let extra = (!names.is_empty()).then(|| ("let".into(), names.join(", "))).into_iter().collect();

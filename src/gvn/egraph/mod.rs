@@ -16,14 +16,14 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 pub use self::explain::Explanation;
-pub use self::extract::{Choices, Extraction, Extractor, Greedy, Limits, NoExtractor, Optimal};
-pub use self::view::{EClass, EGraph, ENode};
 use self::extract::Refusal;
+pub use self::extract::{Choices, Extraction, Extractor, Greedy, Limits, NoExtractor, Optimal};
 use self::graph::{Graph, Reason};
+pub use self::view::{EClass, EGraph, ENode};
 use self::walk::{Walked, Why};
 use super::{Algebra, Edits, Numbering};
 use crate::Error;
-use crate::analysis::{dom::DomTree, loops::Loops};
+use crate::analysis::dom::DomTree;
 use crate::cost::{CostModel, Prices};
 use crate::ir::{Function, Inst};
 use crate::rules::{RuleId, RuleSet};
@@ -76,7 +76,6 @@ impl Default for Options {
 /// A function's saturated graph, and what its values are in it.
 pub struct Saturated<'r> {
     graph: Graph<'r>,
-    loops: Loops,
     walked: Walked,
     /// After an extraction with remarks or a trace: why instructions kept their forms.
     refusals: Vec<(Inst, Refusal)>,
@@ -90,21 +89,21 @@ pub fn saturate<'r>(
     options: Options,
     log: &mut Log,
 ) -> Result<Saturated<'r>, Error> {
-    let loops = Loops::new(func, &dom.order);
+    let loops = dom.loops(func);
     let mut graph = Graph::new(func, rules, options);
-    let mut walked = walk::walk(func, dom, &loops, &mut graph, log);
+    let mut walked = walk::walk(func, dom, loops, &mut graph, log);
     if options.exhaustive {
         // The `Runner` works between walks, and each walk gains from the merges of the run before it.
         for _ in 0..options.iterations {
             let should_go_on = graph.run_exhaustively(log);
-            walked = walk::walk(func, dom, &loops, &mut graph, log);
+            walked = walk::walk(func, dom, loops, &mut graph, log);
             if !should_go_on {
                 break;
             }
         }
     }
     graph.report(log);
-    graph.false_rule(func.name()).map_or(Ok(Saturated { graph, loops, walked, refusals: Vec::new() }), Err)
+    graph.false_rule(func.name()).map_or(Ok(Saturated { graph, walked, refusals: Vec::new() }), Err)
 }
 
 impl Saturated<'_> {
@@ -133,7 +132,8 @@ impl Saturated<'_> {
 
     /// The graph with its costs and roots, in the format of the `egraph-serialize` crate.
     pub fn export(&self, func: &Function, costs: &dyn CostModel) -> String {
-        let (dom, prices) = (DomTree::new(func), Prices::new(costs, &self.loops));
+        let dom = DomTree::new(func);
+        let prices = Prices::new(costs, &dom);
         EGraph::new(self, func, &dom, &prices, Limits::default()).to_json()
     }
 

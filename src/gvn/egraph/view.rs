@@ -68,11 +68,12 @@ impl<'g> EGraph<'g> {
     pub fn roots(&self) -> impl Iterator<Item = EClass<'_>> {
         let func = self.func;
         let is_node = |inst: Value| match func[inst].op {
-            Op::Phi => func.block_of(inst).is_some_and(|block| self.saturated.loops.headed_by(block).is_none()),
+            Op::Phi => func.block_of(inst).is_some_and(|block| self.dom.loops(func).headed_by(block).is_none()),
             op => op.is_pure() || op == Op::Load && func[inst].is_simple_access(),
         };
         let operands = self.live_insts().filter(|&inst| !is_node(inst)).flat_map(|inst| func.operands(inst));
-        let roots: IndexSet<_> = operands.filter_map(|&operand| self.class_of(self.function().value(operand))).collect();
+        let roots: IndexSet<_> =
+            operands.filter_map(|&operand| self.class_of(self.function().value(operand))).collect();
         roots.into_iter()
     }
 

@@ -77,16 +77,16 @@ impl<'a> Names<'a> {
 }
 
 pub fn head_text(func: &Function, graph: &Graph, head: Head) -> String {
-        match head {
-            Head::Op(op) | Head::Detailed(op, _) => op.spelling(),
-            Head::Phi(choice) => format!("phi in {}", func.show_block(graph.choice(choice).block)),
-            Head::Load(state) => format!("load in {state}"),
-            Head::Call(state) => format!("call in {state}"),
-            Head::List => "operands".into(),
-            Head::Leaf(value) => text::operand_text(func, value),
-            Head::Constant(index) => {
-                let (ty, constant) = graph.pooled_constant(index);
-                text::constant_text(&func.ctx, *ty, constant)
-            }
+    match head {
+        Head::Op(op) | Head::Detailed(op, _) => op.spelling(),
+        Head::Phi(choice) => format!("phi in {}", func.show_block(graph.choice(choice).block)),
+        Head::Load(state) => format!("load in {state}"),
+        Head::Call(state) => format!("call in {state}"),
+        Head::List => "operands".into(),
+        Head::Leaf(value) => text::operand_text(func, value),
+        Head::Constant(index) => {
+            let (ty, constant) = graph.pooled_constant(index);
+            text::constant_text(&func.ctx, *ty, constant)
         }
     }
+}

@@ -71,7 +71,8 @@ impl Rewriter<'_> {
             self.graph.existing(Node::op(Op::Binary(BinOp::Xor), Type::BOOL, &[id_of(class), truth]))
         };
         let is_same = is_arm(1, 1) && is_arm(2, 2) && is_condition(class);
-        let is_swapped = is_arm(1, 2) && is_arm(2, 1) && negation().is_some_and(|it| is_condition(self.graph.class(it)));
+        let is_swapped =
+            is_arm(1, 2) && is_arm(2, 1) && negation().is_some_and(|it| is_condition(self.graph.class(it)));
         (is_same || is_swapped).then_some(root.operands[0])
     }
 
@@ -85,7 +86,8 @@ impl Rewriter<'_> {
             }
             let operands: Values = step.operands.iter().map(|&at| values[at].expect("an operand is read")).collect();
             let is_leaning = step.operands.iter().zip(&operands).any(|(&at, &operand)| {
-                state.numbering.class(operand) != Some(plan.steps[at].class) || state.numbering.leaning.contains(operand)
+                state.numbering.class(operand) != Some(plan.steps[at].class)
+                    || state.numbering.leaning.contains(operand)
             });
             let value = self.build_step(state, inst, step, operands);
             if is_leaning {
@@ -137,9 +139,11 @@ impl Rewriter<'_> {
                 self.insert(func, inst, ValueData::new(Op::Gep, ty).with_detail(Detail::Gep(source)), &operands)
             }
             Action::Phi { block, choice } => {
-                let (live, preds, dead) = (&self.graph.choice(choice).preds, func.preds(block).to_vec(), func.poison(ty));
+                let (live, preds, dead) =
+                    (&self.graph.choice(choice).preds, func.preds(block).to_vec(), func.poison(ty));
                 let input = |pred: &Block| live.iter().position(|it| it == pred).map_or(dead, |at| operands[at]);
-                let phi = func.create(ValueData::new(Op::Phi, ty), &preds.iter().map(input).collect::<Values>(), &preds);
+                let phi =
+                    func.create(ValueData::new(Op::Phi, ty), &preds.iter().map(input).collect::<Values>(), &preds);
                 func.prepend(block, phi);
                 phi
             }

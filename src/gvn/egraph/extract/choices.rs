@@ -65,6 +65,7 @@ impl Extractor for NoExtractor {
 impl Rewriter<'_> {
     /// The new value for an instruction that no value at hand can replace.
     pub(super) fn follow(&mut self, choices: &Choices, state: &mut Eliminator, inst: Inst) -> Option<Value> {
+        self.explain_equal_value(state, inst);
         if let Some(plan) = choices.plans.get(&inst) {
             let plan = plan.as_ref()?.sharing(state);
             return self.carry_out(state, inst, &plan);

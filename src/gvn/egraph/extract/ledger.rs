@@ -110,7 +110,8 @@ impl Ledger {
     pub fn release(&mut self, state: &Eliminator, inst: Inst, loops: &Loops, prices: &Prices) -> u32 {
         let (func, block) = (&*state.func, state.block());
         let own_loop = loops.innermost(block);
-        let is_in_own_loop = |other| loops.innermost(other) == own_loop && own_loop.is_none_or(|id| loops[id].reducible);
+        let is_in_own_loop =
+            |other| loops.innermost(other) == own_loop && own_loop.is_none_or(|id| loops[id].reducible);
         let (mut freed, mut work) = (0, SmallVec::<[Inst; 8]>::from_slice(&[inst]));
         while let Some(dying) = work.pop() {
             // Saving what runs less often than `inst`, as the inputs of a phi may, could make a path longer.

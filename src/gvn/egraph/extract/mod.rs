@@ -96,11 +96,10 @@ pub fn run(
     costs: &dyn CostModel,
     log: &mut Log,
 ) -> Result<Edits, Error> {
-    let prices = Prices::new(costs, &saturated.loops);
+    let prices = Prices::new(costs, dom);
     let choices = extractor.choose(&EGraph::new(saturated, func, dom, &prices, limits), log)?;
-    let numbering = &mut saturated.walked.numbering;
-    let parts = (&saturated.graph, &saturated.loops, &saturated.walked.choices);
-    let mut rewriter = Rewriter::new(parts, func, dom, numbering, &prices, limits);
+    let (graph, joins, numbering) = (&saturated.graph, &saturated.walked.choices, &mut saturated.walked.numbering);
+    let mut rewriter = Rewriter::new(graph, joins, func, dom, numbering, &prices, limits);
     rewriter.refusals = (log.remarks.is_some() || log.trace).then(Vec::new);
     let edits = Eliminator::new(func, dom, numbering).run(log, |state, inst| rewriter.follow(&choices, state, inst));
     log.add("rebuilt", rewriter.rebuilt);
@@ -111,16 +110,17 @@ pub fn run(
 
 impl<'a> Rewriter<'a> {
     fn new(
-        (graph, loops, joins): (&'a Graph<'a>, &'a Loops, &'a SecondaryMap<Block, Option<u32>>),
+        graph: &'a Graph<'a>,
+        joins: &'a SecondaryMap<Block, Option<u32>>,
         func: &Function,
-        dom: &DomTree,
+        dom: &'a DomTree,
         numbering: &Numbering,
         prices: &'a Prices<'a>,
         limits: Limits,
     ) -> Self {
         Rewriter {
             graph,
-            loops,
+            loops: dom.loops(func),
             joins,
             prices,
             limits,

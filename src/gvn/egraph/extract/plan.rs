@@ -40,9 +40,15 @@ pub enum Action {
     /// For an overflow test, both the call and the `extractvalue` of its flag.
     Make(Op),
     /// `pointer + index * size + offset` in one instruction, with an index only if there is a size.
-    Address { size: Option<i64>, offset: i64 },
+    Address {
+        size: Option<i64>,
+        offset: i64,
+    },
     /// Its operands follow the edges of this one of the graph's choices.
-    Phi { block: Block, choice: u32 },
+    Phi {
+        block: Block,
+        choice: u32,
+    },
 }
 
 impl Step {

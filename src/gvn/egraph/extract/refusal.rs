@@ -33,6 +33,15 @@ impl fmt::Display for Refusal {
 }
 
 impl Rewriter<'_> {
+    /// The eliminator passes over an equal value only if it fails the poison test.
+    pub(super) fn explain_equal_value(&mut self, state: &Eliminator, inst: Inst) {
+        if let Some(refusals) = &mut self.refusals
+            && let Some(equal) = state.numbering.classes_of(inst).find_map(|class| state.leaders(class).next())
+        {
+            refusals.push((inst, Refusal::Poison { form: state.func.show(equal).to_string() }));
+        }
+    }
+
     /// Searches again, with no regard for cost or safety, and notes what is wrong with the best plan.
     pub(super) fn explain_refusal(&mut self, state: &Eliminator, inst: Inst) {
         let freed = self.ledger.release(state, inst, self.loops, self.prices);

@@ -168,7 +168,9 @@ impl Search<'_> {
         let offset = count.mul(graph.int_of(size)?).to_i64()?;
         let mut best = Best::new(self, limit);
         let cost = self.price(Kind::Offset, node.ty, self.block);
-        best.offer(self, |search, limit| search.add(Action::Address { size: None, offset }, class, &[pointer], cost, limit));
+        best.offer(self, |search, limit| {
+            search.add(Action::Address { size: None, offset }, class, &[pointer], cost, limit)
+        });
         for inner in self.nodes(pointer) {
             if inner.head == node.head && graph.int_of(inner.operands[1]).is_none() {
                 best.offer(self, |search, limit| search.indexed(class, &inner, offset, limit));

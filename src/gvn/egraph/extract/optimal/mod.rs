@@ -54,14 +54,18 @@ impl Extractor for Optimal {
 }
 
 /// Runs the eliminator on a copy of the function, with `rewrite` as the extractor, and gives the copy.
-fn on_copy(
-    graph: &EGraph,
-    mut rewrite: impl FnMut(&mut Rewriter, &mut Eliminator, Inst) -> Option<Value>,
-) -> Function {
+fn on_copy(graph: &EGraph, mut rewrite: impl FnMut(&mut Rewriter, &mut Eliminator, Inst) -> Option<Value>) -> Function {
     let saturated = graph.saturated;
     let (mut func, mut numbering) = (graph.func.clone(), saturated.walked.numbering.clone());
-    let parts = (&saturated.graph, &saturated.loops, &saturated.walked.choices);
-    let mut rewriter = Rewriter::new(parts, &func, graph.dom, &numbering, graph.prices, graph.limits);
+    let mut rewriter = Rewriter::new(
+        &saturated.graph,
+        &saturated.walked.choices,
+        &func,
+        graph.dom,
+        &numbering,
+        graph.prices,
+        graph.limits,
+    );
     let eliminator = Eliminator::new(&mut func, graph.dom, &mut numbering);
     eliminator.run(&mut Log::default(), |state, inst| rewrite(&mut rewriter, state, inst));
     func

@@ -167,7 +167,7 @@ impl Solver<'_> {
 /// A block runs at most once for each run of one that dominates it in the same loop. So what a block
 /// gains in cost has to be saved in those.
 fn no_path_grows(graph: &EGraph, before: &Costs, after: &Costs) -> bool {
-    let loops = &graph.saturated.loops;
+    let loops = graph.dom.loops(graph.func);
     let mut growth: Vec<(Block, i64)> = after.iter().map(|(&block, cost)| (block, cost - before[&block])).collect();
     growth.retain(|&(_, growth)| growth != 0);
     growth.sort_by_key(|&(block, _)| loops.position(block));

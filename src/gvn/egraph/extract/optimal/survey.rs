@@ -82,7 +82,8 @@ impl Survey {
         if rewriter.has_alternatives(state, inst) {
             for plan in self.legal_plans(rewriter, state, inst) {
                 let form = self.form(state, plan);
-                let is_as_good = |old: &Form| old.cost <= form.cost && old.needs.iter().all(|it| form.needs.contains(it));
+                let is_as_good =
+                    |old: &Form| old.cost <= form.cost && old.needs.iter().all(|it| form.needs.contains(it));
                 if !forms.iter().any(is_as_good) {
                     forms.push(form);
                 }
@@ -124,7 +125,8 @@ impl Survey {
     fn form(&mut self, state: &Eliminator, plan: Plan) -> Form {
         let (root, beneath) = plan.steps.split_last().expect("a plan has a step");
         let mut items = Vec::<Option<usize>>::new();
-        let needs_of = |operands: &[usize], items: &[Option<usize>]| operands.iter().filter_map(|&at| items[at]).collect();
+        let needs_of =
+            |operands: &[usize], items: &[Option<usize>]| operands.iter().filter_map(|&at| items[at]).collect();
         for step in beneath {
             items.push(match step.action {
                 Action::Have(value) => self.item_of[value],
@@ -137,10 +139,15 @@ impl Survey {
 
     fn new_item(&mut self, state: &Eliminator, key: (Class, Action, Needs), cost: u32) -> usize {
         let items = &mut self.problem.items;
-        if let Some(&item) = self.new_items.get(&key).filter(|&&it| state.dom.dominates(items[it].block, state.block())) {
+        if let Some(&item) = self.new_items.get(&key).filter(|&&it| state.dom.dominates(items[it].block, state.block()))
+        {
             return item;
         }
-        items.push(Item { inst: None, block: state.block(), forms: vec![Form { cost, needs: key.2.clone(), plan: None }] });
+        items.push(Item {
+            inst: None,
+            block: state.block(),
+            forms: vec![Form { cost, needs: key.2.clone(), plan: None }],
+        });
         self.new_items.insert(key, items.len() - 1);
         items.len() - 1
     }
