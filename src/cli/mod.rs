@@ -4,12 +4,14 @@ mod cc;
 mod classes;
 mod compare;
 mod diff;
+mod environment;
 mod experiment;
 mod explain;
 mod files;
 mod fuzz;
 mod opt;
 mod options;
+mod plugin;
 mod reduce;
 mod rules;
 mod run;
@@ -50,6 +52,8 @@ enum Command {
     Reduce(reduce::Args),
     /// Stand in for clang, with eggvn between the front end and code generation
     Cc(cc::Args),
+    /// Print the path of a plugin that makes eggvn a pass of `opt` and clang
+    Plugin(plugin::Args),
 }
 
 /// The exit status when a check found something.
@@ -86,6 +90,7 @@ pub fn main() -> ExitCode {
         Command::Fuzz(args) => fuzz::run(args),
         Command::Reduce(args) => reduce::run(args),
         Command::Cc(args) => cc::run(args),
+        Command::Plugin(args) => plugin::run(args),
     };
     outcome.unwrap_or_else(|error| {
         files::tell(&error);

@@ -9,7 +9,7 @@ use serde_json::json;
 use super::files;
 use super::options::PipelineOptions;
 use crate::text::{self, Outline};
-use crate::{Error, Report};
+use crate::{Error, Pipeline, Report};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -35,10 +35,10 @@ pub struct Options {
     stats: bool,
     /// Write the counters as JSON
     #[arg(long, value_name = "FILE")]
-    stats_json: Option<PathBuf>,
+    pub stats_json: Option<PathBuf>,
     /// Write what each pass decided, and why
     #[arg(long, value_name = "FILE")]
-    remarks: Option<PathBuf>,
+    pub remarks: Option<PathBuf>,
     /// Print the time that reading, each pass and writing took
     #[arg(long)]
     time_passes: bool,
@@ -58,31 +58,44 @@ pub fn run(args: Args) -> Result<ExitCode, Error> {
 
 impl Options {
     pub fn optimize(&self, input: &Path, output: &Path) -> Result<Report, Error> {
-        let pipeline = self.pipeline.pipeline(&self.passes)?.remarks(self.remarks.is_some());
-        let pipeline = pipeline.count_by_rule(self.stats || self.stats_json.is_some());
+        let pipeline = self.pipeline_for(&self.passes)?;
         let start = Instant::now();
         let origin = files::origin(input);
         let outline = Outline::new(&origin, text::source_of(&origin, files::read_bytes(input)?)?)?;
         let reading = start.elapsed();
         let result = pipeline.stream(&outline)?;
         let report = &result.report;
+        self.write_reports(report)?;
+        // The output comes last, so that any failure leaves it untouched.
+        let start = Instant::now();
+        files::write_with(output, |out| result.write_to(out))?;
+        self.print_reports(report, reading + result.reading, result.printing + start.elapsed());
+        Ok(result.report)
+    }
+
+    /// `passes`, set up to collect what the flags ask for.
+    pub fn pipeline_for(&self, passes: &str) -> Result<Pipeline, Error> {
+        let pipeline = self.pipeline.pipeline(passes)?.remarks(self.remarks.is_some());
+        Ok(pipeline.count_by_rule(self.stats || self.stats_json.is_some()))
+    }
+
+    pub fn write_reports(&self, report: &Report) -> Result<(), Error> {
         if let Some(path) = &self.stats_json {
             files::write(path, format!("{:#}\n", self.json(report)))?;
         }
         if let Some(path) = &self.remarks {
             files::write(path, report.remarks().map(|remark| remark + "\n").collect::<String>())?;
         }
-        // The output comes last, so that any failure leaves it untouched.
-        let start = Instant::now();
-        files::write_with(output, |out| result.write_to(out))?;
+        Ok(())
+    }
 
+    pub fn print_reports(&self, report: &Report, reading: Duration, writing: Duration) {
         if self.stats {
             print_stats(report);
         }
         if self.time_passes {
-            print_times(report, reading + result.reading, result.printing + start.elapsed());
+            print_times(report, reading, writing);
         }
-        Ok(result.report)
     }
 
     fn json(&self, report: &Report) -> serde_json::Value {

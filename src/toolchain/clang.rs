@@ -179,6 +179,12 @@ impl Compilation<'_> {
         Path::new(&self.job.0[self.job.0.len() - 1])
     }
 
+    /// What tells it from other compilations. The output may be a temporary file.
+    pub fn words_but_output(&self) -> [&[OsString]; 2] {
+        let output = self.job.0.len() - 4;
+        [&self.job.0[..output], &self.job.0[output + 1..]]
+    }
+
     /// Whether the linker is going to optimize the code.
     pub fn is_for_lto(&self) -> bool {
         self.job.0[..self.head].iter().any(|word| word.as_encoded_bytes().starts_with(b"-flto="))

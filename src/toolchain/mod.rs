@@ -2,11 +2,12 @@
 
 mod cache;
 pub mod clang;
+pub mod plugin;
 
 use std::ffi::OsStr;
 use std::fs::File;
 use std::io::{self, Read, Seek, Write};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::{Child, Command, ExitStatus, Output, Stdio};
 use std::time::Duration;
 
@@ -25,6 +26,14 @@ pub fn find(name: &str) -> Result<PathBuf, Error> {
     (newest.and_then(|version| which::which(format!("{name}-{version}")).ok()))
         .or_else(|| which::which(name).ok())
         .ok_or_else(|| Error::new(format_args!("`{name}` is needed, but it is not on the PATH")))
+}
+
+/// The program `name` of the same LLVM as `tool`.
+pub fn beside(tool: &Path, name: &str) -> Result<PathBuf, Error> {
+    let real = which::which(tool).ok().and_then(|tool| tool.canonicalize().ok());
+    let found = real.map(|tool| tool.with_file_name(name)).filter(|program| program.is_file());
+    let tool = tool.display();
+    found.ok_or_else(|| Error::new(format_args!("`{name}` is needed, but it is not installed beside `{tool}`")))
 }
 
 /// Runs `command` on `input`, and collects its output whatever its exit status.

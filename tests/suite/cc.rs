@@ -100,6 +100,26 @@ fn loops_are_left_to_llvm_where_it_has_yet_to_see_them() {
 }
 
 #[test]
+fn a_build_saves_each_module_and_its_reports() {
+    let project = project();
+    project.write("sub/twice.c", "static int add(int a) { return a + a; } int other(int a) { return add(a); }");
+    let script = r#"
+        export EGGVN_FLAGS="--save-modules $PWD/modules --save-reports $PWD/reports"
+        for when in after before; do EGGVN_WHEN=$when $CC -O2 main.c twice.c; done
+        $CC -O2 -fPIC -c twice.c
+        (cd sub; $CC -O2 -c twice.c)
+        ./a.out
+        ls modules reports | sed 's/-[0-9a-f]*//' | uniq -c | tr -s ' '
+        cat modules/* | grep -c 'alloca\|@add' || true
+        grep -l '"version": 1' reports/* | wc -l"#;
+    let files = " 1 modules:\n 1 main.ll\n 3 twice.ll\n";
+    let listing = shell(&project, script).ok();
+    assert!(listing.starts_with(&format!("42\n{files}")) && listing.ends_with("\n0\n4\n"), "{listing}");
+    assert_eq!(listing.matches(".remarks").count(), 4, "{listing}");
+    eggvn(&["compare", &project.path("modules"), "--strategy", "egraph"], "").ok();
+}
+
+#[test]
 fn names_and_macros_need_not_be_utf8() {
     let script = r#"
         e=$(printf '\351')

@@ -18,6 +18,7 @@ mod library;
 mod manual;
 mod opt;
 mod outside;
+mod plugin;
 mod pre;
 mod programs;
 mod rules;

@@ -1,5 +1,6 @@
 //! `eggvn cc`: runs the jobs of clang's driver, with eggvn inside each one that generates code.
 
+mod save;
 mod scratch;
 mod settings;
 
@@ -11,15 +12,17 @@ use std::process::{Command, ExitCode, Stdio};
 
 use self::scratch::Scratch;
 use self::settings::Settings;
-use super::files;
+use super::{environment, files};
 use crate::Error;
-use crate::toolchain::clang::{Compilation, Job, Plan};
-use crate::toolchain::{status, status_and_messages};
+use crate::toolchain::clang::{Compilation, Job, Plan, When};
+use crate::toolchain::{self, status, status_and_messages};
 
 #[derive(clap::Args)]
 #[command(after_help = "\
 Environment:
-  EGGVN_FLAGS  Flags of `eggvn opt`, such as --passes and --rules
+  EGGVN_FLAGS  Flags of `eggvn opt`, such as --passes and --rules, and
+                 --save-modules FOLDER  Keep each module, inlined and in SSA form
+                 --save-reports FOLDER  Keep the counters and remarks of each
   EGGVN_WHEN   `before` or `after` LLVM's passes [default: after; with --passes, before]
   EGGVN_CLANG  The clang to run [default: the newest on the PATH]")]
 pub struct Args {
@@ -29,7 +32,7 @@ pub struct Args {
 }
 
 pub fn run(Args { mut args }: Args) -> Result<ExitCode, Error> {
-    let clang = settings::clang()?;
+    let clang = environment::clang().map_or_else(|| toolchain::find("clang"), Ok)?;
     let scratch = Scratch::new().map_err(|cause| Error::new(format_args!("cannot make a folder: {cause}")))?;
     if io::stderr().is_terminal() {
         // The driver cannot see the terminal while its plan is being read. A later flag overrides this one.
@@ -45,7 +48,7 @@ pub fn run(Args { mut args }: Args) -> Result<ExitCode, Error> {
     let Some(last) = plan.jobs.iter().rev().find_map(Job::as_compilation) else {
         return status(Command::new(clang).args(args)).map(ExitCode::from);
     };
-    let driver = Driver { settings: Settings::new(&last)?, is_verbose: plan.is_verbose, clang, scratch };
+    let mut driver = Driver { settings: Settings::new(&last)?, is_verbose: plan.is_verbose, clang, scratch };
     driver.settings.flags.options.pipeline.start_threads()?;
     plan.messages.iter().for_each(files::tell);
     driver.run_all(&plan.jobs).map(ExitCode::from)
@@ -60,7 +63,7 @@ struct Driver {
 
 impl Driver {
     /// As in clang, a job that fails leaves no output and stops only the jobs that need it.
-    fn run_all(&self, jobs: &[Job]) -> Result<u8, Error> {
+    fn run_all(&mut self, jobs: &[Job]) -> Result<u8, Error> {
         let (mut first_failure, mut lost) = (None, Vec::new());
         for (index, job) in jobs.iter().enumerate() {
             if job.words().iter().any(|word| lost.contains(&word.as_os_str())) {
@@ -80,7 +83,7 @@ impl Driver {
         Ok(first_failure.unwrap_or(0))
     }
 
-    fn run(&self, job: &Job, later: &[Job]) -> Result<u8, Error> {
+    fn run(&mut self, job: &Job, later: &[Job]) -> Result<u8, Error> {
         if self.is_verbose {
             // Build systems read the linker's command line from here.
             let (program, args) = (&job.words()[0], job.words()[1..].join(OsStr::new(" ")));
@@ -105,19 +108,25 @@ impl Driver {
         Ok(status)
     }
 
-    fn compile(&self, job: &Compilation) -> Result<u8, Error> {
+    fn compile(&mut self, job: &Compilation) -> Result<u8, Error> {
         let mut messages = Vec::new();
         let status = self.run_halves(job, &mut messages);
         _ = io::stderr().write_all(&messages);
         status
     }
 
-    fn run_halves(&self, job: &Compilation, messages: &mut Vec<u8>) -> Result<u8, Error> {
+    fn run_halves(&mut self, job: &Compilation, messages: &mut Vec<u8>) -> Result<u8, Error> {
         let (ir, waste) = (self.scratch.path().join("eggvn.ll"), self.scratch.path().join("waste"));
         if let failure @ 1.. = status_and_messages(&mut job.front(self.settings.when, &ir), messages)? {
             return Ok(failure);
         }
-        self.settings.flags.options.optimize(&ir, &ir)?;
+        self.save_module(job, &ir)?;
+        let flags = &mut self.settings.flags;
+        if let Some(folder) = &flags.save_reports {
+            flags.options.stats_json = Some(save::path_for(job, folder, "json")?);
+            flags.options.remarks = Some(save::path_for(job, folder, "remarks")?);
+        }
+        flags.options.optimize(&ir, &ir)?;
         let optimized = File::open(&ir).map_err(|cause| Error::new(format_args!("cannot read IR: {cause}")))?;
         let from_front = messages.len();
         let status = status_and_messages(job.back(self.settings.when, &waste).stdin(optimized), messages)?;
@@ -131,5 +140,24 @@ impl Driver {
             }
         }
         Ok(status)
+    }
+
+    /// `ir` is what the front half has written.
+    fn save_module(&self, job: &Compilation, ir: &Path) -> Result<(), Error> {
+        let Some(folder) = &self.settings.flags.save_modules else { return Ok(()) };
+        let target = save::path_for(job, folder, "ll")?;
+        if self.settings.when == When::Before {
+            return save::module(&self.clang, ir, &target);
+        }
+        // LLVM's passes have been over `ir`, so the front end has to run once more without them.
+        let raw = self.scratch.path().join("raw.ll");
+        if !job.source().is_file() || status_and_messages(&mut job.front(When::Before, &raw), &mut Vec::new())? != 0 {
+            files::tell(format_args!(
+                "warning: cannot read {} again, so its module is not saved",
+                job.source().display()
+            ));
+            return Ok(());
+        }
+        save::module(&self.clang, &raw, &target)
     }
 }

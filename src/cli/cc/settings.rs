@@ -2,18 +2,27 @@
 
 use std::path::PathBuf;
 
-use clap::parser::ValueSource;
-use clap::{CommandFactory, FromArgMatches, Parser};
-
 use crate::Error;
+use crate::cli::environment::{self, Parsed};
 use crate::cli::opt;
 use crate::toolchain::clang::{Compilation, When};
 
-#[derive(Parser)]
-#[command(name = "EGGVN_FLAGS", no_binary_name = true, disable_help_flag = true)]
+/// For code that LLVM's loop passes have yet to see: unrolled loops and reduced addresses would defeat
+/// its vectorizer.
+const BEFORE_LLVM: &str = "mem2reg,egraph,dse";
+/// For code that LLVM has optimized.
+const AFTER_LLVM: &str = "egraph,sink";
+
+#[derive(clap::Parser)]
 pub struct Flags {
     #[command(flatten)]
     pub options: opt::Options,
+    /// Save each module in this folder, inlined and in SSA form but otherwise unoptimized
+    #[arg(long, value_name = "FOLDER")]
+    pub save_modules: Option<PathBuf>,
+    /// Save the counters and the remarks of each module in this folder
+    #[arg(long, value_name = "FOLDER", conflicts_with_all = ["stats_json", "remarks"])]
+    pub save_reports: Option<PathBuf>,
 }
 
 pub struct Settings {
@@ -21,20 +30,10 @@ pub struct Settings {
     pub when: When,
 }
 
-pub fn clang() -> Result<PathBuf, Error> {
-    std::env::var_os("EGGVN_CLANG").map_or_else(|| crate::toolchain::find("clang"), |path| Ok(path.into()))
-}
-
 impl Settings {
     /// `job` stands for all that one command compiles, since they share their flags.
     pub fn new(job: &Compilation) -> Result<Settings, Error> {
-        let text = std::env::var_os("EGGVN_FLAGS").unwrap_or_default();
-        let words = text.to_str().and_then(shlex::split);
-        let words = words.ok_or_else(|| Error::new("EGGVN_FLAGS must be UTF-8, with every quote closed"))?;
-        let refuse = |cause| Error::new(format_args!("in EGGVN_FLAGS: {cause}"));
-        let matches = Flags::command().try_get_matches_from(words).map_err(refuse)?;
-        let mut flags = Flags::from_arg_matches(&matches).map_err(refuse)?;
-        let names_passes = matches.value_source("passes") == Some(ValueSource::CommandLine);
+        let Parsed::<Flags> { mut flags, names_passes } = environment::flags()?;
         let when = match std::env::var_os("EGGVN_WHEN").unwrap_or_default().to_string_lossy().as_ref() {
             "before" => When::Before,
             "after" => When::After,
@@ -48,12 +47,6 @@ impl Settings {
         Ok(Settings { flags, when })
     }
 }
-
-/// For code that LLVM's loop passes have yet to see: unrolled loops and reduced addresses would defeat
-/// its vectorizer.
-const BEFORE_LLVM: &str = "mem2reg,egraph,dse";
-/// For code that LLVM has optimized.
-const AFTER_LLVM: &str = "egraph,sink";
 
 fn default_passes(job: &Compilation, when: When) -> &'static str {
     if when == When::Before || job.is_for_lto() {
