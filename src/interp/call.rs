@@ -8,10 +8,10 @@ use smallvec::SmallVec;
 
 use super::code::{Code, Plan, Step};
 use super::machine::{Frame, Machine};
-use super::memory::{Byte, Kind};
+use super::memory::Kind;
 use super::promises::Promises;
 use super::{Event, Stop, Val, undefined, unsupported};
-use crate::ir::{Attr, Builtin, Function, Global, Op, Signature, Type};
+use crate::ir::{Attr, Builtin, Function, Global, GlobalId, Op, Signature, Type};
 
 /// The most values in all frames together.
 const MAX_REGISTERS: usize = 1 << 24;
@@ -23,12 +23,7 @@ impl<'p> Machine<'p, '_> {
         let types: SmallVec<[Type; 8]> = operands.iter().map(|&arg| func[arg].ty).collect();
         let mut args: SmallVec<[Val; 8]> = operands.iter().map(|&arg| self.get(arg).clone()).collect();
         self.enforce(&contract.params, &types, &mut args)?;
-        let pointer = self.get(step.operands[step.operands.len() - 1]).pointer("a callee")?;
-        let callee = self.memory.object(pointer).filter(|object| object.base.address == pointer.address);
-        let (id, signature) = match callee.map(|object| object.kind) {
-            Some(Kind::Opaque(id)) if let Some(signature) = self.ctx.globals[id].signature() => (id, signature),
-            _ => return Err(undefined("a call of something that is no function")),
-        };
+        let (id, signature) = self.function_at(self.get(step.operands[step.operands.len() - 1]))?;
         let global = &self.ctx.globals[id];
         if !types.starts_with(&signature.params) || ![signature.result, Type::Void].contains(&step.data.ty) {
             return Err(undefined(format_args!("a call of @{} with another type", global.name)));
@@ -37,7 +32,14 @@ impl<'p> Machine<'p, '_> {
             self.record(global, &types, &args);
         }
         if let Some(code) = self.program.code(id) {
-            return self.enter(code, &mut args);
+            let fixed = signature.params.len();
+            self.enter(code, &mut args[..fixed])?;
+            // The size of a `byval` type is not known here.
+            let mut attrs = step.data.call().into_iter().flat_map(|call| &call.arg_attrs).skip(fixed);
+            if signature.variadic && !attrs.any(|attrs| attrs.has(Attr::BYVAL)) {
+                self.pass_variadic(&types[fixed..], &args[fixed..])?;
+            }
+            return Ok(());
         }
         if signature.param_attrs.iter().any(|attrs| attrs.has(Attr::MAY_POISON | Attr::NOUNDEF | Attr::DEREFERENCEABLE))
         {
@@ -56,6 +58,15 @@ impl<'p> Machine<'p, '_> {
         };
         Promises::of_attrs(&signature.result_attrs).enforce(self.ctx, &self.memory, signature.result, &mut result)?;
         self.resume(func, step, result)
+    }
+
+    pub(super) fn function_at(&self, callee: &Val) -> Result<(GlobalId, &'p Signature), Stop> {
+        let pointer = callee.pointer("a callee")?;
+        let object = self.memory.object(pointer).filter(|object| object.base.address == pointer.address);
+        match object.map(|object| object.kind) {
+            Some(Kind::Opaque(id)) if let Some(signature) = self.ctx.globals[id].signature() => Ok((id, signature)),
+            _ => Err(undefined("a call of something that is no function")),
+        }
     }
 
     fn enforce(&self, promises: &[Promises], types: &[Type], args: &mut [Val]) -> Result<(), Stop> {
@@ -98,6 +109,7 @@ impl<'p> Machine<'p, '_> {
         if code.func.signature().attrs.has(Attr::NORETURN) {
             return Err(undefined("a `noreturn` function returns"));
         }
+        self.variadics.pop_if(|variadic| variadic.depth == self.frames.len());
         self.frames.pop();
         self.memory.pop_stack(stack_height);
         self.registers.truncate(self.base);
@@ -145,25 +157,5 @@ impl<'p> Machine<'p, '_> {
             Type::Int(width) => Ok(Val::word(width, FxBuildHasher.hash_one((&callee.name, history)) >> 61)),
             _ => Err(unsupported(format_args!("the result of @{}", callee.name))),
         }
-    }
-
-    /// As many of `argc`, `argv` and an empty environment as `main` takes.
-    pub(super) fn main_arguments(&mut self, main: &Function, words: &[String]) -> Result<Vec<Val>, Stop> {
-        if let Some(name) =
-            ["llvm.global_ctors", "llvm.global_dtors"].iter().find(|&&it| self.ctx.global_ids.contains_key(it))
-        {
-            return Err(unsupported(format_args!("@{name}")));
-        }
-        if ![Type::Int(32), Type::PTR, Type::PTR].starts_with(&main.signature().params) {
-            return Err(unsupported("a `main` with these parameters"));
-        }
-        let (size, count) = (self.ctx.size_of(Type::PTR).unwrap_or(8), words.len() as u64);
-        let argv = self.memory.allocate(Kind::Variable, size * (count + 1), size, Byte::plain(0))?;
-        for (word, index) in words.iter().zip(0..) {
-            let bytes: Vec<_> = word.bytes().chain([0]).map(Byte::plain).collect();
-            let word = self.allocate_copy(Kind::Variable, 1, &bytes)?;
-            self.store(Type::PTR, argv.offset(size * index), &Val::Ptr(word))?;
-        }
-        Ok(vec![Val::word(32, count), Val::Ptr(argv), Val::Ptr(argv.offset(size * count))])
     }
 }

@@ -93,6 +93,9 @@ impl Machine<'_, '_> {
             (("objectsize", ..), [_, least, ..]) if let Type::Int(width) = ty => {
                 Val::Bits(if least.bits("a flag")?.is_zero() { Int::ones(width) } else { Int::zero(width) })
             }
+            (("va_start", ..), [list]) => self.va_start(list).map(|()| Val::Poison)?,
+            (("va_copy", ..), [to, from]) => self.va_copy(to, from).map(|()| Val::Poison)?,
+            (("va_end", ..), [_]) => Val::Poison,
             (("stacksave", ..), []) if ty.is_ptr() => {
                 Val::Ptr(Pointer { address: self.memory.stack_height() as u64, provenance: Provenance::ANY })
             }

@@ -3,11 +3,13 @@
 use super::intrinsics::scalar;
 use super::machine::Machine;
 use super::memory::{Byte, Kind, Pointer};
+use super::numerals::{self, Numeral};
 use super::{Stop, Val, undefined, unsupported};
-use crate::ir::{Int, Type};
+use crate::ir::{FloatKind, Int, Type};
 
 /// The most bytes that a run may write to one stream.
 pub(super) const MAX_OUTPUT: usize = 64 << 20;
+const ERANGE: u64 = 34;
 
 /// What a function gives back, before it has the type that the module declares.
 enum Reply {
@@ -19,6 +21,13 @@ enum Reply {
 impl Machine<'_, '_> {
     /// `None` for a function that the interpreter does not have.
     pub(super) fn library(&mut self, name: &str, ty: Type, types: &[Type], args: &[Val]) -> Result<Option<Val>, Stop> {
+        if let Some(number) = self.read_number(name.trim_start_matches("__isoc23_"), ty, args)? {
+            return Ok(Some(Val::Bits(number)));
+        }
+        if let ("vprintf" | "vfprintf" | "vsprintf" | "vsnprintf", [fixed @ .., list]) = (name, args) {
+            let args = [fixed, &self.remaining(list)?].concat();
+            return self.library(&name[1..], ty, types, &args);
+        }
         if let Type::Float(_) = ty {
             let operands: Option<Vec<_>> =
                 args.iter().zip(types).map(|(arg, &it)| arg.bits("").ok().filter(|_| it == ty)).collect();
@@ -42,7 +51,22 @@ impl Machine<'_, '_> {
 
     fn process(&mut self, name: &str, args: &[Val]) -> Result<Option<Reply>, Stop> {
         match (name, args) {
-            ("exit" | "_exit" | "_Exit", [status]) => Err(Stop::Exit(status.size("an exit status")? as i32)),
+            ("exit" | "_exit" | "_Exit", [status]) => {
+                if name != "exit" {
+                    self.at_exit.clear();
+                }
+                Err(Stop::Exit(status.size("an exit status")? as i32))
+            }
+            // Where only one function is run, these are calls like any unknown one.
+            ("atexit" | "__cxa_atexit", [function, rest @ ..]) if !self.options.open_world => {
+                self.at_exit.push((function.clone(), rest.iter().take(1).cloned().collect()));
+                Ok(Some(Reply::Number(0)))
+            }
+            ("__cxa_guard_acquire", [guard]) => Ok(Some(Reply::Number((self.data(guard, 1)? == [0]).into()))),
+            ("__cxa_guard_release", [guard]) => {
+                self.store(Type::BYTE, guard.pointer("a guard")?, &Val::word(8, 1)).map(|()| Some(Reply::Nothing))
+            }
+            ("__errno_location", []) => Ok(Some(Reply::Address(Some(self.program.errno)))),
             ("abort" | "__assert_fail" | "__stack_chk_fail", _) => Err(Stop::Abort),
             ("abs" | "labs" | "llabs", [int]) => Ok(int.bits("an argument")?.abs().to_i64().map(Reply::Number)),
             ("setjmp" | "_setjmp" | "longjmp" | "_longjmp" | "__cxa_throw", _) => {
@@ -169,14 +193,45 @@ impl Machine<'_, '_> {
                 let bytes: Vec<_> = self.string(text, limit)?.into_iter().chain([0]).map(Byte::plain).collect();
                 Reply::Address(Some(self.allocate_copy(Kind::Heap, 1, &bytes)?))
             }
-            ("atoi" | "atol" | "atoll", [text]) => {
-                let text = self.string(text, limit)?;
-                let text = text.trim_ascii_start();
-                let end = text.iter().skip(1).position(|byte| !byte.is_ascii_digit()).map_or(text.len(), |at| at + 1);
-                Reply::Number(String::from_utf8_lossy(&text[..end]).parse().unwrap_or(0))
+            ("strspn" | "strcspn" | "strpbrk", [text, set]) => {
+                let (text, set) = (self.string(text, limit)?, self.string(set, limit)?);
+                let end = text.iter().position(|byte| set.contains(byte) != (name == "strspn"));
+                if name == "strpbrk" { found(end)? } else { Reply::Number(end.unwrap_or(text.len()) as i64) }
             }
             _ => return Ok(None),
         }))
+    }
+
+    /// `strtol`, `strtod`, `atoi` and their kin.
+    fn read_number(&mut self, name: &str, ty: Type, args: &[Val]) -> Result<Option<Int>, Stop> {
+        let Numeral { value, length, is_out_of_range } = match (name, ty, args) {
+            ("atoi" | "atol" | "atoll", Type::Int(width), [text]) => {
+                let numeral = numerals::integer(&self.string(text, u64::MAX)?, 10, 64, true);
+                return Ok(Some(numeral.value.sext_or_trunc(width)));
+            }
+            (
+                "strtol" | "strtoll" | "strtoimax" | "strtoul" | "strtoull" | "strtoumax",
+                Type::Int(width @ 1..=64),
+                [text, _, base],
+            ) => {
+                let base @ (0 | 2..=36) = base.size("a base")? else { return Err(unsupported("this base")) };
+                let is_signed = !name.starts_with("strtou");
+                numerals::integer(&self.string(text, u64::MAX)?, base as u32, width, is_signed)
+            }
+            ("atof", Type::Float(kind @ FloatKind::Double), [text])
+            | ("strtod" | "strtof", Type::Float(kind @ (FloatKind::Float | FloatKind::Double)), [text, _]) => {
+                let numeral = numerals::float(&self.string(text, u64::MAX)?, kind == FloatKind::Float);
+                numeral.ok_or_else(|| unsupported("a hexadecimal float in a string"))?
+            }
+            _ => return Ok(None),
+        };
+        if let Some(end @ Pointer { address: 1.., .. }) = args.get(1).map(|end| end.pointer("an end")).transpose()? {
+            self.store(Type::PTR, end, &Val::Ptr(args[0].pointer("a string")?.offset(length as u64)))?;
+        }
+        if is_out_of_range {
+            self.store(Type::Int(32), self.program.errno, &Val::word(32, ERANGE))?;
+        }
+        Ok(Some(value))
     }
 
     fn data(&mut self, start: &Val, size: u64) -> Result<Vec<u8>, Stop> {

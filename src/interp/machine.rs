@@ -9,6 +9,8 @@ use smallvec::SmallVec;
 use super::code::{Code, Plan, Step};
 use super::compute::{Arithmetic, Choices, Indexing, outcome_of};
 use super::memory::{Byte, Kind, Memory, Pointer, decode, encode};
+use super::process::Handler;
+use super::variadic::Variadic;
 use super::{Event, Observer, Options, Program, Run, Stop, Val, undefined, unsupported};
 use crate::ir::*;
 use crate::semantics;
@@ -33,6 +35,10 @@ pub(super) struct Machine<'p, 'o> {
     pub first_tallies: SecondaryMap<GlobalId, Option<usize>>,
     edges: Vec<(Block, Block)>,
     touched: Vec<Range<u64>>,
+    /// Of the running calls that have any, the innermost last.
+    pub variadics: Vec<Variadic>,
+    /// The last runs first.
+    pub at_exit: Vec<Handler>,
     steps: u64,
     observer: Option<Observer<'o>>,
 }
@@ -70,14 +76,16 @@ impl<'p, 'o> Machine<'p, 'o> {
             first_tallies: SecondaryMap::new(),
             edges: Vec::new(),
             touched: Vec::new(),
+            variadics: Vec::new(),
+            at_exit: Vec::new(),
             steps: 0,
             observer,
         }
     }
 
-    pub fn run(mut self, func: &Function, args: impl FnOnce(&mut Self) -> Result<Vec<Val>, Stop>) -> Run {
-        let code = self.program.code(func.global).expect("the function is the program's");
-        let end = args(&mut self).and_then(|mut args| self.enter(code, &mut args)).and_then(|()| self.execute());
+    /// `work` gives the result of `func`.
+    pub fn run(mut self, func: &Function, work: impl FnOnce(&mut Self) -> Result<Val, Stop>) -> Run {
+        let end = work(&mut self);
         let place = self.frames.last().map(|frame| {
             let step = &frame.code.steps[frame.next.saturating_sub(1)];
             (frame.code.func.name().into(), step.data.offset as usize)
@@ -108,6 +116,13 @@ impl<'p, 'o> Machine<'p, 'o> {
         }
     }
 
+    /// Runs a function to its end. No other may be running.
+    pub fn run_function(&mut self, id: GlobalId, mut args: Vec<Val>) -> Result<Val, Stop> {
+        let code = self.program.code(id).ok_or_else(|| unsupported(format_args!("@{}", self.ctx.globals[id].name)))?;
+        self.enter(code, &mut args)?;
+        self.execute()
+    }
+
     fn execute(&mut self) -> Result<Val, Stop> {
         loop {
             let frame = self.frames.last_mut().expect("the outermost return ends the loop");
@@ -129,6 +144,7 @@ impl<'p, 'o> Machine<'p, 'o> {
                 },
                 (Op::Alloca, _) => self.alloca(step)?,
                 (Op::Verbatim(Verbatim::Fence), _) => continue,
+                (Op::Verbatim(Verbatim::VaArg), _) => self.va_arg(&self.get(step.operands[0]).clone(), step.data.ty)?,
                 (Op::Verbatim(op), _) => self.atomic(op, func, step)?,
                 (op, _) if op.is_terminator() => {
                     let target = self.target(func, step)?;

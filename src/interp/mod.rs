@@ -15,11 +15,14 @@ mod intrinsics;
 mod libc;
 mod machine;
 mod memory;
+mod numerals;
+mod process;
 mod program;
 mod promises;
 mod refine;
 mod sample;
 mod val;
+mod variadic;
 
 use std::collections::BTreeMap;
 use std::fmt;

@@ -21,14 +21,16 @@ pub struct Program<'m> {
     pub(super) ctx: &'m Context,
     pub(super) image: Memory,
     pub(super) addresses: SecondaryMap<GlobalId, Option<Pointer>>,
+    pub(super) errno: Pointer,
     code: FxHashMap<GlobalId, Code<'m>>,
 }
 
 impl<'m> Program<'m> {
     pub fn new(module: &'m Module) -> Program<'m> {
         let ctx = &*module.ctx;
-        let mut program =
-            Program { ctx, image: sample::buffers(), addresses: SecondaryMap::new(), code: FxHashMap::default() };
+        let mut image = sample::buffers();
+        let errno = image.allocate(Kind::Heap, 4, 4, Byte::plain(0)).expect("memory is still empty");
+        let mut program = Program { ctx, image, errno, addresses: SecondaryMap::new(), code: FxHashMap::default() };
         // By name and with intrinsics last, so that no pass changes an address.
         let mut globals: Vec<_> = ctx.globals.iter().collect();
         globals.sort_by_key(|(_, global)| (global.name.starts_with("llvm."), &global.name));
@@ -158,15 +160,16 @@ impl<'m> Program<'m> {
 
     /// Runs one of this module's functions, on one argument of the right type for each parameter.
     pub fn run(&self, func: &Function, args: &[Val], options: Options) -> Run {
-        Machine::new(self, options, None).run(func, |_| Ok(args.to_vec()))
+        Machine::new(self, options, None).run(func, |machine| machine.run_function(func.global, args.to_vec()))
     }
 
     pub fn run_observed(&self, func: &Function, args: &[Val], options: Options, observer: Observer) -> Run {
-        Machine::new(self, options, Some(observer)).run(func, |_| Ok(args.to_vec()))
+        Machine::new(self, options, Some(observer))
+            .run(func, |machine| machine.run_function(func.global, args.to_vec()))
     }
 
-    /// Runs a C `main`. The first of the `words` is the program's name.
+    /// Runs a C `main`, between the constructors and the exit handlers. The first of the `words` is the program's name.
     pub fn run_main(&self, main: &Function, words: &[String], options: Options) -> Run {
-        Machine::new(self, options, None).run(main, |machine| machine.main_arguments(main, words))
+        Machine::new(self, options, None).run(main, |machine| machine.run_process(main, words))
     }
 }

@@ -35,6 +35,8 @@ pub struct Context {
     pub origin: String,
     pub source: String,
     pub layout: DataLayout,
+    /// Empty if the module names no target.
+    pub triple: String,
     pub types: Types,
     pub globals: PrimaryMap<GlobalId, Global>,
     pub global_ids: FxHashMap<SmolStr, GlobalId>,

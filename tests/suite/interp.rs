@@ -130,3 +130,102 @@ fn what_cannot_be_run_is_named() {
     let complaint = call("define void @f() { call void asm \"nop\", \"\"() ret void }", &[]).refused();
     assert!(complaint.contains("needs `asm \"nop\""), "{complaint}");
 }
+
+/// What `program` prints and how it ends: in the interpreter for each target, and compiled for this machine.
+fn assert_runs_as_compiled(language: &str, program: &str, targets: &[&str]) {
+    let scratch = Scratch::new();
+    tool("clang++-22", &[language, "-w", "-", "-o", &scratch.path("program")], program).ok();
+    let native = tool(&scratch.path("program"), &[], "");
+    assert!(!native.stdout.is_empty());
+    for flags in targets.iter().flat_map(|target| [[target, "-O0"], [target, "-O2"]]) {
+        let module =
+            tool("clang-22", &[&[language, "-w", "-S", "-emit-llvm", "-o-", "-"], &flags[..]].concat(), program);
+        let ours = eggvn(&["run", "-"], module.ok());
+        assert_eq!((&*ours.stderr, &ours.stdout, ours.status), ("", &native.stdout, native.status), "{flags:?}");
+    }
+}
+
+#[test]
+fn variable_arguments_work_on_each_kind_of_list() {
+    let program = r#"
+        #include <stdarg.h>
+        int printf(const char *, ...), vprintf(const char *, va_list);
+        struct pair { long long whole; double part; };
+        __attribute__((noinline)) static double sum(int count, ...) {
+            va_list list, again;
+            va_start(list, count);
+            double total = va_arg(list, struct pair).part;
+            va_copy(again, list);
+            for (int i = 0; i < count; i++) total += va_arg(list, int), total *= va_arg(list, double);
+            total += count > 1 ? sum(1, (struct pair){0, 8}, 1, 0.5) : 0;
+            vprintf("%d %.1f|", again);
+            va_end(again);
+            va_end(list);
+            return total;
+        }
+        int main(void) { return printf("%.2f\n", sum(3, (struct pair){1, 0.25}, -1, 2.0, 3, 4.0, 5, 6.0)); }"#;
+    let targets = ["--target=x86_64-linux-gnu", "--target=aarch64-linux-gnu", "--target=arm64-apple-macos"];
+    assert_runs_as_compiled("-xc", program, &targets);
+
+    let module = "define i64 @second(i32 %first, ...) {
+          %list = alloca [3 x i64]
+          call void @llvm.va_start.p0(ptr %list)
+          %skipped = va_arg ptr %list, i32
+          %wanted = va_arg ptr %list, i64
+          ret i64 %wanted }
+        declare void @llvm.va_start.p0(ptr)
+        define i64 @f() { %x = call i64 (i32, ...) @second(i32 1, i32 2, i64 -3) ret i64 %x }";
+    assert_eq!(call(module, &[]).ok(), "-3\n");
+    assert_eq!(call(&module.replace(", i64 -3", ""), &[]).status, Some(1));
+}
+
+#[test]
+fn numbers_are_read_as_the_c_library_reads_them() {
+    let program = r#"
+        #include <errno.h>
+        #include <stdio.h>
+        #include <stdlib.h>
+        #include <string.h>
+        const char *texts[] = {"", " \t-12x", "+", "017", "-1", "zz", "9223372036854775808", "-9223372036854775808",
+            "99999999999999999999999999999999999999999999", "1e5", "1e+", ".5e-3.", "-.", "1e999", "1e-999", "-INFINITY!"};
+        int bases[] = {0, 2, 10, 16, 36};
+        #define SHOW(format, call) errno = 0; { __typeof__(call) x = call; printf(format " %d %d|", x, (int)(end - text), errno); }
+        int main(void) {
+            char *end;
+            const char *text = "0x1Fg 0xg";
+            SHOW("%ld", strtol(text, &end, 0));
+            SHOW("%ld", strtol(text + 5, &end, 16));
+            for (int i = 0; i < sizeof texts / sizeof *texts; i++) {
+                text = texts[i];
+                for (int j = 0; j < 5; j++) {
+                    SHOW("%ld", strtol(text, &end, bases[j]));
+                    SHOW("%llu", strtoull(text, &end, bases[j]));
+                }
+                SHOW("%g", strtod(text, &end));
+                SHOW("%g", strtof(text, &end));
+                printf("%ld %g %zu %zu\n", atol(text), atof(text), strspn(text, " -9"), strcspn(text, "ex"));
+            }
+        }"#;
+    assert_runs_as_compiled("-xc", program, &["-fno-builtin"]);
+}
+
+#[test]
+fn constructors_and_exit_handlers_run_in_their_order() {
+    let program = r#"
+        extern "C" { int printf(const char *, ...), atexit(void (*)()); void exit(int); }
+        struct Noisy {
+            int id;
+            Noisy(int id) : id(id) { printf("make %d\n", id); }
+            ~Noisy() { printf("drop %d\n", id); }
+        };
+        Noisy first(1), second(2);
+        __attribute__((constructor(200))) static void early() { printf("early\n"); }
+        __attribute__((destructor(200))) static void last() { printf("last\n"); }
+        __attribute__((destructor)) static void late() { printf("late\n"); }
+        static int once() { static Noisy local(3); return local.id; }
+        int main() {
+            atexit([] { printf("handler\n"); });
+            exit(once() + once());
+        }"#;
+    assert_runs_as_compiled("-xc++", program, &["-fno-exceptions"]);
+}

@@ -11,7 +11,12 @@ pub struct NamedSpaces {
     pub programs: u32,
 }
 
-pub fn setting(mut cursor: Cursor, layout: &mut DataLayout, spaces: &mut NamedSpaces) -> Parsed<()> {
+pub fn setting(
+    mut cursor: Cursor,
+    layout: &mut DataLayout,
+    triple: &mut String,
+    spaces: &mut NamedSpaces,
+) -> Parsed<()> {
     match cursor.token() {
         "module" => cursor.expect_word("asm").and_then(|()| cursor.string()).map(drop)?,
         "target" if cursor.eat_word("datalayout") => {
@@ -25,10 +30,12 @@ pub fn setting(mut cursor: Cursor, layout: &mut DataLayout, spaces: &mut NamedSp
                 }
             }
         }
-        keyword @ ("target" | "source_filename") => {
-            if keyword == "target" {
-                cursor.expect_word("triple")?;
-            }
+        "target" => {
+            cursor.expect_word("triple")?;
+            cursor.expect(b'=')?;
+            *triple = cursor.string()?.into();
+        }
+        "source_filename" => {
             cursor.expect(b'=')?;
             cursor.string()?;
         }

@@ -131,7 +131,7 @@ fn bears_on_others(ctx: &Context, definition: &Entry) -> bool {
 fn top_level(ctx: &mut Context, tables: &mut Tables, entries: &[Entry]) -> Parsed<Vec<Entry>> {
     let of_kind = |wanted: fn(Kind) -> bool| entries.iter().copied().filter(|it| wanted(it.kind)).collect::<Vec<_>>();
     for entry in of_kind(|kind| kind == Kind::Setting) {
-        layout::setting(entry.cursor(&ctx.source), &mut ctx.layout, &mut tables.spaces)?;
+        layout::setting(entry.cursor(&ctx.source), &mut ctx.layout, &mut ctx.triple, &mut tables.spaces)?;
     }
     types::define_all(ctx, tables, &of_kind(|kind| kind == Kind::Type))?;
     let groups = each(ctx, tables, &of_kind(|kind| kind == Kind::Attributes), |parser, _| parser.attribute_group())?;
