@@ -79,7 +79,7 @@ impl Shrinker<'_> {
 
 /// Whether a run that enters `block` is sure to reach its `unreachable`. A hook that may never
 /// return saves it.
-fn is_doomed(func: &Function, block: Block) -> bool {
+pub(super) fn is_doomed(func: &Function, block: Block) -> bool {
     let end = func.terminator(block);
     let is_passed = |(count, inst)| count < MAX_DOOMED_INSTS && func.always_continues(inst);
     func[end].op == Op::Unreachable && func.insts_before(end).enumerate().all(is_passed)

@@ -6,10 +6,12 @@
 //!
 //! Markers never stand in the way. The hooks of a skipped block are copied onto the new path.
 
+mod arms;
 mod branch;
 mod bypass;
 mod path;
 mod switch;
+mod table;
 mod thread;
 
 use std::collections::VecDeque;
@@ -36,7 +38,7 @@ pub struct Options {
     pub returns: bool,
     /// Whether a chain of equality tests on one value becomes a `switch`.
     pub switches: bool,
-    /// Whether a branch that only chooses a value becomes a `select`.
+    /// Whether a test goes if it only chooses a value, or if its arms are alike.
     pub selects: bool,
 }
 
@@ -90,6 +92,8 @@ fn shrink(func: &mut Function, options: Options, only: Option<&[Block]>, log: &m
     // Last, since a phi of constants may first decide a later branch.
     if options.selects {
         for block in shrinker.func.blocks().collect::<Vec<_>>() {
+            shrinker.merge_like_arms(block);
+            shrinker.compute_switch(block);
             shrinker.make_select(block);
         }
         shrinker.settle();

@@ -196,11 +196,14 @@ impl Proof<'_> {
             return false;
         }
         self.weaken(w, Some(v));
-        if matches!((func[w].op, func[v].op), (Op::Phi, Op::Select) | (Op::Select, Op::Phi)) {
-            return self.twin_choices(w, v);
+        let is_other_block = func.block_of(w) != func.block_of(v);
+        match (func[w].op, func[v].op) {
+            (Op::Phi, Op::Select) | (Op::Select, Op::Phi) => return self.twin_choices(w, v),
+            (Op::Phi, Op::Phi) if is_other_block => return self.twin_choices(w, v),
+            _ => {}
         }
         if func[w].op == Op::Phi {
-            return func[v].op == Op::Phi && func.block_of(w) == func.block_of(v) && self.twin_phis(w, v);
+            return func[v].op == Op::Phi && self.twin_phis(w, v);
         }
         let Some(orders) = test.same_operation(w, v) else { return false };
         // A load that has run had a defined address.
@@ -232,7 +235,7 @@ impl Proof<'_> {
         })
     }
 
-    /// A `select` and the phi of a diamond, on equal conditions.
+    /// The phi of a diamond and a `select` or another such phi, on equal conditions.
     fn twin_choices(&mut self, w: Inst, v: Inst) -> bool {
         let test = self.test;
         let Some(((ours, w_arms), (theirs, v_arms))) = test.choice(w).zip(test.choice(v)) else { return false };

@@ -102,6 +102,7 @@ impl Explainer<'_> {
             Reason::Facts => "known bits and ranges",
             Reason::NormalForm => "normal form",
             Reason::ThroughPhi => "operation through a phi",
+            Reason::Cases => "in each case of the branches above",
             Reason::Diamond => "phi of a diamond",
             Reason::PartOfLoad => "memory, part of a wider load",
         }
@@ -193,6 +194,7 @@ impl Explainer<'_> {
             Guess::Through(sibling, inst) => {
                 format!("is the `{}` of {}", self.func[inst].op.name(), self.names.value(sibling))
             }
+            Guess::Polynomial => "moves as a polynomial of the loop's other phis does".into(),
             Guess::Own => "is like no other".into(),
         }
     }

@@ -46,6 +46,7 @@ pub enum Reason {
     NormalForm,
     ThroughPhi,
     Diamond,
+    Cases,
     PartOfLoad,
 }
 

@@ -74,7 +74,7 @@ impl Form {
 type Parts = SmallVec<[(Id, i64); 2]>;
 
 impl Graph<'_> {
-    pub(super) fn has_normal_forms(&self) -> bool {
+    pub fn has_normal_forms(&self) -> bool {
         self.options.forms.unwrap_or(self.options.rules && self.rules.has_builtin())
     }
 

@@ -8,6 +8,7 @@
 
 mod analysis;
 mod budget;
+mod cases;
 mod exhaustive;
 mod forms;
 mod lanes;

@@ -4,7 +4,7 @@ use egg::{Id, Language};
 use smallvec::SmallVec;
 
 use super::{Graph, Head, Node, Reason};
-use crate::ir::{Block, Op, Type};
+use crate::ir::{BinOp, Block, CastOp, Int, Op, Type};
 
 /// How many inputs of a phi an operation is tried on.
 const MAX_INPUTS: usize = 9;
@@ -63,9 +63,25 @@ impl Graph<'_> {
             && let Some(condition) = self.choices[choice as usize].condition
             && (self.has_selects || self.is_idiom(condition, node))
         {
-            let select = self.op(Op::Select, node.ty, &[condition, node.operands[0], node.operands[1]]);
-            self.union(select, id, Reason::Diamond);
+            self.equate_with_select(id, condition, [node.operands[0], node.operands[1]]);
         }
+    }
+
+    /// The class `phi` is that of a diamond on `condition` with these arms.
+    pub fn equate_with_select(&mut self, phi: Id, condition: Id, [yes, no]: [Id; 2]) {
+        let select = self.op(Op::Select, self.data(phi).ty, &[condition, yes, no]);
+        self.union(select, phi, Reason::Diamond);
+    }
+
+    /// The same, for a count that rises in one arm: it is also a sum with the condition in it.
+    pub fn equate_with_sum(&mut self, phi: Id, condition: Id, [yes, no]: [Id; 2]) {
+        let ty = self.data(phi).ty;
+        let Some(width @ 2..) = ty.int_width().filter(|_| self.data(no).constant.is_none()) else { return };
+        let Some(rise) = self.distance(no, yes) else { return };
+        let (bit, rise) = (self.op(Op::Cast(CastOp::ZExt), ty, &[condition]), self.int(Int::signed(width, rise)));
+        let step = self.op(Op::Binary(BinOp::Mul), ty, &[bit, rise]);
+        let sum = self.op(Op::Binary(BinOp::Add), ty, &[no, step]);
+        self.union(sum, phi, Reason::Diamond);
     }
 
     /// Whether a phi only picks between constants, or between the two sides of its compare.

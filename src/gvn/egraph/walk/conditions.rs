@@ -3,9 +3,9 @@
 //! A branch on poison is undefined. So past it, the condition and all that would have poisoned it
 //! truly have the bits of their classes, and what is learnt can be filed under those.
 
-use super::Val;
 use super::branches::Knowledge;
 use super::env::Env;
+use super::{Val, consequences};
 use crate::facts::{Facts, Operation, condition, null};
 use crate::ir::{Block, Inst, IntPred, Op, Type, Value};
 
@@ -111,6 +111,9 @@ impl<'e, 'a, 'r> Learner<'e, 'a, 'r> {
         self.env.branches.learn_class(self.at, plain, knowledge);
         if sharp != plain {
             self.env.branches.learn_class(self.at, sharp, knowledge);
+        }
+        if self.env.func[value].ty.is_int() {
+            consequences::spread(self.env, self.at, value);
         }
     }
 

@@ -2,6 +2,7 @@
 
 use cranelift_entity::SecondaryMap;
 use egg::Id;
+use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::conditions::on_edge;
@@ -10,20 +11,36 @@ use super::inputs::{Input, Inputs};
 use super::{Val, Why};
 use crate::facts::Facts;
 use crate::gvn::diamond;
-use crate::gvn::egraph::graph::Choice;
-use crate::ir::{Block, Inst, Int, IntPred, Op, Type, Value};
+use crate::gvn::egraph::graph::{Choice, Graph};
+use crate::ir::{Block, CastOp, Function, Inst, Int, IntPred, Op, Type, Value};
 
 /// How many inputs a phi may have, and how many phis deep, for a compare to be tried on each.
 const MAX_COMPARED_INPUTS: usize = 8;
 const MAX_COMPARED_DEPTH: u32 = 3;
 
-#[derive(Default)]
 pub struct Joins {
     /// The number in the graph of the [`Choice`] that each block's phis were last made with.
     choices: SecondaryMap<Block, Option<u32>>,
+    /// By their condition or its opposite, the phis of diamonds that are not yet known as `select`s.
+    diamonds: FxHashMap<Id, Diamonds>,
+    /// Whether the function turns a condition into a number, as a count without a branch does.
+    extends_conditions: bool,
+}
+
+struct Diamonds {
+    first: Block,
+    /// Each phi with its condition and its arms.
+    waiting: SmallVec<[(Id, Id, [Id; 2]); 2]>,
 }
 
 impl Joins {
+    pub fn new(func: &Function) -> Joins {
+        let extends =
+            |inst: Inst| func[inst].op == Op::Cast(CastOp::ZExt) && func[func.operand(inst, 0)].ty == Type::BOOL;
+        let extends_conditions = func.all_insts().any(extends);
+        Joins { choices: SecondaryMap::new(), diamonds: FxHashMap::default(), extends_conditions }
+    }
+
     pub fn bind_phis(&mut self, env: &mut Env, block: Block, inputs: &Inputs) {
         if inputs.phis.is_empty() {
             return;
@@ -37,6 +54,27 @@ impl Joins {
                 own.reverse();
             }
             bind_phi(env, phi, choice, &own);
+            if let Some(condition) = env.graph.choice(choice).condition {
+                let arms = [own[0].defined.plain, own[1].defined.plain];
+                self.relate_diamond(env.graph, block, env.bindings[phi].val.plain, condition, arms);
+            }
+        }
+    }
+
+    /// Lets the phi of a diamond meet what else the condition decides: another diamond, or a sum.
+    fn relate_diamond(&mut self, graph: &mut Graph, block: Block, phi: Id, condition: Id, arms: [Id; 2]) {
+        if graph.same(arms[0], arms[1]) {
+            return;
+        }
+        if self.extends_conditions {
+            graph.equate_with_sum(phi, condition, arms);
+        }
+        let diamonds = self.diamonds.entry(graph.polarity(condition).0);
+        let Diamonds { first, waiting } =
+            diamonds.or_insert_with(|| Diamonds { first: block, waiting: SmallVec::new() });
+        waiting.push((phi, condition, arms));
+        if *first != block {
+            waiting.drain(..).for_each(|(phi, condition, arms)| graph.equate_with_select(phi, condition, arms));
         }
     }
 

@@ -18,6 +18,7 @@
 mod bindings;
 mod branches;
 mod conditions;
+mod consequences;
 mod edges;
 mod env;
 mod findings;
@@ -77,7 +78,7 @@ pub fn walk(func: &Function, dom: &DomTree, loops: &Loops, graph: &mut Graph, lo
         env: Env::new(func, dom, loops, graph, log.trace),
         memory: analyses.as_ref().map(|(ssa, aliases)| Memory::new(ssa, aliases)),
         guesses: SecondaryMap::new(),
-        joins: Joins::default(),
+        joins: Joins::new(func),
         nest: Nest::new(options.optimism),
     };
     for id in loops.iter() {
@@ -219,7 +220,7 @@ impl Walk<'_, '_> {
         if let Some(memory) = &mut self.memory {
             holds &= memory.check_guesses(env, id, guesses, &inputs);
         }
-        holds && (is_last_chance || !guesses.sharpen(&inputs))
+        holds && (is_last_chance || !guesses.sharpen(env, &inputs))
     }
 
     fn visit_inst(&mut self, at: Block, inst: Inst) {

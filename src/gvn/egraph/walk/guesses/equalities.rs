@@ -3,11 +3,14 @@
 //! 1. it keeps the value that it entered with;
 //! 2. it is equal to a sibling, which is another phi of the header, or a simple function of one;
 //! 3. it is a leaf of its own.
+//!
+//! Once all of these hold, a leaf may be tried as a [polynomial](super::polynomials) of other leaves.
 
 use egg::Id;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
+use super::polynomials::{Polynomial, Steps};
 use crate::facts::Operation;
 use crate::gvn::egraph::walk::Val;
 use crate::gvn::egraph::walk::env::Env;
@@ -20,6 +23,8 @@ use crate::ir::{BinOp, Block, CastOp, Inst, Int, Op, Type, Value};
 const MAX_SIBLINGS: usize = 8;
 /// How many of the latest refutations are searched, so that a guess is not made again at once.
 const MAX_REMEMBERED: usize = 64;
+/// How many polynomials may turn out wrong for one loop.
+const MAX_WRONG_POLYNOMIALS: usize = 3;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Guess {
@@ -29,6 +34,8 @@ pub enum Guess {
     Linear(Inst, i64),
     /// It is what the second instruction would compute from the sibling.
     Through(Inst, Inst),
+    /// It moves as far from its entry value as a polynomial of its siblings does.
+    Polynomial,
     Own,
 }
 
@@ -51,6 +58,8 @@ pub struct Slot {
 #[derive(Clone, Default)]
 pub struct Equalities {
     slots: Vec<Slot>,
+    /// Each that was ever guessed, with the position of its phi. A phi's last is the one that counts.
+    polynomials: Vec<(usize, Polynomial)>,
     refutations: Vec<Refutation>,
 }
 
@@ -84,7 +93,7 @@ type Positions = SmallVec<[usize; 8]>;
 impl Equalities {
     pub fn boldest(env: &Env, header: Block) -> Equalities {
         let slots = env.func.phis(header).map(|phi| Slot { phi, guess: Guess::Entry, sibling: 0, entry: None });
-        Equalities { slots: slots.collect(), refutations: Vec::new() }
+        Equalities { slots: slots.collect(), polynomials: Vec::new(), refutations: Vec::new() }
     }
 
     pub fn give_up(&mut self) {
@@ -119,22 +128,23 @@ impl Equalities {
     pub fn binding_order(&self) -> impl Iterator<Item = usize> {
         let turn_of = |index: usize| match self.slots[index].guess {
             Guess::Entry | Guess::Own => 0,
-            Guess::Linear(..) | Guess::Through(..) => 1,
-            Guess::Same(_) => 2,
+            Guess::Polynomial => 1,
+            Guess::Linear(..) | Guess::Through(..) => 2,
+            Guess::Same(_) => 3,
         };
-        (0..3).flat_map(move |turn| (0..self.slots.len()).filter(move |&index| turn_of(index) == turn))
+        (0..4).flat_map(move |turn| (0..self.slots.len()).filter(move |&index| turn_of(index) == turn))
     }
 
     /// The class that a phi is guessed to have. The sibling that its guess names must be bound.
     pub fn class(&self, env: &mut Env, index: usize) -> Id {
-        let slot = self.slots[index];
-        let sibling = slot.guess.names_sibling().then(|| env.bindings[self.slots[slot.sibling].phi].val.plain);
-        self.expected(env, index, sibling).unwrap_or_else(|| env.leaf(slot.phi))
+        let bound = |env: &Env, sibling: usize| env.bindings[self.slots[sibling].phi].val.plain;
+        self.expected(env, index, bound).unwrap_or_else(|| env.leaf(self.slots[index].phi))
     }
 
-    /// What the guess makes of a phi when its sibling has this class.
-    fn expected(&self, env: &mut Env, index: usize, sibling: Option<Id>) -> Option<Id> {
+    /// What the guess makes of a phi when the sibling at each position has the class that `class_at` gives.
+    fn expected(&self, env: &mut Env, index: usize, class_at: impl Fn(&Env, usize) -> Id) -> Option<Id> {
         let (func, slot) = (env.func, self.slots[index]);
+        let sibling = slot.guess.names_sibling().then(|| class_at(env, slot.sibling));
         let ty = func[slot.phi].ty;
         match slot.guess {
             Guess::Own => None,
@@ -151,6 +161,13 @@ impl Equalities {
                 let moved = env.graph.op(Op::Binary(BinOp::Mul), ty, &[moved, scale]);
                 Some(env.graph.op(Op::Binary(BinOp::Add), ty, &[start, moved]))
             }
+            Guess::Polynomial => {
+                let (polynomial, start) = (self.polynomial(index)?, slot.entry?.plain);
+                let at_start = polynomial.class(env, ty, |_, sibling| Some(self.slots[sibling].entry?.plain))?;
+                let now = polynomial.class(env, ty, |env, sibling| Some(class_at(env, sibling)))?;
+                let offset = env.graph.op(Op::Binary(BinOp::Sub), ty, &[start, at_start]);
+                Some(env.graph.op(Op::Binary(BinOp::Add), ty, &[now, offset]))
+            }
             Guess::Through(_, inst) => {
                 let header = func.block_of(slot.phi)?;
                 let mut operands = SmallVec::<[Id; 3]>::new();
@@ -164,17 +181,69 @@ impl Equalities {
 
     /// What the guess needs a phi to get along an edge.
     fn expected_on(&self, env: &mut Env, index: usize, inputs: &Inputs, edge: usize, reading: Reading) -> Option<Id> {
-        let sibling = inputs.get(self.slots[index].sibling, edge);
-        self.expected(env, index, Some(reading.of(sibling.val)))
+        self.expected(env, index, |_, sibling| reading.of(inputs.get(sibling, edge).val))
+    }
+
+    /// The one that is guessed of a phi now.
+    fn polynomial(&self, index: usize) -> Option<&Polynomial> {
+        let last = self.polynomials.iter().rfind(|(own, _)| *own == index);
+        last.filter(|_| self.slots[index].guess == Guess::Polynomial).map(|(_, polynomial)| polynomial)
+    }
+
+    /// The positions of the siblings that the guess about a phi names.
+    fn named_by(&self, index: usize) -> impl Iterator<Item = usize> {
+        let slot = self.slots[index];
+        let first = slot.guess.names_sibling().then_some(slot.sibling);
+        first.into_iter().chain(self.polynomial(index).into_iter().flat_map(Polynomial::siblings))
+    }
+
+    /// Guesses that some leaves are polynomials of others, and says whether it found any.
+    pub fn find_polynomials(&mut self, env: &mut Env, inputs: &Inputs) -> bool {
+        let (func, all) = (env.func, 0..self.slots.len());
+        let is_leaf = |slot: Slot| {
+            slot.guess == Guess::Own && slot.entry.is_some() && matches!(func[slot.phi].ty, Type::Int(2..))
+        };
+        let mut leaves: Positions =
+            all.clone().filter(|&index| is_leaf(self.slots[index])).take(MAX_SIBLINGS).collect();
+        let right = || all.clone().filter(|&index| self.slots[index].guess == Guess::Polynomial).count();
+        if leaves.len() < 2
+            || !env.graph.has_normal_forms()
+            || self.polynomials.len() - right() >= MAX_WRONG_POLYNOMIALS
+        {
+            return false;
+        }
+        let (mut steps, known) = (Steps::new(inputs), self.polynomials.len());
+        for index in leaves.clone().into_iter().rev() {
+            // What a polynomial is in stays a leaf.
+            if self
+                .polynomials
+                .iter()
+                .any(|(own, it)| self.polynomial(*own).is_some() && it.siblings().any(|it| it == index))
+            {
+                continue;
+            }
+            let is_sibling =
+                |&other: &usize| other != index && func[inputs.phis[other]].ty == func[inputs.phis[index]].ty;
+            let siblings: Positions = leaves.iter().copied().filter(is_sibling).collect();
+            if !siblings.is_empty()
+                && let Some(polynomial) = steps.polynomial(env, index, &siblings)
+                && !self.polynomials.contains(&(index, polynomial.clone()))
+            {
+                let sibling = polynomial.siblings().next().expect("a polynomial has a term");
+                self.slots[index] = Slot { guess: Guess::Polynomial, sibling, ..self.slots[index] };
+                self.polynomials.push((index, polynomial));
+                leaves.retain(|leaf| *leaf != index);
+            }
+        }
+        self.polynomials.len() > known
     }
 
     /// Whether all edges, the back edges among them, bring what is guessed. What fails is weakened.
     pub fn check(&mut self, env: &mut Env, inputs: &Inputs) -> bool {
         let verdicts = self.verdicts(env, inputs);
-        for (slot, _) in self.slots.iter().zip(&verdicts).filter(|(_, verdict)| **verdict == Verdict::HoldsIfSharp) {
-            env.bindings[slot.phi].leaning = true;
-            if slot.guess.names_sibling() {
-                env.bindings[self.slots[slot.sibling].phi].leaning = true;
+        for index in (0..self.slots.len()).filter(|&index| verdicts[index] == Verdict::HoldsIfSharp) {
+            for leaning in self.named_by(index).chain([index]) {
+                env.bindings[self.slots[leaning].phi].leaning = true;
             }
         }
         let refuted = self.refute(&verdicts, inputs);
@@ -208,7 +277,11 @@ impl Equalities {
         }
         (0..inputs.preds.len()).find(|&edge| {
             let expected = self.expected_on(env, index, inputs, edge, reading);
-            !expected.is_some_and(|expected| env.graph.same(expected, reading.of(inputs.get(index, edge).val)))
+            let found = reading.of(inputs.get(index, edge).val);
+            !expected.is_some_and(|expected| match self.slots[index].guess {
+                Guess::Polynomial => env.graph.equal_by_cases(expected, found),
+                _ => env.graph.same(expected, found),
+            })
         })
     }
 
@@ -230,6 +303,11 @@ impl Equalities {
         let slots = &mut self.slots;
         let (mut groups, mut leaders) = (FxHashMap::<_, usize>::default(), Positions::new());
         for &index in refuted {
+            // It was a leaf before, and others may still name it as one.
+            if slots[index].guess == Guess::Polynomial {
+                slots[index].guess = Guess::Own;
+                continue;
+            }
             let old_leader = if let Guess::Same(leader) = slots[index].guess { Some(leader) } else { None };
             let keys = [Reading::Plain, Reading::Sharp].map(|reading| {
                 let classes = inputs.of(index).map(|input| env.graph.find(reading.of(input.val)));

@@ -5,7 +5,9 @@
 //! edges count as dead until a walk reaches them.
 
 mod equalities;
+mod polynomials;
 mod ranges;
+mod samples;
 
 use egg::Id;
 
@@ -106,7 +108,7 @@ impl Guesses {
     }
 
     /// Once all guesses hold, makes some bolder if that is worth another round, and says so.
-    pub fn sharpen(&mut self, inputs: &Inputs) -> bool {
-        self.ranges.narrow(inputs)
+    pub fn sharpen(&mut self, env: &mut Env, inputs: &Inputs) -> bool {
+        self.ranges.narrow(inputs) | (!self.given_up && self.equalities.find_polynomials(env, inputs))
     }
 }
