@@ -68,7 +68,7 @@ pub fn operands(
 }
 
 /// What one operand of `op` is, given the result and the other operand.
-fn operand_of(op: BinOp, result: Facts, other: Facts, is_first: bool) -> Option<Facts> {
+pub fn operand_of(op: BinOp, result: Facts, other: Facts, is_first: bool) -> Option<Facts> {
     let binary = |op, a, b| Facts::transfer(Op::Binary(op), Flags::empty(), result.width, &[a, b]);
     Some(match op {
         BinOp::And => Facts::with_bits(result.width, result.zeros & other.ones, result.ones),

@@ -15,6 +15,7 @@
 
 pub mod condition;
 mod declared;
+mod interval;
 pub mod licences;
 pub mod members;
 pub mod null;
@@ -27,6 +28,7 @@ mod transfer;
 
 use crate::ir::{Int, IntPred};
 pub use declared::declared;
+pub use interval::{Interval, Overlap};
 pub use operation::Operation;
 use range::Range;
 
@@ -170,6 +172,15 @@ impl Facts {
     #[inline]
     pub fn as_constant(self) -> Option<Int> {
         self.as_word().map(|word| Int::new(self.width, word))
+    }
+
+    pub fn known_ones(self) -> Int {
+        Int::new(self.width, self.ones)
+    }
+
+    /// The bits that are known to be zeros, and those that are known to be ones.
+    pub fn known_words(self) -> (u64, u64) {
+        (self.zeros, self.ones)
     }
 
     pub fn known_zeros(self) -> Int {

@@ -1,6 +1,6 @@
 //! What one compare implies of another on the same two operands.
 
-use std::ops::{BitAnd, BitOr};
+use std::ops::{BitAnd, BitOr, BitXor};
 
 use crate::ir::{FloatPred, IntPred, Op};
 
@@ -70,6 +70,14 @@ impl BitOr for Outcomes {
 
     fn bitor(self, other: Outcomes) -> Outcomes {
         Outcomes(self.0 | other.0)
+    }
+}
+
+impl BitXor for Outcomes {
+    type Output = Outcomes;
+
+    fn bitxor(self, other: Outcomes) -> Outcomes {
+        Outcomes(self.0 ^ other.0)
     }
 }
 

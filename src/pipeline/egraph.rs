@@ -18,16 +18,25 @@ pub(super) struct Settings {
     pub extraction: Extraction,
     /// A model of the registry, in place of the pipeline's table.
     model: Option<Arc<dyn CostModel>>,
+    /// False for `extract=none`, which leaves all to the shared eliminator.
+    may_rewrite: bool,
 }
 
 impl Default for Settings {
     fn default() -> Self {
         let extraction = Extraction { extractor: Arc::new(Greedy), limits: Limits::default() };
-        Settings { options: Options::default(), extraction, model: None }
+        Settings { options: Options::default(), extraction, model: None, may_rewrite: true }
     }
 }
 
 impl Settings {
+    /// The rewrites that are made on instructions, before they are numbered and after extraction.
+    pub fn rewrite_directly(&self, func: &mut Function, dom: &DomTree, log: &mut Log) {
+        if self.may_rewrite {
+            egraph::exact::run(func, dom, log);
+        }
+    }
+
     pub fn costs<'a>(&'a self, setup: &'a Setup) -> &'a dyn CostModel {
         self.model.as_deref().unwrap_or(&setup.costs)
     }
@@ -56,23 +65,24 @@ fn strategy(params: &mut Params, list: &mut List) -> Result<Numberer, Error> {
         rounds: params.number("rounds", default.rounds)?,
         iterations: params.number("iterations", default.iterations)?,
     };
-    let extraction = extraction(params, list.registry)?;
+    let extractor = params.text("extract").unwrap_or("greedy");
+    let extraction = extraction(extractor, params, list.registry)?;
     let model = params.text("costs").map(|name| list.registry.cost_models.make(name, params)).transpose()?;
-    let settings = Arc::new(Settings { options, extraction, model });
+    let settings = Arc::new(Settings { options, extraction, model, may_rewrite: extractor != "none" });
+    list.latest_egraph = Some(settings.clone());
     list.egraph.get_or_insert_with(|| settings.clone());
     Ok(Box::new(move |func, dom, setup, log| {
         Ok(Numbered::Egraph(egraph::saturate(func, dom, &setup.rules, options, log)?, settings.clone()))
     }))
 }
 
-fn extraction(params: &mut Params, registry: &Registry) -> Result<Extraction, Error> {
+fn extraction(name: &str, params: &mut Params, registry: &Registry) -> Result<Extraction, Error> {
     let default = Limits::default();
     let limits =
         Limits { depth: params.number("depth", default.depth)?, search: params.number("search", default.search)? };
     if limits.depth > Limits::MAX_DEPTH {
         return Err(Error::new(format_args!("`depth` is at most {}", Limits::MAX_DEPTH)));
     }
-    let name = params.text("extract").unwrap_or("greedy");
     Ok(Extraction { extractor: registry.extractors.make(name, params)?, limits })
 }
 

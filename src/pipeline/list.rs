@@ -13,13 +13,15 @@ pub(super) struct List<'r> {
     pub registry: &'r Registry,
     /// The options of its first e-graph, which its regions and its pricing take too.
     pub egraph: Option<Arc<egraph::Settings>>,
+    /// Those of the step that is being read.
+    pub latest_egraph: Option<Arc<egraph::Settings>>,
     /// Whether a pass prices its changes in an e-graph.
     pub prices: bool,
 }
 
 impl<'r> List<'r> {
     pub fn new(registry: &'r Registry) -> Self {
-        List { registry, egraph: None, prices: false }
+        List { registry, egraph: None, latest_egraph: None, prices: false }
     }
 
     pub fn parse(&mut self, list: &str) -> Result<Vec<Step>, Error> {
@@ -55,13 +57,17 @@ impl<'r> List<'r> {
         };
         let registry = self.registry;
         if name == "llvm" {
-            return Ok(Step { name: name.into(), action: Action::Module(registry.opt.pass(options)?) });
+            return Ok(Step { name: name.into(), egraph: None, action: Action::Module(registry.opt.pass(options)?) });
         }
         let unknown = || Error::new(format_args!("unknown pass `{name}`; the passes are {}", registry.names()));
         let entry = registry.find(name).ok_or_else(unknown)?;
         let mut params = Params::new(split(options, ';')?.into_iter().filter(|word| !word.is_empty()).collect());
         let action = (entry.make)(&mut params, self).and_then(|action| params.finish().map(|()| action));
-        Ok(Step { name: name.into(), action: action.map_err(|cause| cause.within(name))? })
+        Ok(Step {
+            name: name.into(),
+            egraph: self.latest_egraph.take(),
+            action: action.map_err(|cause| cause.within(name))?,
+        })
     }
 }
 

@@ -65,6 +65,8 @@ pub(crate) struct Setup {
 }
 
 struct Step {
+    /// The settings of the e-graph that this step numbers with, if it does.
+    egraph: Option<Arc<egraph::Settings>>,
     name: SmolStr,
     action: Action,
 }
@@ -183,6 +185,9 @@ impl Pipeline {
                 Action::Pass(pass) => pass(func, &self.setup, &mut log)?,
                 Action::Strategy(strategy) => {
                     let dom = DomTree::new(func);
+                    if let Some(settings) = &step.egraph {
+                        settings.rewrite_directly(func, &dom, &mut log);
+                    }
                     let mut numbered = strategy(func, &dom, &self.setup, &mut log)?;
                     numbering_time = Some(start.elapsed());
                     numbered.eliminate(func, &dom, &self.setup, &mut log)?;

@@ -42,7 +42,7 @@ impl Pipeline {
         }
         for stage in steps.chunk_by(|a, b| !a.takes_module() && !b.takes_module()) {
             let parts = match stage {
-                [Step { name, action: Action::Module(pass) }] => self.run_module_pass(name, pass, module)?,
+                [Step { name, action: Action::Module(pass), .. }] => self.run_module_pass(name, pass, module)?,
                 _ => self.run_on_each(stage, module)?,
             };
             for part in parts {

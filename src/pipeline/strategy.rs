@@ -88,7 +88,8 @@ impl Numbered<'_> {
         match self {
             Numbered::Classic { follow_up, .. } => follow_up.iter().for_each(|follow_up| follow_up(func, dom, log)),
             Numbered::Checked { .. } => {}
-            Numbered::Egraph(saturated, _) => {
+            Numbered::Egraph(saturated, settings) => {
+                settings.rewrite_directly(func, dom, log);
                 gvn::prune_switches(func, dom, saturated.parts().0, log);
                 dce::run(func, log);
             }

@@ -159,6 +159,7 @@ impl<Id: Copy + Eq> Match<Id> {
         let ty = self.types[term.ty];
         match &term.head {
             Head::Variable(index) if let (id, None) = self.bindings[*index] => builder.term(id),
+            Head::Variable(index) if !ty.is_int() => builder.term(self.bindings[*index].0),
             Head::Literal(literal) => builder.constant(ty, self.literal(term, literal)),
             _ if term.is_idle_cast(&self.widths) => self.build(&term.operands[0], builder),
             _ if let Some(value) = ty.is_int().then(|| self.value(term)).flatten() => {

@@ -4,6 +4,7 @@
 //! rules run over e-classes and over instructions. `docs/rules.md` describes the language.
 
 mod apply;
+mod chains;
 mod forms;
 mod infer;
 mod meaning;
@@ -23,6 +24,7 @@ use cranelift_entity::{PrimaryMap, entity_impl};
 use rustc_hash::FxHashMap;
 
 pub use self::apply::Match;
+pub use self::chains::Chain;
 pub use self::meaning::{Case, Counterexample, Finding};
 pub use self::rule::*;
 pub use self::tree::MAX_STEPS;
@@ -37,8 +39,18 @@ macro_rules! topics {
     };
 }
 
-const BUILTIN: &[(&str, &str)] =
-    topics!("arithmetic", "bits", "shifts", "casts", "compares", "selects", "addresses", "intrinsics", "floats");
+const BUILTIN: &[(&str, &str)] = topics!(
+    "arithmetic",
+    "bits",
+    "shifts",
+    "casts",
+    "compares",
+    "operands",
+    "selects",
+    "addresses",
+    "intrinsics",
+    "floats"
+);
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct RuleId(u32);
@@ -102,6 +114,7 @@ pub struct RuleSet {
     trees: [Tree; 2],
     depth: usize,
     has_builtin: bool,
+    chains: std::sync::OnceLock<Vec<Chain>>,
     /// What was found amiss in files that were loaded all the same.
     pub warnings: Vec<String>,
     /// The verdicts of the quick check at widths that were not checked ahead of time.

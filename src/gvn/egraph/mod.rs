@@ -4,6 +4,7 @@
 //! and brings in flags, branches, memory and optimism. [`extract`] then gives each instruction the
 //! cheapest form that its classes and its dominators allow.
 
+pub mod exact;
 mod explain;
 mod export;
 mod extract;

@@ -144,7 +144,7 @@ impl<'a> Rewriter<'a> {
             op if op.is_pure() => false,
             _ => return false,
         };
-        safety::is_rebuildable(func[inst].ty)
+        safety::is_rebuildable(&func.ctx, func[inst].ty)
             && (has_another_form
                 || numbering.sharper[inst].is_some()
                 || numbering.class(inst).is_some_and(|class| self.graph.nodes(id_of(class)).nth(1).is_some()))

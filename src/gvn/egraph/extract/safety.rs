@@ -6,23 +6,29 @@
 use super::plan::{Action, Step};
 use crate::gvn::egraph::graph::{Graph, id_of};
 use crate::gvn::eliminate::Eliminator;
-use crate::ir::{BinOp, Inst, Op, Type};
+use crate::ir::{BinOp, Context, Inst, Op, Type};
+use crate::semantics;
 
 /// Whether values of this type are ever made anew.
-pub fn is_rebuildable(ty: Type) -> bool {
-    matches!(ty, Type::Int(_) | Type::Ptr(_) | Type::Float(_))
+pub fn is_rebuildable(ctx: &Context, ty: Type) -> bool {
+    matches!(semantics::lane_type(ctx, ty), Type::Int(_) | Type::Ptr(_) | Type::Float(_))
 }
 
 /// Judges the step at `at` of a plan for `inst`.
 pub fn is_safe(graph: &Graph, state: &Eliminator, inst: Inst, steps: &[Step], at: usize) -> bool {
     let step = &steps[at];
     let Action::Make(op) = step.action else { return true };
-    if !is_rebuildable(step.ty) || !step.operands.iter().all(|&operand| is_rebuildable(steps[operand].ty)) {
+    // The poison test follows one lane, so a new instruction must not read another.
+    let ctx = graph.ctx();
+    let stays_in_lane = |ty: Type| {
+        is_rebuildable(ctx, ty) && (!ctx.types.is_vector(ty) || ctx.types.lanes(ty) == ctx.types.lanes(step.ty))
+    };
+    if !is_rebuildable(ctx, step.ty) || !step.operands.iter().all(|&operand| stays_in_lane(steps[operand].ty)) {
         return false;
     }
     let Op::Binary(binary) = op else { return !op.has_undefined_cases() };
     let right = &steps[step.operands[1]];
-    let constant = graph.int_of(id_of(right.class));
+    let constant = graph.lane_int(id_of(right.class));
     // `inst` is poison or undefined already where the new one would be, if a like operation beneath
     // it has the same right operand.
     let has_precedent = |is_like: fn(BinOp) -> bool| {

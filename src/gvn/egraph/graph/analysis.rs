@@ -26,6 +26,7 @@ pub struct Data {
     /// Whether the node that it is numbered after is its only one.
     pub is_alone: bool,
     pub has_phi: bool,
+    pub has_select: bool,
 }
 
 impl Data {
@@ -44,6 +45,10 @@ pub enum Reason {
     Folding,
     Facts,
     NormalForm,
+    TruthTable,
+    DemandedBits,
+    Compares,
+    Arms,
     ThroughPhi,
     Diamond,
     Cases,
@@ -158,7 +163,15 @@ impl egg::Analysis<Node> for Analysis {
     fn make(egraph: &mut EGraph, node: &Node, _: Id) -> Data {
         let width = egraph.analysis.width(node.ty);
         let (facts, has_phi) = (Facts::unknown(width), matches!(node.head, Head::Phi(_)));
-        let unknown = Data { ty: node.ty, facts, constant: None, form: None, is_alone: true, has_phi };
+        let unknown = Data {
+            ty: node.ty,
+            facts,
+            constant: None,
+            form: None,
+            is_alone: true,
+            has_phi,
+            has_select: node.head == Head::Op(Op::Select),
+        };
         let mut operands =
             node.children().iter().map(|&child| egraph.analysis.data[usize::from(egraph.find(child))].facts);
         let facts = match node.head {
@@ -203,7 +216,8 @@ impl egg::Analysis<Node> for Analysis {
         let changed = DidMerge(facts != into.facts, facts != from.facts);
         // The form is that of the class with more users, which may have built on it.
         let (constant, has_phi) = (into.constant.or(from.constant), into.has_phi || from.has_phi);
-        *into = Data { facts, constant, is_alone: false, has_phi, ..*into };
+        *into =
+            Data { facts, constant, is_alone: false, has_phi, has_select: into.has_select || from.has_select, ..*into };
         changed
     }
 

@@ -11,12 +11,12 @@ use std::time::Duration;
 
 use egg::{Applier, BackoffScheduler, Id, PatternAst, Rewrite, Runner, SearchMatches, Searcher, StopReason};
 use egg::{Subst, Symbol, Var};
-use smallvec::{SmallVec, smallvec};
 
-use super::{Analysis, EGraph, Graph, Head, Node, Reason};
+use super::search::{Search, orders};
+use super::{Analysis, EGraph, Graph, Node, Reason};
 use crate::facts::Facts;
 use crate::ir::{Constant, Context, Op, Type};
-use crate::rules::{self, Builder, MAX_STEPS, Match, RuleId, RuleSet, Scope, Shape, Term, Terms};
+use crate::rules::{Builder, Match, RuleId, RuleSet, Scope, Shape, Terms};
 use crate::stats::Log;
 
 /// egg's scheduler sets a rule aside for some iterations once it has more matches than this in one.
@@ -88,7 +88,7 @@ struct Rule {
     id: RuleId,
     /// The `Runner` looks at the graph's size only between rules, which is too seldom.
     node_limit: usize,
-    /// The rules that had more ways to try at one class than [`MAX_STEPS`] allow.
+    /// The rules that had more ways to try at one class than a search may take.
     cut_short: Arc<Mutex<BTreeSet<RuleId>>>,
 }
 
@@ -96,17 +96,12 @@ impl Rule {
     /// At most `limit` matches at `class`.
     fn matches(&self, egraph: &EGraph, class: Id, limit: usize) -> Vec<Match<Id>> {
         let (view, ty, mut matches) = (View(egraph), egraph[class].data.ty, Vec::new());
-        let mut search = Search {
-            egraph,
-            pending: smallvec![(&self.rules.rule(self.id).left, class)],
-            ids: SmallVec::new(),
-            steps: 0,
-        };
+        let mut search = Search::new(egraph, [(&self.rules.rule(self.id).left, class)].into_iter());
         let _ = search.run(&mut |ids| {
             matches.extend(self.rules.judge(self.id, &view, ty, &ids[1..]));
             if matches.len() < limit { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
         });
-        if search.steps > MAX_STEPS {
+        if search.was_cut_short() {
             self.cut_short.lock().expect("nothing panics under this lock").insert(self.id);
         }
         matches
@@ -160,48 +155,6 @@ impl Applier<Node, Analysis> for Rule {
             }
         }
         merged
-    }
-}
-
-/// The children of `node`, in each order in which it has the operator of `term`.
-fn orders(term: &Term, node: &Node) -> impl Iterator<Item = [Id; 3]> + use<> {
-    let ([a, b, c], head) = (node.operands, node.head);
-    let op = if let rules::Head::Op(op, _) = term.head { Some(op) } else { None };
-    let both = [(op, [a, b, c]), (op.and_then(Op::commuted), [b, a, c])];
-    both.into_iter().filter(move |order| order.0.map(Head::Op) == Some(head)).map(|order| order.1)
-}
-
-/// Lays a left side over a class in every way, by backtracking.
-struct Search<'a> {
-    egraph: &'a EGraph,
-    /// The terms that have yet to be laid, each with its class, the next one last.
-    pending: SmallVec<[(&'a Term, Id); 8]>,
-    /// The classes of the terms that have been laid, parents first.
-    ids: SmallVec<[Id; 16]>,
-    steps: usize,
-}
-
-impl Search<'_> {
-    fn run(&mut self, found: &mut impl FnMut(&[Id]) -> ControlFlow<()>) -> ControlFlow<()> {
-        let Some((term, class)) = self.pending.pop() else { return found(&self.ids) };
-        let (egraph, beneath) = (self.egraph, self.pending.len());
-        self.ids.push(class);
-        if term.operands.is_empty() {
-            self.run(found)?;
-        } else if egraph[class].data.constant.is_none() {
-            self.steps += egraph[class].len();
-            if self.steps > MAX_STEPS {
-                return ControlFlow::Break(());
-            }
-            for children in egraph[class].iter().flat_map(|node| orders(term, node)) {
-                self.pending.extend(term.operands.iter().zip(children).rev());
-                self.run(found)?;
-                self.pending.truncate(beneath);
-            }
-        }
-        self.ids.pop();
-        self.pending.push((term, class));
-        ControlFlow::Continue(())
     }
 }
 

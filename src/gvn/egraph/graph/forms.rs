@@ -1,8 +1,9 @@
 //! Normal forms, which do the work of associativity and distribution without their growth.
 //!
 //! A sum is a constant plus classes with coefficients; an address is a sum with one pointer in it.
-//! `and`, `or` and `xor` have a constant and a set of classes. Equal forms are merged. A short form
-//! is also spelled out, constant last, for the rules and the extractor to see.
+//! `and`, `or` and `xor` have a constant and a set of classes. A product is a set of classes with
+//! exponents, and a product of sums is multiplied out, so sums are polynomials. Equal forms are
+//! merged. A short form is also spelled out, constant last, for the rules and the extractor to see.
 
 use egg::Id;
 use smallvec::{SmallVec, smallvec};
@@ -13,15 +14,19 @@ use crate::ir::{BinOp, Constant, Int, IntPred, Op, Type};
 
 /// A longer form is spelled out only if some of its terms cancelled.
 const SHORT: usize = 3;
+/// A product of sums is multiplied out only if that gives no more terms than this.
+const MAX_PRODUCTS: usize = 9;
+/// A width at which no exponent wraps.
+const UNWRAPPED: u32 = 128;
 
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub struct Form {
-    /// `Add`, `And`, `Or` or `Xor`.
-    op: BinOp,
-    /// Sorted by class.
-    terms: SmallVec<[(Id, i64); 3]>,
+    /// `Add`, `Mul`, `And`, `Or` or `Xor`.
+    pub op: BinOp,
+    /// Each class with its coefficient or exponent, sorted by class.
+    pub terms: SmallVec<[(Id, i64); 3]>,
     /// Numbers are sign-extended. At a width above 64, one that does not fit ends the form.
-    constant: i64,
+    pub constant: i64,
 }
 
 fn wrap(number: i128, width: u32) -> Option<i64> {
@@ -30,20 +35,20 @@ fn wrap(number: i128, width: u32) -> Option<i64> {
 }
 
 impl Form {
-    fn empty(op: BinOp) -> Form {
+    pub fn empty(op: BinOp) -> Form {
         Form { op, terms: SmallVec::new(), constant: if op == BinOp::And { -1 } else { 0 } }
     }
 
-    fn atom(op: BinOp, class: Id) -> Form {
+    pub fn atom(op: BinOp, class: Id) -> Form {
         Form { terms: smallvec![(class, 1)], ..Form::empty(op) }
     }
 
-    fn has_constant(&self) -> bool {
+    pub fn has_constant(&self) -> bool {
         self.constant != Form::empty(self.op).constant
     }
 
     /// Joins `other` to this form, `scale` times if they are sums.
-    fn absorb(&mut self, other: &Form, scale: i64, width: u32) -> Option<()> {
+    pub fn absorb(&mut self, other: &Form, scale: i64, width: u32) -> Option<()> {
         let op = self.op;
         let add = |a: i64, b: i64| wrap(i128::from(a) + i128::from(b) * i128::from(scale), width);
         self.constant = match op {
@@ -68,6 +73,33 @@ impl Form {
         self.terms.retain(|term| term.1 != 0 && !is_absorbed);
         Some(())
     }
+
+    /// Takes `part` out of this form, `scale` times if they are sums. It fails unless the terms of
+    /// `part` are then gone.
+    pub fn take(&mut self, part: &Form, scale: i64, width: u32) -> Option<()> {
+        for &(class, times) in &part.terms {
+            let times = if self.op == BinOp::Add { wrap(i128::from(times) * i128::from(scale), width)? } else { 1 };
+            self.terms.remove(self.terms.iter().position(|term| *term == (class, times))?);
+        }
+        self.constant = match self.op {
+            _ if !part.has_constant() => self.constant,
+            BinOp::Add => wrap(i128::from(self.constant) - i128::from(part.constant) * i128::from(scale), width)?,
+            BinOp::Xor => self.constant ^ part.constant,
+            _ if self.constant == part.constant => Form::empty(self.op).constant,
+            _ => return None,
+        };
+        Some(())
+    }
+
+    fn is_atom(&self) -> bool {
+        !self.has_constant() && matches!(self.terms[..], [(_, 1)])
+    }
+
+    /// The terms of a sum, with `None` for the class of its constant.
+    fn summands(&self) -> impl Iterator<Item = (Option<Id>, i64)> {
+        let terms = self.terms.iter().map(|&(class, times)| (Some(class), times));
+        terms.chain(self.has_constant().then_some((None, self.constant)))
+    }
 }
 
 /// The operands of one node, each with its factor.
@@ -83,10 +115,13 @@ impl Graph<'_> {
     }
 
     /// `class` as a form of the kind `op`; if not `expanded`, as a constant or a single term.
-    fn form_of(&mut self, op: BinOp, class: Id, expanded: bool) -> Form {
+    pub(super) fn form_of(&mut self, op: BinOp, class: Id, expanded: bool) -> Form {
         let (class, data) = (self.find(class), *self.data(class));
         match self.lane_of(class) {
-            Some(Constant::Int(int)) if let Some(constant) = int.to_i64() => {
+            Some(Constant::Int(int))
+                if op != BinOp::Mul
+                    && let Some(constant) = int.to_i64() =>
+            {
                 return Form { constant, ..Form::empty(op) };
             }
             Some(address @ Constant::Expr(_))
@@ -104,17 +139,29 @@ impl Graph<'_> {
                 form.clone()
             }
             Some((form, _)) if form.op == op => {
-                let (mut fresh, width) =
-                    (Form { constant: form.constant, ..Form::empty(op) }, self.form_width(data.ty));
-                let mut terms = form.terms.iter();
-                let fits = terms.all(|&(term, times)| {
-                    width.and_then(|width| fresh.absorb(&Form::atom(op, self.find(term)), times, width)).is_some()
-                });
-                if fits { fresh } else { Form::atom(op, class) }
+                // Some of its terms have been merged since.
+                let width = if op == BinOp::Mul { Some(UNWRAPPED) } else { self.form_width(data.ty) };
+                let renew = |mut fresh: Form, &(term, times): &(Id, i64)| {
+                    fresh.absorb(&Form::atom(op, self.find(term)), times, width?)?;
+                    Some(fresh)
+                };
+                let fresh = form.terms.iter().try_fold(Form { constant: form.constant, ..Form::empty(op) }, renew);
+                fresh.unwrap_or_else(|| Form::atom(op, class))
             }
-            // `~x` is `-1 - x`.
-            Some((Form { op: BinOp::Xor, terms, constant: -1 }, _)) if op == BinOp::Add && terms.len() == 1 => {
-                Form { op, terms: smallvec![(self.find(terms[0].0), -1)], constant: -1 }
+            Some((form, _)) if let [(term, 1)] = form.terms[..] => {
+                let sign = self
+                    .form_width(data.ty)
+                    .filter(|&width| width <= 64 && !data.ty.is_ptr())
+                    .map(|width| i64::MIN >> (64 - width));
+                let (is_sign, is_rest) = (Some(form.constant) == sign, Some(!form.constant) == sign);
+                let times = match (form.op, op) {
+                    // Flipping all bits, or all but the sign, subtracts from them.
+                    (BinOp::Xor, BinOp::Add) if form.constant == -1 || is_rest => -1,
+                    // Flipping the sign adds it.
+                    (BinOp::Xor, BinOp::Add) | (BinOp::Add, BinOp::Xor) if is_sign => 1,
+                    _ => return Form::atom(op, class),
+                };
+                Form { op, terms: smallvec![(self.find(term), times)], constant: form.constant }
             }
             _ => Form::atom(op, class),
         }
@@ -163,38 +210,81 @@ impl Graph<'_> {
 
     pub(super) fn normalize(&mut self, id: Id, node: &Node) {
         if let Head::Op(Op::ICmp(pred @ (IntPred::Eq | IntPred::Ne))) = node.head
+            && self.data(node.operands[0]).ty.is_ptr()
             && self.distance(node.operands[0], node.operands[1]).is_some_and(|distance| distance != 0)
         {
             let answer = self.splat(node.ty, Int::bool(pred == IntPred::Ne));
             self.union(answer, id, Reason::NormalForm);
         }
-        let Some((width, (op, parts))) = self.form_width(node.ty).zip(self.parts(node)) else { return };
-        let form = self.combine(op, &parts, width, true).or_else(|| self.combine(op, &parts, width, false));
-        let Some((form, is_promising)) = form else { return };
-        let is_trivial = form.terms.is_empty() || !form.has_constant() && matches!(form.terms[..], [(_, 1)]);
-        if is_trivial {
+        let Some((form, is_promising)) = self.form_of_node(node) else { return };
+        if form.terms.is_empty() || form.is_atom() {
             let value = self.spell(node.ty, &form);
             self.union(value, id, Reason::NormalForm);
         } else if let Some(&known) = self.forms.get(&form) {
             self.union(known, id, Reason::NormalForm);
         } else {
+            // A class that has users has been a single term to them, and stays one.
             let class = &mut self.egraph[id];
             if class.parents().len() == 0 {
                 class.data.form.get_or_insert(self.forms.len() as u32);
                 let (root, data) = (class.id, class.data);
                 self.egraph.analysis.data[usize::from(root)] = data;
             }
-            let spelled = is_promising.then(|| form.clone());
-            self.forms.insert(form, id);
-            if let Some(form) = spelled {
+            self.forms.insert(form.clone(), id);
+            if is_promising {
                 let value = self.spell(node.ty, &form);
                 self.union(id, value, Reason::NormalForm);
             }
+            self.regroup(id, node, &form);
         }
     }
 
+    /// The form of a node, and whether spelling it out may give something new.
+    fn form_of_node(&mut self, node: &Node) -> Option<(Form, bool)> {
+        let width = self.form_width(node.ty)?;
+        match self.parts(node) {
+            Some((op, parts)) => {
+                self.combine(op, &parts, width, true).or_else(|| self.combine(op, &parts, width, false))
+            }
+            None if node.head == Head::Op(Op::Binary(BinOp::Mul)) && width > 1 => self.multiply(node, width),
+            None => None,
+        }
+    }
+
+    /// The form of a product in which neither factor is a constant.
+    fn multiply(&mut self, node: &Node, width: u32) -> Option<(Form, bool)> {
+        let [a, b, _] = node.operands;
+        let [ours, theirs] = [a, b].map(|factor| self.form_of(BinOp::Add, factor, true));
+        if ours.is_atom() && theirs.is_atom() || ours.summands().count() * theirs.summands().count() > MAX_PRODUCTS {
+            return Some((self.combine(BinOp::Mul, &[(a, 1), (b, 1)], UNWRAPPED, true)?.0, false));
+        }
+        let mut sum = Form::empty(BinOp::Add);
+        for (first, times) in ours.summands() {
+            for (second, by) in theirs.summands() {
+                let product = match (first, second) {
+                    (Some(first), Some(second)) => Some(self.op(Op::Binary(BinOp::Mul), node.ty, &[first, second])),
+                    _ => first.or(second),
+                };
+                let product = match product {
+                    Some(class) => self.form_of(BinOp::Add, class, false),
+                    None => Form { constant: 1, ..Form::empty(BinOp::Add) },
+                };
+                sum.absorb(&product, wrap(i128::from(times) * i128::from(by), width)?, width)?;
+            }
+        }
+        let is_promising = sum.terms.len() == 1;
+        (sum.terms.len() <= self.options.terms).then_some((sum, is_promising))
+    }
+
+    /// `(term, times, constant)`, if a class is a sum of that one term and a constant.
+    pub(super) fn as_one_term(&mut self, class: Id) -> Option<(Id, i64, i64)> {
+        self.data(class).form?;
+        let form = self.form_of(BinOp::Add, class, true);
+        if let [(term, times)] = form.terms[..] { Some((term, times, form.constant)) } else { None }
+    }
+
     /// A term for `form`.
-    fn spell(&mut self, ty: Type, form: &Form) -> Id {
+    pub(super) fn spell(&mut self, ty: Type, form: &Form) -> Id {
         let width = self.form_width(ty).expect("only a type with a width has forms");
         let number = |graph: &mut Self, number| graph.splat(ty, Int::signed(width, number));
         let binary = |graph: &mut Self, op, a, b| graph.op(Op::Binary(op), ty, &[a, b]);
@@ -203,8 +293,9 @@ impl Graph<'_> {
         }
         let is_negative = form.terms.iter().all(|term| term.1 == -1) && form.op == BinOp::Add && !ty.is_ptr();
         if form.has_constant() || is_negative {
-            let (mut stem, constant) = (Form { terms: form.terms.clone(), ..Form::empty(form.op) }, form.constant);
-            stem.terms.iter_mut().filter(|_| is_negative).for_each(|term| term.1 = 1);
+            // `c - (x + y)` needs no negation.
+            let terms = form.terms.iter().map(|&(class, times)| (class, if is_negative { 1 } else { times })).collect();
+            let (stem, constant) = (Form { terms, ..Form::empty(form.op) }, form.constant);
             let stem = self.forms.get(&stem).copied().unwrap_or_else(|| self.spell(ty, &stem));
             if ty.is_ptr() {
                 return self.offset(stem, constant);
@@ -217,6 +308,7 @@ impl Graph<'_> {
             };
         }
         let mut terms = form.terms.clone();
+        // The pointer comes first, and what is subtracted last.
         terms.sort_by_key(|&(class, times)| (!self.data(class).ty.is_ptr(), times < 0));
         if ty.is_ptr() {
             return terms[1..].iter().fold(terms[0].0, |pointer, &(index, size)| self.step(pointer, index, size));
@@ -225,6 +317,7 @@ impl Graph<'_> {
             let factor = number(graph, times);
             if times == 1 { class } else { binary(graph, BinOp::Mul, class, factor) }
         };
+        // A factor that all terms share is taken out.
         let common =
             if terms.iter().all(|term| term.1.unsigned_abs() == terms[0].1.unsigned_abs()) { terms[0].1 } else { 1 };
         let mut sum = scaled(self, terms[0].0, terms[0].1.wrapping_div(common));

@@ -6,7 +6,7 @@ use super::{Graph, Head, Node, Reason};
 use crate::Error;
 use crate::facts::Facts;
 use crate::ir::{Constant, Context, Flags, Op, Type};
-use crate::rules::{Builder, RuleId, Scope, Shape, Terms};
+use crate::rules::{Builder, Match, RuleId, Scope, Shape, Terms};
 
 /// A search that is cut short counts as this many matches, since it takes as long.
 const COST_OF_CUT: usize = 256;
@@ -29,18 +29,24 @@ impl Graph<'_> {
             self.note_cut_short(rule);
         }
         for found in &matches {
-            if !self.budgets.matches.spend(1) {
-                return;
-            }
-            let size = self.size();
-            let right = rules.build(found, self);
-            let merged = self.union(right, id, Reason::Rule(found.rule));
-            let nodes = self.size() - size;
-            let tally = self.tally(found.rule);
-            tally.matches += 1;
-            tally.merges += usize::from(merged);
-            tally.nodes += nodes;
+            self.apply(found, id, |_, right| right);
         }
+    }
+
+    /// Builds the right side of a match, and merges what `finish` makes of it with `id`.
+    pub(super) fn apply(&mut self, found: &Match<Id>, id: Id, finish: impl FnOnce(&mut Self, Id) -> Id) {
+        if !self.budgets.matches.spend(1) {
+            return;
+        }
+        let (rules, size) = (self.rules, self.size());
+        let right = rules.build(found, self);
+        let whole = finish(self, right);
+        let merged = self.union(whole, id, Reason::Rule(found.rule));
+        let nodes = self.size() - size;
+        let tally = self.tally(found.rule);
+        tally.matches += 1;
+        tally.merges += usize::from(merged);
+        tally.nodes += nodes;
     }
 
     /// Records that a search ran out of steps at `rule`.

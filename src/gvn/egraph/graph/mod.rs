@@ -7,15 +7,21 @@
 //! changes a class that is already in use, the nodes above it are matched again.
 
 mod analysis;
+mod bitwise;
 mod budget;
 mod cases;
+mod compares;
+mod demanded;
 mod exhaustive;
 mod forms;
+mod grouping;
 mod lanes;
 mod matching;
 mod node;
 mod operations;
 mod phis;
+mod search;
+mod selects;
 
 use std::cell::Ref;
 use std::sync::Arc;
@@ -34,7 +40,7 @@ pub use self::operations::id_of;
 pub use self::phis::Choice;
 use super::Options;
 use crate::facts::Facts;
-use crate::ir::{Constant, Context, Detail, Function, Int, Op, Type, Value};
+use crate::ir::{BinOp, Constant, Context, Detail, Function, Int, Op, Type, Value};
 use crate::rules::{RuleId, RuleSet};
 use crate::semantics;
 use crate::stats::Log;
@@ -61,6 +67,8 @@ pub struct Graph<'r> {
     words: FxHashMap<(u32, u64), Id>,
     tallies: FxHashMap<RuleId, Tally>,
     budgets: Budgets,
+    /// Whether nodes are being added only to see what they come to.
+    is_trying_out: bool,
     /// How many rewrites are under way, one within the other.
     depth: u32,
     /// The size of the graph when the outermost of them began.
@@ -100,6 +108,7 @@ impl<'r> Graph<'r> {
             words: FxHashMap::default(),
             tallies: FxHashMap::default(),
             budgets: Budgets::new(&options, size),
+            is_trying_out: false,
             depth: 0,
             insertion_start: 0,
             rebuilt_at: 0,
@@ -364,11 +373,14 @@ impl<'r> Graph<'r> {
         self.depth += 1;
         match node.head {
             Head::Op(Op::ExtractElement) => self.take_lane(id, &node),
-            Head::Op(_) => {
+            Head::Op(op) => {
                 if self.has_normal_forms() {
                     self.normalize(id, &node);
                 }
                 self.apply_rules(id, &node);
+                if self.has_normal_forms() && self.data(id).constant.is_none() {
+                    self.decide(id, op, &node);
+                }
                 if node.any(|child| self.data(child).has_phi) {
                     self.pass_through_phi(id, &node);
                 }
@@ -378,6 +390,34 @@ impl<'r> Graph<'r> {
             _ => {}
         }
         self.depth -= 1;
+    }
+
+    /// The procedures that each stand for a family of rules.
+    fn decide(&mut self, id: Id, op: Op, node: &Node) {
+        match op {
+            Op::Binary(op @ (BinOp::And | BinOp::Or | BinOp::Xor)) => {
+                self.simplify_bits(id, node);
+                if self.width(node.ty) == 1 {
+                    self.join_compares(id, op, node);
+                }
+            }
+            Op::ICmp(pred) => {
+                self.solve_compare(id, node);
+                if pred.is_equality() {
+                    self.cancel_sides(id, pred, node);
+                }
+            }
+            _ => {}
+        }
+        self.drop_undemanded(id, node);
+        // A phi is a `select` only for the rules' sake. `pass_through_phi` takes care of it.
+        let is_select = |child: Id| self.data(child).has_select && !self.data(child).has_phi;
+        match op {
+            _ if self.is_trying_out => {}
+            Op::Select => self.narrow_arms(id, node),
+            _ if node.any(is_select) => self.split_on_select(id, node),
+            _ => {}
+        }
     }
 
     /// [`Self::saturate`], unless the graph is too large to do it this often.

@@ -8,6 +8,7 @@ use egg::Id;
 
 use super::Val;
 use super::env::Env;
+use crate::facts::Interval;
 use crate::facts::{Facts, Operation};
 use crate::ir::{Block, Constant, Context, Flags, Op, Type, Value};
 use crate::rules::{Builder, RuleId, Scope, Shape, Terms};
@@ -42,7 +43,21 @@ pub fn refine(env: &mut Env, at: Block, ty: Type, operation: Operation, operands
     if !env.graph.options().rules {
         return None;
     }
-    Refiner { env, at, depth: 0 }.refine(shape(operation, |index| operands[index].sharp), ty)
+    let (root, mut refiner) = (shape(operation, |index| operands[index].sharp), Refiner { env, at, depth: 0 });
+    refiner.refine(root, ty).or_else(|| {
+        let respelled = respell(refiner.env, root)?;
+        refiner.refine(respelled, ty)
+    })
+}
+
+/// The usual spelling of a compare with a constant, if it has another: `ne %x, 0` for `ugt %x, 0`.
+fn respell(env: &mut Env, root: Shape<Term>) -> Option<Shape<Term>> {
+    let (Op::ICmp(written), [subject, bound, _]) = (root.op, root.operands) else { return None };
+    let (_, pred, int) = Interval::satisfying(written, env.graph.lane_int(bound.class)?)?.as_compare();
+    (pred != written).then(|| {
+        let bound = Term { class: env.graph.splat(env.graph.data(bound.class).ty, int), value: None };
+        Shape { op: Op::ICmp(pred), flags: Flags::empty(), operands: [subject, bound, Term::default()], arity: 2 }
+    })
 }
 
 struct Refiner<'e, 'a, 'r> {

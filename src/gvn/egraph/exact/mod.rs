@@ -1,0 +1,52 @@
+//! Rewrites that turn on `undef`, on poison, or on where each lane comes from.
+//!
+//! A node of the graph is a total function of concrete bits, so the graph cannot say that
+//! `add %x, poison` is poison, or that a shuffle leaves a lane out. These are done on the
+//! instructions instead. Each is a refinement by itself, and needs no poison test.
+
+mod copies;
+mod undefined;
+
+use crate::analysis::dom::DomTree;
+use crate::ir::{Function, Inst, Op, Type, Value};
+use crate::stats::Log;
+
+/// What becomes of an instruction.
+enum Change {
+    Replace(Value),
+    /// It has been given other operands.
+    Edited,
+}
+
+/// One sweep, in which each instruction comes after its operands. The CFG stays as it is.
+pub fn run(func: &mut Function, dom: &DomTree, log: &mut Log) {
+    let mut insts = Vec::new();
+    for &block in dom.preorder() {
+        insts.clear();
+        insts.extend(func.insts(block).filter(|&inst| func[inst].op.is_pure() || func[inst].op == Op::Freeze));
+        for &inst in &insts {
+            if let Some(change) = undefined::fold(func, inst) {
+                log.count("undefined-folded");
+                apply(func, inst, change);
+            }
+            if func.block_of(inst).is_some()
+                && may_copy(func, inst)
+                && let Some(change) = copies::shorten(func, inst)
+            {
+                log.count("copies-shortened");
+                apply(func, inst, change);
+            }
+        }
+    }
+}
+
+fn may_copy(func: &Function, inst: Inst) -> bool {
+    matches!(func[inst].ty, Type::Compound(_)) || matches!(func[inst].op, Op::ExtractElement | Op::Cast(_))
+}
+
+fn apply(func: &mut Function, inst: Inst, change: Change) {
+    if let Change::Replace(value) = change {
+        func.replace_uses(inst, value);
+        func.remove(inst);
+    }
+}
