@@ -19,16 +19,27 @@ pub struct ExperimentOptions {
 }
 
 impl ExperimentOptions {
-    pub fn contender(&self, name: &str) -> Result<Contender, Error> {
-        let list = match name.strip_prefix("llvm:") {
+    /// Reads `[LABEL=]LIST [FLAG]...`.
+    pub fn contender(&self, text: &str) -> Result<Contender, Error> {
+        let labelled = text.split_once('=').filter(|(label, _)| !label.contains('<') && !label.contains(" -"));
+        let (name, definition) = labelled.map_or((text, text), |(label, rest)| (label.trim(), rest.trim()));
+        let (list, flags) = definition.split_at(definition.find(" -").unwrap_or(definition.len()));
+        let list = match list.trim().strip_prefix("llvm:") {
             Some("") => return Err(Error::new("`llvm:` needs passes, as in `llvm:newgvn`")),
             Some(passes) => format!("llvm<{passes}>"),
-            None => name.into(),
+            None => list.trim().into(),
         };
-        Ok(Contender {
-            name: name.into(),
-            pipeline: self.pipeline.pipeline(&list)?.count_by_rule(true).time_by_function(),
-        })
+        if name.is_empty() {
+            return Err(Error::new(format_args!("the strategy `{text}` has an empty name")));
+        }
+        let pipeline = if flags.is_empty() {
+            self.pipeline.pipeline(&list)?
+        } else {
+            let own = self.pipeline.with(flags).map_err(|cause| cause.within(format_args!("in the strategy `{name}`")));
+            own?.pipeline(&list)?
+        };
+        let pipeline = pipeline.count_by_rule(true).time_by_function();
+        Ok(Contender { name: name.into(), definition: definition.into(), list, pipeline })
     }
 
     pub fn clean_up(&self) -> Result<Pipeline, Error> {

@@ -5,6 +5,9 @@ use std::path::PathBuf;
 use std::sync::OnceLock;
 use std::time::Duration;
 
+use clap::{Args, FromArgMatches};
+use serde_json::Value;
+
 use super::files;
 use crate::pipeline::{Opt, TIMEOUT};
 use crate::{Error, Pipeline, Registry, Rules};
@@ -83,9 +86,48 @@ impl PipelineOptions {
         self.registry.get_or_init(|| self.extend(super::registry())).as_ref().map_err(Error::clone)
     }
 
+    /// These options with more `flags`, which add to a list and replace a single value.
+    pub fn with(&self, flags: &str) -> Result<PipelineOptions, Error> {
+        let own = shlex::split(flags).ok_or_else(|| Error::new("a quote is not closed"))?;
+        let command = clap::Command::new("LIST").no_binary_name(true).disable_help_flag(true).args_override_self(true);
+        let matches = Self::augment_args(command).try_get_matches_from(self.words().into_iter().chain(own));
+        let both = matches.and_then(|matches| Self::from_arg_matches(&matches));
+        let both = both.map_err(|cause| Error::new(cause.to_string().trim_start_matches("error: ").trim_end()))?;
+        if both.threads.is_some() {
+            return Err(Error::new("--threads holds for the whole command"));
+        }
+        Ok(PipelineOptions {
+            opt: both.opt.or_else(|| self.opt.clone()),
+            timeout: both.timeout.or(self.timeout),
+            ..both
+        })
+    }
+
+    /// The flags that a study records, as a command line would have them.
+    fn words(&self) -> Vec<String> {
+        fn text(value: &Value) -> String {
+            match value {
+                Value::String(text) => text.clone(),
+                Value::Array(pair) => pair.iter().map(text).collect::<Vec<_>>().join("="),
+                other => other.to_string(),
+            }
+        }
+        let mut words = Vec::new();
+        for (field, value) in serde_json::to_value(self).iter().filter_map(Value::as_object).flatten() {
+            let flag = format!("--{}", field.replace('_', "-"));
+            match value {
+                Value::Null | Value::Bool(false) => {}
+                Value::Bool(true) => words.push(flag),
+                Value::Array(values) => words.extend(values.iter().map(|value| format!("{flag}={}", text(value)))),
+                value => words.push(format!("{flag}={}", text(value))),
+            }
+        }
+        words
+    }
+
     fn extend(&self, mut registry: Registry) -> Result<Registry, Error> {
         let timeout = self.timeout.map_or(TIMEOUT, |seconds| Duration::from_secs(seconds.into()));
-        registry.opt = Opt { program: self.opt.clone(), timeout };
+        registry.opt = Opt { program: self.opt.clone(), timeout, plugin_flags: self.words() };
         for (name, command) in &self.outside_strategy {
             registry = registry.outside_strategy(name, command, timeout)?;
         }

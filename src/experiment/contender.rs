@@ -12,8 +12,12 @@ use crate::pipeline::PassReport;
 use crate::{Error, Pipeline};
 
 pub struct Contender {
-    /// As the user wrote it.
+    /// Its label, or else its definition.
     pub name: String,
+    /// Its passes and flags, as the user wrote them.
+    pub definition: String,
+    /// The passes alone.
+    pub list: String,
     pub pipeline: Pipeline,
 }
 

@@ -1,6 +1,6 @@
 //! Runs a pipeline up to its last pass, a strategy, and asks what that found in place of acting on it.
 
-use super::{Action, Numbered, Pipeline, Step};
+use super::{Action, Numbered, Numberer, Pipeline, Step};
 use crate::Error;
 use crate::analysis::dom::DomTree;
 use crate::gvn::Numbering;
@@ -25,6 +25,13 @@ impl Pipeline {
     pub(crate) fn number(&self, func: &mut Function) -> Result<(Numbering, Log), Error> {
         let (mut numbered, log) = self.run_to_strategy(func, false)?;
         Ok((std::mem::take(numbered.parts().0), log))
+    }
+
+    /// Asks the strategy at the end alone, without the passes before it.
+    pub(crate) fn number_as_it_is(&self, func: &Function) -> Result<Numbering, Error> {
+        let strategy = self.last_strategy()?;
+        let mut numbered = strategy(func, &DomTree::new(func), &self.setup, &mut self.new_log())?;
+        Ok(std::mem::take(numbered.parts().0))
     }
 
     /// Why the values with these names are equal, or why that was not found.
@@ -53,11 +60,16 @@ impl Pipeline {
         }
     }
 
+    fn last_strategy(&self) -> Result<&Numberer, Error> {
+        match self.steps.last() {
+            Some(Step { action: Action::Strategy(strategy), .. }) => Ok(strategy),
+            _ => Err(Error::new(format_args!("the last pass must be one of {}", self.registry.strategy_names()))),
+        }
+    }
+
     fn run_to_strategy(&self, func: &mut Function, trace: bool) -> Result<(Numbered<'_>, Log), Error> {
-        let Some((Step { action: Action::Strategy(strategy), .. }, before)) = self.steps.split_last() else {
-            return Err(Error::new(format_args!("the last pass must be one of {}", self.registry.strategy_names())));
-        };
-        self.run_steps(&before[self.first_local_step()..], func)?;
+        let strategy = self.last_strategy()?;
+        self.run_steps(&self.steps[self.first_local_step()..self.steps.len() - 1], func)?;
         let mut log = Log { by_rule: self.by_rule, trace, ..Log::default() };
         let numbered = strategy(func, &DomTree::new(func), &self.setup, &mut log)?;
         Ok((numbered, log))

@@ -56,8 +56,8 @@ impl<'r> List<'r> {
             }
         };
         let registry = self.registry;
-        if name == "llvm" {
-            return Ok(Step { name: name.into(), egraph: None, action: Action::Module(registry.opt.pass(options)?) });
+        if let Some(pass) = registry.opt.named(name, options) {
+            return Ok(Step { name: name.into(), egraph: None, action: Action::Module(pass?) });
         }
         let unknown = || Error::new(format_args!("unknown pass `{name}`; the passes are {}", registry.names()));
         let entry = registry.find(name).ok_or_else(unknown)?;

@@ -21,11 +21,13 @@ pub(crate) struct Opt {
     pub program: Option<PathBuf>,
     /// For one module.
     pub timeout: Duration,
+    /// The flags of `eggvn opt` that the pass plugin gets.
+    pub plugin_flags: Vec<String>,
 }
 
 impl Default for Opt {
     fn default() -> Self {
-        Opt { program: None, timeout: TIMEOUT }
+        Opt { program: None, timeout: TIMEOUT, plugin_flags: Vec::new() }
     }
 }
 
@@ -41,16 +43,56 @@ impl Opt {
         String::from_utf8_lossy(&banner).lines().find(|line| line.contains("version")).map(|line| line.trim().into())
     }
 
+    /// `None` unless `name` is that of a pass of `opt`'s.
+    pub(super) fn named(&self, name: &str, options: &str) -> Option<Result<ModulePass, Error>> {
+        match name {
+            "llvm" => Some(self.pass(options)),
+            "O2" => Some(self.o2(options)),
+            _ => None,
+        }
+    }
+
     /// The pass `llvm<PASSES>`.
-    pub(super) fn pass(&self, passes: &str) -> Result<ModulePass, Error> {
+    fn pass(&self, passes: &str) -> Result<ModulePass, Error> {
         if passes.trim().is_empty() {
             return Err(Error::new("`llvm` needs passes, as in `llvm<newgvn>`"));
         }
-        let (program, timeout, passes) = (self.program()?, self.timeout, passes.to_owned());
+        self.pass_with(vec![format!("-passes={passes}")], passes.contains("eggvn").then_some(&[]), true)
+    }
+
+    /// The pass `O2<SLOT>`: LLVM's -O2, with `slot` where it runs `gvn`.
+    fn o2(&self, slot: &str) -> Result<ModulePass, Error> {
+        let mut args = vec!["-passes=default<O2>".to_owned()];
+        let replacement = match slot.trim() {
+            "" | "gvn" => None,
+            "newgvn" => {
+                args.push("-enable-newgvn".into());
+                None
+            }
+            "none" => Some("none"),
+            other => {
+                let list = other.strip_prefix("eggvn<").and_then(|rest| rest.strip_suffix('>'));
+                Some(list.ok_or_else(|| Error::new("`O2<...>` takes gvn, newgvn, none or eggvn<LIST>"))?)
+            }
+        };
+        let flags = replacement.map(|list| ["--replace-gvn", "--passes", list]);
+        // Most of -O2's time belongs to no function, and its trace is huge.
+        self.pass_with(args, flags.as_ref().map(|flags| &flags[..]), false)
+    }
+
+    /// With `plugin`, it loads the pass plugin and gives it these flags too.
+    fn pass_with(&self, mut args: Vec<String>, plugin: Option<&[&str]>, may_trace: bool) -> Result<ModulePass, Error> {
+        let (program, timeout) = (self.program()?, self.timeout);
+        let mut environment = None;
+        if let Some(more) = plugin {
+            args.insert(0, format!("-load-pass-plugin={}", toolchain::plugin::path(&program)?.display()));
+            let flags = self.plugin_flags.iter().map(String::as_str).chain(more.iter().copied());
+            environment = Some(("EGGVN_FLAGS", shlex::try_join(flags).map_err(Error::new)?));
+        }
         Ok(Box::new(move |module, is_timed| {
             let mut command = Command::new(&program);
-            command.args(["-S", &format!("-passes={passes}")]);
-            run(command, module, is_timed, timeout)
+            command.arg("-S").args(&args).envs(environment.clone());
+            run(command, module, is_timed && may_trace, timeout)
         }))
     }
 }

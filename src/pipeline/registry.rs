@@ -12,7 +12,7 @@ use crate::params::Params;
 use crate::{CostModel, Error, Extractor, Strategy};
 
 /// Words of a list that are not the name of a pass.
-const RESERVED: [&str; 4] = ["llvm", "none", "default", "random"];
+const RESERVED: [&str; 5] = ["llvm", "O2", "none", "default", "random"];
 
 /// The names that a list of passes may use. Cloning is cheap.
 ///
@@ -135,7 +135,7 @@ impl Registry {
 
     pub(super) fn names(&self) -> String {
         let names = self.passes.keys().map(SmolStr::as_str);
-        names.chain(["llvm<PASSES>", "none", "default"]).collect::<Vec<_>>().join(", ")
+        names.chain(["llvm<PASSES>", "O2<SLOT>", "none", "default"]).collect::<Vec<_>>().join(", ")
     }
 
     pub(super) fn strategy_names(&self) -> String {

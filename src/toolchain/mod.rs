@@ -2,6 +2,7 @@
 
 mod cache;
 pub mod clang;
+pub mod native;
 pub mod plugin;
 
 use std::ffi::OsStr;

@@ -123,7 +123,7 @@ fn names_stay_text() {
 #[test]
 fn the_page_is_self_contained_and_shows_the_gaps() {
     let page = compare(&["-", "--html", "-"]).ok();
-    assert_eq!(page.matches("<svg ").count(), 4);
+    assert_eq!(page.matches("<svg ").count(), 6);
     assert!(["src=", "href=", "url(", "@import"].iter().all(|fetch| !page.contains(fetch)));
     assert!(page.contains("<code>@f</code>") && page.contains("%z = mul i32 %x, %x") && !page.contains("<code>@main"));
 }

@@ -24,5 +24,6 @@ mod programs;
 mod rules;
 mod rules_cache;
 mod stored;
+mod studies;
 mod support;
 mod text;

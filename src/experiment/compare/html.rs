@@ -4,19 +4,27 @@ use std::collections::BTreeMap;
 
 use minijinja::{Environment, Value, context};
 
+use super::coverage::Compared;
 use super::plot::plots;
 use super::study::{Gap, Study};
-use super::summary::{self, Table};
+use super::summary;
+use super::table::Table;
 
 pub fn page(study: &Study) -> String {
     let plots = plots(study).into_iter().map(|(name, svg)| (name, Value::from_safe_string(svg)));
     let gaps = |short| Value::from_iter(study.gaps.iter().filter(|it| it.is_short() == short).map(|it| gap(study, it)));
+    let compared = Compared::new(study);
+    let ratios = compared.ratios();
+    let by_program = ratios.iter().map(|it| context! { key => it.key, table => table(it.table(&compared.strategies)) });
     let page = context! {
         settings => study.settings.to_string(),
         shards => Value::from_iter(study.shards.iter().map(ToString::to_string)),
         plots => plots.collect::<BTreeMap<_, _>>(),
-        overview => table(summary::overview(study)),
-        files => table(summary::by_file(study)),
+        overview => table(compared.overview()),
+        native => compared.native_overview().map(table),
+        by_program => Value::from_iter(by_program),
+        programs => table(compared.programs()),
+        left_out => table(compared.left_out()),
         rules => table(summary::rules(study)),
         failures => table(summary::failures(study)),
         short_gaps => gaps(true),
@@ -25,8 +33,8 @@ pub fn page(study: &Study) -> String {
     Environment::new().render_named_str("page.html", include_str!("page.html"), page).expect("the template is right")
 }
 
-fn table(Table { header, labels, rows }: Table) -> Value {
-    context! { header => header, labels => labels, rows => rows }
+fn table(Table { title, header, labels, rows, notes }: Table) -> Value {
+    context! { title => title, header => header, labels => labels, rows => rows, notes => notes }
 }
 
 fn gap(study: &Study, gap: &Gap) -> Value {

@@ -1,6 +1,7 @@
 //! The results of a comparison, as they are stored and merged.
 
 use std::cmp::Reverse;
+use std::collections::BTreeMap;
 use std::fmt;
 use std::str::FromStr;
 
@@ -26,6 +27,11 @@ pub struct Study {
     pub rows: Vec<Row>,
     pub(super) rules: Vec<RuleUse>,
     pub(super) gaps: Vec<Gap>,
+    /// By file, then strategy. Only `--native` makes any.
+    #[serde(default)]
+    pub programs: Vec<Program>,
+    #[serde(default)]
+    pub(super) not_executed: Vec<NotExecuted>,
 }
 
 /// All that the results depend on, besides the input.
@@ -33,13 +39,50 @@ pub struct Study {
 pub struct Settings {
     pub tool: String,
     pub strategies: Vec<String>,
+    /// For each strategy that has a label, its passes and flags.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub definitions: BTreeMap<String, String>,
     pub clean_up: String,
     pub steps: u64,
     /// The version of `opt`, if it was used.
     pub llvm: Option<String>,
-    /// The flags that every pipeline was given.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub native: Option<NativeSettings>,
+    /// The flags that every pipeline was given, and those of single programs.
     #[serde(flatten)]
     pub flags: serde_json::Map<String, serde_json::Value>,
+}
+
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub struct NativeSettings {
+    pub runs: u32,
+    /// What counted the instructions, if anything did.
+    pub counter: Option<String>,
+}
+
+/// One file's executable under one strategy.
+#[derive(Default, Serialize, Deserialize)]
+pub struct Program {
+    pub file: String,
+    pub strategy: String,
+    pub instructions: Option<u64>,
+    /// The mean of the `samples`.
+    pub seconds: Option<f64>,
+    pub code_bytes: Option<u64>,
+    /// Half the width of the 95% confidence interval of `seconds`.
+    pub margin: Option<f64>,
+    /// Whether its time cannot be told from that of the first strategy.
+    pub within_noise: Option<bool>,
+    /// The seconds of each round.
+    pub samples: Vec<f64>,
+    pub error: Option<String>,
+}
+
+/// Why the interpreter has no counts for a file.
+#[derive(Serialize, Deserialize)]
+pub(super) struct NotExecuted {
+    pub file: String,
+    pub reason: String,
 }
 
 /// One function under one strategy. A file that cannot be read has one row for each strategy.
@@ -98,6 +141,22 @@ impl Row {
     pub(super) fn failed(self, cause: &str) -> Row {
         Row { error: cause.lines().next().map(Into::into), ..self }
     }
+
+    /// Before and after.
+    pub(super) fn sizes(&self) -> Option<(u64, u64)> {
+        Some((self.before? as u64, self.after? as u64))
+    }
+
+    pub(super) fn executed(&self) -> Option<(u64, u64)> {
+        self.executed_before.zip(self.executed_after)
+    }
+}
+
+impl Program {
+    pub(super) fn failed(self, cause: &Error) -> Program {
+        let error = cause.to_string().lines().next().map(Into::into);
+        Program { file: self.file, strategy: self.strategy, error, ..Program::default() }
+    }
 }
 
 impl Gap {
@@ -113,8 +172,8 @@ impl Gap {
 
 impl Study {
     pub fn new(settings: Settings) -> Study {
-        let (shards, rows, rules, gaps) = Default::default();
-        Study { version: VERSION, settings, shards, rows, rules, gaps }
+        let (shards, rows, rules, gaps, programs, not_executed) = Default::default();
+        Study { version: VERSION, settings, shards, rows, rules, gaps, programs, not_executed }
     }
 
     /// Adds studies of other files, made with the same settings.
@@ -124,6 +183,8 @@ impl Study {
             self.rows.extend(other.rows);
             self.rules.extend(other.rules);
             self.gaps.extend(other.gaps);
+            self.programs.extend(other.programs);
+            self.not_executed.extend(other.not_executed);
         }
         self.tidy();
     }
@@ -158,9 +219,11 @@ impl Study {
     }
 
     /// Brings it into the one form that does not depend on the order of its parts.
-    pub(super) fn tidy(&mut self) {
+    pub fn tidy(&mut self) {
         self.shards.sort();
         self.rows.sort_by(|a, b| a.file.cmp(&b.file));
+        self.programs.sort_by(|a, b| a.file.cmp(&b.file));
+        self.not_executed.sort_by(|a, b| a.file.cmp(&b.file));
         self.rules.sort_by(|a, b| (&a.strategy, &a.rule).cmp(&(&b.strategy, &b.rule)));
         self.rules.dedup_by(|next, sum| {
             let is_same = (&next.strategy, &next.rule) == (&sum.strategy, &sum.rule);
@@ -232,6 +295,12 @@ impl fmt::Display for Settings {
         let is_set = |value: &serde_json::Value| !matches!(&*value.to_string(), "null" | "false" | "[]");
         for (flag, value) in self.flags.iter().filter(|(_, value)| is_set(value)) {
             write!(out, "; {flag}={value}")?;
+        }
+        for (label, definition) in &self.definitions {
+            write!(out, "; {label} is {definition}")?;
+        }
+        if let Some(NativeSettings { runs, counter }) = &self.native {
+            write!(out, "; runs={runs}; counter={}", counter.as_deref().unwrap_or("none"))?;
         }
         self.llvm.iter().try_for_each(|version| write!(out, "; {version}"))
     }

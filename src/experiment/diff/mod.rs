@@ -40,7 +40,7 @@ impl Diff {
     /// The two pipelines, if each ends in a strategy that gets to see the same function.
     fn strategies(&self) -> Option<[&Pipeline; 2]> {
         let [left, right] = self.sides.each_ref().map(|side| &side.pipeline);
-        let [a, b] = self.sides.each_ref().map(|side| side.name.rsplit_once(',').map(|(before, _)| before));
+        let [a, b] = self.sides.each_ref().map(|side| side.list.rsplit_once(',').map(|(before, _)| before));
         (a == b && left.ends_in_strategy() && right.ends_in_strategy()).then_some([left, right])
     }
 
@@ -76,7 +76,8 @@ impl Diff {
 }
 
 fn prove([left, right]: [&Pipeline; 2], func: &Function) -> Result<[Vec<String>; 2], Error> {
-    let (mut ours, mut theirs) = (func.clone(), func.clone());
-    let (left, right) = (left.number(&mut ours)?.0, right.number(&mut theirs)?.0);
+    // The passes before the strategies run once, since each side's options and flags would reach them.
+    let mut ours = func.clone();
+    let (left, right) = (left.number(&mut ours)?.0, right.number_as_it_is(&ours)?);
     Ok([equalities::missed(&ours, &left, &right), equalities::missed(&ours, &right, &left)])
 }
