@@ -93,7 +93,7 @@ fn writes(func: &Function, inst: Inst) -> Writes {
         _ => {}
     }
     let effects = func.memory_effects(inst);
-    if matches!(func.builtin(inst), Some(Builtin::Assume | Builtin::NoAliasScopeDecl)) {
+    if matches!(func.builtin(inst), Some(Builtin::Assume | Builtin::NoAliasScopeDecl | Builtin::Invariant)) {
         Writes::Nothing
     } else if (effects.args | effects.other).contains(ModRef::WRITE)
         || func.call_attrs(inst).contains(Attr::RETURNS_TWICE)

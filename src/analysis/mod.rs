@@ -2,6 +2,7 @@
 
 pub mod accesses;
 pub mod alias;
+pub mod contents;
 pub mod dom;
 pub mod frequency;
 pub mod loops;

@@ -9,7 +9,7 @@ pub fn nonzero(width: u32) -> Facts {
 }
 
 /// Whether no object lies at the null pointer of this type.
-fn is_no_object(func: &Function, ty: Type) -> bool {
+pub fn is_no_object(func: &Function, ty: Type) -> bool {
     ty == Type::PTR && !func.signature().attrs.has(Attr::NULL_POINTER_IS_VALID)
 }
 

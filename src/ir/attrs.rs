@@ -20,7 +20,7 @@ pub struct Attrs {
 
 bitflags::bitflags! {
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-    pub struct Attr: u32 {
+    pub struct Attr: u64 {
         const NOUNWIND = 1;
         const WILLRETURN = 1 << 1;
         const NORETURN = 1 << 2;
@@ -59,11 +59,16 @@ bitflags::bitflags! {
         const WRAPPED = 1 << 29;
         /// `inalloca` or `preallocated`.
         const IN_PLACE = 1 << 30;
+        const BUILTIN = 1 << 31;
+        /// From `allockind`: the function returns a new block of memory with these contents.
+        const ALLOCATES_ZEROED = 1 << 32;
+        const ALLOCATES_UNINITIALIZED = 1 << 33;
         /// Those that make a value poison when broken.
         const MAY_POISON = Self::NONNULL.bits() | Self::RANGE.bits() | Self::ALIGN.bits() | Self::NOFPCLASS.bits();
         /// Those that narrow what may be done within a function.
         const SPECIAL_RULES = Self::WATCHES_LOADS.bits() | Self::WATCHES_TYPES.bits() | Self::WATCHES_ARGUMENTS.bits()
-            | Self::NULL_POINTER_IS_VALID.bits() | Self::PRESPLITCOROUTINE.bits() | Self::FLUSHES_DENORMALS.bits();
+            | Self::NULL_POINTER_IS_VALID.bits() | Self::PRESPLITCOROUTINE.bits() | Self::FLUSHES_DENORMALS.bits()
+            | Self::NOBUILTIN.bits();
     }
 }
 
@@ -83,6 +88,8 @@ pub struct MemoryEffects {
     /// Memory that this module cannot name.
     pub inaccessible: ModRef,
     pub other: ModRef,
+    /// Whether `errno` is the only other memory that is touched.
+    pub only_errno: bool,
 }
 
 impl Default for MemoryEffects {
@@ -93,7 +100,7 @@ impl Default for MemoryEffects {
 
 impl MemoryEffects {
     pub const fn everywhere(access: ModRef) -> Self {
-        Self { args: access, inaccessible: access, other: access }
+        Self { args: access, inaccessible: access, other: access, only_errno: false }
     }
 
     pub fn anywhere(self) -> ModRef {
@@ -106,6 +113,7 @@ impl MemoryEffects {
             args: self.args & limit.args,
             inaccessible: self.inaccessible & limit.inaccessible,
             other: self.other & limit.other,
+            only_errno: self.only_errno || limit.only_errno,
         }
     }
 }

@@ -30,13 +30,25 @@ impl Function {
     /// The attributes of a call's result, on the call or on its callee.
     pub fn result_attrs(&self, inst: Inst) -> Attr {
         let own = self[inst].call().map_or(Attr::empty(), |call| call.result_attrs.known);
-        own | self.callee_signature(inst).map_or(Attr::empty(), |callee| callee.result_attrs.known)
+        let implied = if self.allocator(inst).is_some() { Attr::NOALIAS } else { Attr::empty() };
+        own | implied | self.callee_signature(inst).map_or(Attr::empty(), |callee| callee.result_attrs.known)
     }
 
     /// The attributes of a call's argument, on the call and on its callee.
     pub fn call_arg_attrs(&self, inst: Inst, index: usize) -> impl Iterator<Item = &Attrs> {
         let own = self[inst].call().and_then(|call| call.arg_attrs.get(index));
         own.into_iter().chain(self.callee_signature(inst).and_then(|callee| callee.param_attrs.get(index)))
+    }
+
+    /// The position of the operand that `inst` gives back as a pointer to the same byte of the same object.
+    pub fn forwarded_pointer(&self, inst: Inst) -> Option<usize> {
+        let is_same = |&index: &usize| self[inst].ty.is_ptr() && self[self.operand(inst, index)].ty == self[inst].ty;
+        let is_returned = |&index: &usize| self.call_arg_attrs(inst, index).any(|attrs| attrs.has(Attr::RETURNED));
+        match self[inst].op {
+            Op::Cast(CastOp::Bitcast) => Some(0).filter(is_same),
+            Op::Call | Op::Invoke => (0..self.call_args(inst).len()).filter(is_same).find(is_returned),
+            _ => None,
+        }
     }
 
     fn is_inline_assembly_with_effects(&self, inst: Inst) -> bool {
@@ -63,18 +75,27 @@ impl Function {
     }
 
     fn call_memory_effects(&self, inst: Inst) -> MemoryEffects {
+        let Some(call) = self[inst].call().filter(|_| !self.is_inline_assembly_with_effects(inst)) else {
+            return MemoryEffects::default();
+        };
         let callee = self.callee_signature(inst);
-        let is_assume = callee.is_some_and(|callee| callee.builtin == Some(Builtin::Assume));
-        match self[inst].call() {
-            Some(call) if (call.bundles.is_empty() || is_assume) && !self.is_inline_assembly_with_effects(inst) => {
-                let mut effects = call.attrs.memory.meet(callee.map(|it| it.attrs.memory).unwrap_or_default());
-                for attrs in &call.arg_attrs {
-                    effects.args |= attrs.access_by_passing();
-                }
-                effects
-            }
-            _ => MemoryEffects::default(),
+        let (builtin, mut effects) = callee.map(|callee| (callee.builtin, callee.attrs.memory)).unwrap_or_default();
+        if builtin == Some(Builtin::Invariant) {
+            // It is declared to write only so that no store moves past it, which a read sees to.
+            return MemoryEffects { args: ModRef::READ, inaccessible: ModRef::all(), other: ModRef::empty(), only_errno: false };
         }
+        if let Some(allocator) = callee.and_then(|callee| callee.allocator.and(self.allocator(inst))) {
+            effects = effects.meet(allocator.memory_effects());
+        }
+        let of_bundles = call.bundles.iter().map(Bundle::access).collect::<ModRef>();
+        if !of_bundles.is_empty() && builtin != Some(Builtin::Assume) {
+            let (args, inaccessible, other) = (effects.args, effects.inaccessible, effects.other);
+            let [args, inaccessible, other] = [args, inaccessible, other].map(|access| access | of_bundles);
+            effects = MemoryEffects { args, inaccessible, other, only_errno: false };
+        }
+        effects = effects.meet(call.attrs.memory);
+        effects.args |= call.arg_attrs.iter().map(Attrs::access_by_passing).collect();
+        effects
     }
 
     pub fn may_read(&self, inst: Inst) -> bool {
@@ -102,7 +123,7 @@ impl Function {
         match self[inst].op {
             op if op.is_pure() => false,
             Op::Arg | Op::Const | Op::Phi | Op::Freeze | Op::Alloca | Op::Verbatim(Verbatim::UnstableCast) => false,
-            Op::Load => !self[inst].is_simple_access(),
+            Op::Load => !self[inst].is_simple_access() && !self.is_unordered(inst),
             Op::Call => {
                 self.may_write(inst)
                     || !self.always_continues(inst)
@@ -145,6 +166,9 @@ impl Function {
             // Some of a coroutine's intrinsics must be unique.
             if rules.has(Attr::PRESPLITCOROUTINE) && builtin == Some(Builtin::OtherIntrinsic) {
                 bars |= Bars::COPY;
+            }
+            if self[inst].call().is_some_and(|call| !call.bundles.is_empty()) {
+                bars |= Bars::MERGE | Bars::MOVE;
             }
             let ties_to_place = |&arg: &Value| self[arg].ty == Type::Token || self.ctx.is_unstable(self[arg].ty);
             if builtin.is_some() && self.call_args(inst).iter().any(ties_to_place) {

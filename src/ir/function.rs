@@ -141,6 +141,11 @@ impl Function {
         self.constant_values[index]
     }
 
+    /// All the constants that have been asked for, whether or not anything still uses them.
+    pub fn constants(&self) -> impl Iterator<Item = Value> {
+        self.constant_values.iter().copied()
+    }
+
     pub fn int(&mut self, int: Int) -> Value {
         self.constant(Type::Int(int.width()), Constant::Int(int))
     }

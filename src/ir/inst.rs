@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 use smol_str::SmolStr;
 
 use super::uses::{OperandRange, UseLists};
-use super::{Attachment, Attrs, Block, Flags, GlobalId, Md, MdKind, Op, Role, Span, Type};
+use super::{Attachment, Attrs, Block, Flags, GlobalId, Md, MdKind, ModRef, Op, Role, Span, Type};
 
 /// An argument, constant or instruction of one function. Equal constants are the same `Value`.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -131,6 +131,17 @@ pub struct Bundle {
     pub operand_count: u32,
 }
 
+impl Bundle {
+    /// What it may do to all memory, whatever the callee promises.
+    pub fn access(&self) -> ModRef {
+        match self.tag.trim_matches('"') {
+            "ptrauth" | "kcfi" | "convergencectrl" => ModRef::empty(),
+            "deopt" | "funclet" => ModRef::READ,
+            _ => ModRef::all(),
+        }
+    }
+}
+
 /// What a load, store or call does besides what its operands say. The default is nothing more.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Identity {
@@ -210,6 +221,11 @@ impl ValueData {
     /// Whether this is a load or store that is neither volatile nor atomic.
     pub fn is_simple_access(&self) -> bool {
         self.access().is_some_and(Access::is_simple)
+    }
+
+    /// Whether no metadata makes it poison. A load is then poison only if the memory is.
+    pub fn is_bare(&self) -> bool {
+        !self.metadata.iter().any(|attached| attached.kind.may_poison())
     }
 
     pub fn identity(&self) -> Identity {

@@ -103,9 +103,11 @@ const ATTRIBUTES: &[(&str, Meaning)] = &[
     ("nosync", understood(Attr::NOSYNC)),
     ("nofree", understood(Attr::NOFREE)),
     ("speculatable", understood(Attr::SPECULATABLE)),
-    ("norecurse nocallback nodivergencesource nocreateundeforpoison allockind allocsize", HARMLESS),
+    ("norecurse nocallback nodivergencesource nocreateundeforpoison allocsize", HARMLESS),
+    ("allockind", understood(Attr::ALLOCATES_ZEROED.union(Attr::ALLOCATES_UNINITIALIZED))),
     ("nobuiltin", IDENTITY.known_as(Attr::NOBUILTIN)),
-    ("builtin", IDENTITY),
+    (r#""no-builtins" "no-builtin-malloc" "no-builtin-calloc" "no-builtin-aligned_alloc""#, understood(Attr::NOBUILTIN)),
+    ("builtin", IDENTITY.known_as(Attr::BUILTIN)),
     // Calls whose place or number matters.
     ("convergent noduplicate", HARMLESS.barring(Bars::all())),
     ("returns_twice", understood(Attr::RETURNS_TWICE).barring(Bars::all())),

@@ -29,7 +29,7 @@ macro_rules! kinds {
 kinds! {
     DBG = "dbg", TBAA = "tbaa", LOOP = "llvm.loop", IRR_LOOP = "irr_loop", PROF = "prof", RANGE = "range",
     NONNULL = "nonnull", NOUNDEF = "noundef", ALIGN = "align", NOFPCLASS = "nofpclass", ALIAS_SCOPE = "alias.scope",
-    NOALIAS = "noalias", INVARIANT_LOAD = "invariant.load", DEREFERENCEABLE = "dereferenceable",
+    NOALIAS = "noalias", INVARIANT_GROUP = "invariant.group", INVARIANT_LOAD = "invariant.load", DEREFERENCEABLE = "dereferenceable",
     DEREFERENCEABLE_OR_NULL = "dereferenceable_or_null", ASSIGN_ID = "DIAssignID", ABSOLUTE_SYMBOL = "absolute_symbol",
 }
 

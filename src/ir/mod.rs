@@ -3,6 +3,8 @@
 //! What the passes reason about is modelled. Everything else is kept as text, and the worst is
 //! assumed of it. A module owns its source, and names and top-level items are spans of it.
 
+mod allocators;
+mod atomics;
 mod attrs;
 mod constant;
 mod effects;
@@ -19,6 +21,8 @@ mod types;
 mod typing;
 mod uses;
 
+pub use allocators::*;
+pub use atomics::Synchronization;
 pub use attrs::*;
 pub use constant::*;
 pub use function::*;

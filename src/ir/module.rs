@@ -6,7 +6,7 @@ use cranelift_entity::{PrimaryMap, SecondaryMap, entity_impl};
 use rustc_hash::FxHashMap;
 use smol_str::SmolStr;
 
-use super::{Attrs, Constant, DataLayout, Function, Interner, MdNode, Type, Types};
+use super::{Allocator, Attrs, Constant, DataLayout, Function, Interner, MdNode, Type, Types};
 
 /// An LLVM module, as [`read`](crate::read) returns it.
 #[derive(Clone, Debug)]
@@ -84,6 +84,8 @@ pub struct Global {
     pub address_space: u32,
     /// Its address may be null: it is `extern_weak`, or an `!absolute_symbol`.
     pub may_be_null: bool,
+    /// `unnamed_addr`: it may be merged with another that has the same contents.
+    pub may_be_merged: bool,
     /// It is resolved within this executable or library.
     pub dso_local: bool,
     /// The linker or the loader may pick another definition, so the one here proves nothing.
@@ -117,6 +119,7 @@ pub struct Signature {
     pub param_attrs: Vec<Attrs>,
     pub attrs: Attrs,
     pub builtin: Option<Builtin>,
+    pub allocator: Option<Allocator>,
 }
 
 /// The callees, other than [`Intrinsic`](super::Intrinsic)s, whose meaning passes know.
@@ -130,7 +133,7 @@ pub enum Builtin {
     Memmove,
     Memset,
     NoAliasScopeDecl,
-    /// `llvm.invariant.start` and `llvm.invariant.end`.
+    /// `llvm.invariant.start` and `llvm.invariant.end`, which has three arguments.
     Invariant,
     /// `__cyg_profile_func_*`, `llvm.pseudoprobe` and `llvm.instrprof.*`.
     Hook,
@@ -181,6 +184,11 @@ impl Global {
             GlobalKind::Variable(variable) => Some(variable),
             _ => None,
         }
+    }
+
+    /// Whether no other global can have been put at its address.
+    pub fn has_own_address(&self) -> bool {
+        !self.interposable && !self.may_be_merged && !self.may_be_null
     }
 
     /// What every load from this global sees, in every run.

@@ -3,8 +3,10 @@
 //! Integers and floats are made of bytes, in the target's order. A pointer is only ever found
 //! whole, or as all zeros, so that none gains or loses provenance.
 
+use std::sync::Arc;
+
 use super::fold::{build, is_concrete, member, member_count};
-use crate::ir::{Compound, Constant, Context, FloatKind, Int, Type};
+use crate::ir::{CastOp, Compound, ConstExpr, Constant, Context, Flags, FloatKind, Int, Op, Type};
 
 /// Larger values are found whole or not at all.
 const MAX_BYTES: u64 = 256;
@@ -25,6 +27,61 @@ pub fn load_constant(ctx: &Context, ty: Type, constant: &Constant, offset: u64, 
         }
     }
     is_concrete(&place.constant).then_some(place.constant)
+}
+
+/// One byte of memory, or `None` if it may be anything.
+pub type Byte = Option<u8>;
+
+/// The member of a constant that a load finds whole, be it `undef` or an address read as an integer.
+pub fn load_member(ctx: &Context, ty: Type, constant: &Constant, offset: u64, loaded: Type) -> Option<Constant> {
+    let mut place = Place { ty, constant: constant.clone(), offset };
+    while (place.ty, place.offset) != (loaded, 0) {
+        let is_address = place.ty == Type::PTR && matches!(place.constant, Constant::Global(_) | Constant::Expr(_));
+        if is_address && place.offset == 0 && loaded.is_int() && ctx.bits_of(loaded) == ctx.bits_of(Type::PTR) {
+            return Some(cast(CastOp::PtrToInt, Type::PTR, place.constant));
+        }
+        place = place.enter(ctx)?;
+    }
+    Some(place.constant)
+}
+
+/// The byte at `offset` in a constant. `None` if it is a part of an address.
+pub fn load_byte(ctx: &Context, ty: Type, constant: &Constant, offset: u64) -> Option<Byte> {
+    let mut place = Place { ty, constant: constant.clone(), offset };
+    while let Some(inner) = place.enter(ctx) {
+        place = inner;
+    }
+    let is_past_end = place.offset >= ctx.store_size(place.ty)?;
+    match place.constant {
+        // LLVM writes the padding of a global as zeros, and programs have come to rely on that.
+        _ if is_past_end => Some(Some(0)),
+        Constant::Undef | Constant::Poison => Some(None),
+        Constant::Zero => Some(Some(0)),
+        _ => Some(Some(place.byte(ctx, 0)?.to_u64()? as u8)),
+    }
+}
+
+/// A constant that may take the place of a load of these bytes.
+pub fn from_bytes(ctx: &Context, bytes: &[Byte], ty: Type) -> Option<Constant> {
+    if bytes.iter().all(Option::is_none) {
+        return Some(Constant::Undef);
+    } else if bytes.iter().flatten().all(|&byte| byte == 0) {
+        return Some(Constant::zero(ty));
+    }
+    let array = ctx.types.intern(Compound::Array { len: bytes.len() as u64, element: Type::BYTE });
+    let filled = Constant::Bytes(bytes.iter().map(|byte| byte.unwrap_or(0)).collect());
+    let whole = Type::Int(8 * bytes.len() as u32);
+    let read = |ty| load_constant(ctx, array, &filled, 0, ty);
+    match ty {
+        Type::Int(width) => Some(Constant::Int(read(whole)?.as_int()?.zext_or_trunc(width))),
+        Type::PTR => Some(cast(CastOp::IntToPtr, whole, read(whole)?)),
+        _ => read(ty),
+    }
+}
+
+fn cast(op: CastOp, from: Type, constant: Constant) -> Constant {
+    let operands = vec![(from, constant)];
+    Constant::Expr(Arc::new(ConstExpr { op: Op::Cast(op), flags: Flags::empty(), source: None, operands }))
 }
 
 /// A position in a constant, in bytes.

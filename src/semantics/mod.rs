@@ -16,7 +16,7 @@ pub use float::{FLOAT_CLASSES, float_class, is_nan};
 pub use fold::{fold, member, member_count};
 pub use integer::{compare, integer_operation, overflows, total};
 pub use lanes::{LaneSource, common_lane, lane_count, lane_source, lane_type, lanes, reduce, reduction, splat};
-pub use load::load_constant;
+pub use load::{Byte, from_bytes, load_byte, load_constant, load_member};
 
 use crate::ir::{BinOp, CastOp, Flags, Int, Op, Type};
 

@@ -80,7 +80,7 @@ fn any_capture(func: &Function, local: Value, mut test: impl FnMut(Inst) -> bool
             match func[user].op {
                 Op::Load | Op::ICmp(_) | Op::Ret => {}
                 Op::Store if index == 1 => {}
-                Op::Gep | Op::Cast(CastOp::Bitcast) if func[user].ty.is_ptr() => derived.push(user),
+                Op::Gep | Op::Cast(CastOp::Bitcast | CastOp::AddrSpaceCast) if func[user].ty.is_ptr() => derived.push(user),
                 Op::Phi | Op::Select if merges.contains(&user) => {}
                 Op::Phi | Op::Select if merges.len() < MAX_MERGES => {
                     merges.push(user);
@@ -89,7 +89,10 @@ fn any_capture(func: &Function, local: Value, mut test: impl FnMut(Inst) -> bool
                 Op::Call if func.builtin(user) == Some(Builtin::Assume) => {}
                 Op::Call | Op::Invoke
                     if index < func.call_args(user).len()
-                        && func.call_arg_attrs(user, index).any(|attrs| attrs.has(Attr::NOCAPTURE)) => {}
+                        && func.call_arg_attrs(user, index).any(|attrs| attrs.has(Attr::NOCAPTURE)) =>
+                {
+                    derived.extend((func.forwarded_pointer(user) == Some(index)).then_some(user));
+                }
                 _ if test(user) => return true,
                 _ => {}
             }

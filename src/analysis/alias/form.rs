@@ -7,6 +7,7 @@
 use smallvec::SmallVec;
 
 use super::{Address, Alias, Aliases, Object};
+use crate::facts::null::is_no_object;
 use crate::ir::{BinOp, CastOp, Compound, Constant, Context, Detail, Flags, Function, GlobalId, Int, Op, Type, Value};
 
 /// How many `getelementptr`s one query looks through. Unreachable code has cycles of them.
@@ -31,6 +32,8 @@ struct Term {
 pub(super) struct Form {
     pub address: Address,
     pub object: Object,
+    /// The pointer that the offset and the terms are added to.
+    pub origin: Value,
     /// `None` if it can be compared with no other.
     root: Option<Root>,
     terms: [Option<Term>; 2],
@@ -90,6 +93,44 @@ impl Form {
         }
     }
 
+    /// Whether its origin still stands for the value that it has now.
+    pub fn is_of_this_trip(&self) -> bool {
+        self.root.is_some()
+    }
+
+    /// Whether it is `undef`, or in the page of a null pointer, where no access is defined.
+    pub fn is_nowhere(&self, func: &Function) -> bool {
+        match func.as_constant(self.origin) {
+            Some(Constant::Undef | Constant::Poison) => true,
+            Some(Constant::Zero) => {
+                let is_near = self.complete && self.terms == [None; 2] && (0..4096).contains(&self.offset);
+                is_near && is_no_object(func, func[self.origin].ty)
+            }
+            _ => false,
+        }
+    }
+
+    /// What this is if its origin is `base`.
+    pub fn on(&self, mut base: Form) -> Form {
+        base.root = base.root.filter(|_| self.is_of_this_trip());
+        base.offset = base.offset.wrapping_add(self.offset);
+        (base.bits, base.complete) = (base.bits.min(self.bits), base.complete && self.complete);
+        for &term in self.terms.iter().flatten() {
+            match base.terms.iter_mut().find(|slot| slot.is_none()) {
+                Some(slot) => *slot = Some(term),
+                None => base.add_unknown_multiple(term.scale),
+            }
+        }
+        base
+    }
+
+    /// Moves it by what `stride` adds to its origin, as often as a loop may.
+    pub fn add_any_number_of(&mut self, stride: &Form) {
+        self.bits = self.bits.min(stride.bits);
+        self.add_unknown_multiple(stride.offset);
+        stride.terms.iter().flatten().for_each(|term| self.add_unknown_multiple(term.scale));
+    }
+
     fn add_unknown_multiple(&mut self, scale: i64) {
         self.bits = self.bits.min(scale.trailing_zeros() as u8);
         self.complete = false;
@@ -141,11 +182,12 @@ impl Aliases<'_> {
             if let Some(form) = self.known_form(pointer) {
                 break form;
             }
-            if self.func[pointer].op != Op::Gep || steps.len() == MAX_DEPTH {
+            let base = if self.func[pointer].op == Op::Gep { Some(0) } else { self.func.forwarded_pointer(pointer) };
+            let Some(base) = base.filter(|_| steps.len() < MAX_DEPTH) else {
                 break self.remember(pointer, self.root_form(pointer, self.object(pointer)));
-            }
+            };
             steps.push(pointer);
-            pointer = self.func.operand(pointer, 0);
+            pointer = self.func.operand(pointer, base);
         };
         for &gep in steps.iter().rev() {
             form = self.remember(gep, self.step(form, gep).unwrap_or_else(|| self.root_form(gep, form.object)));
@@ -163,6 +205,7 @@ impl Aliases<'_> {
         Form {
             address: Address { base: pointer, offset: 0 },
             object,
+            origin: pointer,
             root: (!constant.is_some_and(Constant::has_undef)).then_some(root),
             terms: [None; 2],
             offset,
@@ -171,10 +214,10 @@ impl Aliases<'_> {
         }
     }
 
-    /// The form of `gep`, given that of its first operand.
+    /// The form of `gep`, given that of its base. Any other instruction just forwards its base.
     fn step(&self, mut form: Form, gep: Value) -> Option<Form> {
         let func = self.func;
-        let Detail::Gep(source) = func[gep].detail else { return None };
+        let Detail::Gep(source) = func[gep].detail else { return Some(form) };
         func.ctx.index_width(func[gep].ty).filter(|&width| width <= 64)?;
         let indices = &func.operands(gep)[1..];
         let mut is_constant = true;

@@ -2,9 +2,10 @@
 //!
 //! Three kinds of evidence are tried in turn: the distance between two addresses with a common
 //! root ([`form`]), the objects that they point into ([`object`], [`escape`]), and metadata
-//! ([`tags`]). None of them reads a flag of a [`Location`], so any pointer with the same bits may be
+//! ([`tags`]). A pointer that a `select` or a phi picks is then tried arm by arm ([`cases`]). None of them reads a flag of a [`Location`], so any pointer with the same bits may be
 //! asked about in its place. Everything is worked out on first use, and kept.
 
+mod cases;
 mod escape;
 mod form;
 mod object;
@@ -21,7 +22,8 @@ use self::form::Form;
 pub use self::form::{gep_offset, global_and_offset, inbounds_step};
 use self::object::Object;
 pub use self::tags::Tags;
-use crate::ir::{Attr, Block, Builtin, Function, Inst, Md, ModRef, Op, Type, Value};
+use super::order::Order;
+use crate::ir::{Attr, Block, Builtin, Call, Function, GlobalId, Inst, Md, ModRef, Op, Synchronization, Tail, Type, Value, Verbatim};
 
 /// Some bytes of memory.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -93,6 +95,7 @@ pub struct Findings {
     form_numbers: RefCell<SecondaryMap<Value, u32>>,
     forms: RefCell<Vec<Form>>,
     escapes: RefCell<Escapes>,
+    order: OnceCell<Order>,
     after_free: OnceCell<EntitySet<Block>>,
     types_overlap: RefCell<FxHashMap<(Md, Md), bool>>,
     scopes_exclude: RefCell<FxHashMap<(Md, Md), bool>>,
@@ -135,6 +138,24 @@ impl<'a> Aliases<'a> {
         self.is_hidden(self.form(pointer).object)
     }
 
+    /// Whether nothing changes `location` while the function runs.
+    pub fn is_constant(&self, location: &Location) -> bool {
+        self.is_immutable(&self.place(location))
+    }
+
+    /// The stack slot, the new block or the `noalias` argument that `pointer` points into.
+    pub fn local_of(&self, pointer: Value) -> Option<Value> {
+        if let Object::Local(local) = self.form(pointer).object { Some(local) } else { None }
+    }
+
+    pub fn global_of(&self, pointer: Value) -> Option<GlobalId> {
+        if let Object::Global(global) = self.form(pointer).object { Some(global) } else { None }
+    }
+
+    pub fn size_of_local(&self, local: Value) -> Option<u64> {
+        self.size_of(Object::Local(local))
+    }
+
     pub(super) fn func(&self) -> &'a Function {
         self.func
     }
@@ -144,10 +165,15 @@ impl<'a> Aliases<'a> {
     }
 
     pub(super) fn is_immutable(&self, place: &Place) -> bool {
-        place.tags.is_invariant() || self.is_read_only(place.form.object)
+        place.tags.promises_constancy(self.func) || self.is_read_only(place.form.object)
     }
 
     fn compare(&self, a: &Place, b: &Place) -> Alias {
+        self.compare_within(a, b, cases::MAX_CHOICES)
+    }
+
+    /// `choices` is how many more phis and selects may be taken apart.
+    fn compare_within(&self, a: &Place, b: &Place, choices: u32) -> Alias {
         if let Some(answer) = a.form.overlap(a.size, &b.form, b.size) {
             return answer;
         }
@@ -155,7 +181,10 @@ impl<'a> Aliases<'a> {
         let apart = self.are_distinct(a.form.object, b.form.object)
             || self.tags_exclude(a.tags, b.tags)
             || outgrows(a, b.form.object)
-            || outgrows(b, a.form.object);
+            || outgrows(b, a.form.object)
+            || a.form.is_nowhere(self.func)
+            || b.form.is_nowhere(self.func)
+            || self.are_apart_by_cases(a, b, choices);
         if apart { Alias::No } else { Alias::May }
     }
 
@@ -184,15 +213,38 @@ impl<'a> Aliases<'a> {
                 {
                     return true;
                 }
-                let touches = effects.other.contains(access) && is_exposed()
+                let reaches = || !self.is_out_of_reach(inst, effects.only_errno, place) && is_exposed();
+                let touches = effects.other.contains(access) && reaches()
                     || effects.args.contains(access)
                         && self.passed(inst, access).any(|passed| passed.map_or_else(is_exposed, overlaps));
                 touches && !self.tags_exclude(Tags::of(&func[inst]), place.tags)
             }
             _ if !effects.other.contains(access) => false,
-            Op::Load | Op::Store => synchronizes(func, inst) && is_exposed() || overlaps(Location::of(func, inst)),
-            _ => is_exposed(),
+            _ if func[inst].is_simple_access() => overlaps(Location::of(func, inst)),
+            _ if lets_others(func, inst, access) && is_exposed() => true,
+            // A volatile or atomic load changes nothing, but it does show what its bytes are now.
+            Op::Load if access == ModRef::WRITE && func[inst].access().is_some_and(|it| !it.barred) => {
+                self.compare(&self.place(&Location::of(func, inst)), place) == Alias::Must
+            }
+            Op::Load | Op::Store => overlaps(Location::of(func, inst)),
+            Op::Verbatim(Verbatim::AtomicRmw | Verbatim::CmpXchg) => {
+                overlaps(Location { pointer: func.operand(inst, 0), size: None, tags: Tags::default() })
+            }
+            _ => false,
         }
+    }
+
+    /// Whether `call` can reach `place` only through its arguments, even if that has escaped.
+    fn is_out_of_reach(&self, call: Inst, only_errno: bool, place: &Place) -> bool {
+        let func = self.func;
+        let local = if let Object::Local(local) = place.form.object { Some(local) } else { None };
+        let is_tail = || {
+            let copies = |call: &Call| call.arg_attrs.iter().any(|it| !it.access_by_passing().is_empty());
+            func[call].call().is_some_and(|call| call.tail == Tail::May && !copies(call))
+        };
+        // `errno` is an `int` of the library's own, and `tail` promises to leave the caller's slots alone.
+        only_errno && (local.is_some() || place.size.is_some_and(|size| size > 4))
+            || local.is_some_and(|local| func[local].op == Op::Alloca) && is_tail()
     }
 
     /// A field at `inbounds` offset 8 is not among the first 8 bytes of any object. The flag is that
@@ -227,9 +279,9 @@ impl<'a> Aliases<'a> {
     }
 }
 
-/// Whether a load or store may let the writes of other threads show. A volatile or a relaxed one
-/// orders nothing but its own kind.
-fn synchronizes(func: &Function, access: Inst) -> bool {
-    let ordering = func[access].access().and_then(|access| access.atomic).map(|symbol| func.ctx.symbols.get(symbol));
-    ordering.is_some_and(|ordering| !ordering.ends_with("monotonic") && !ordering.ends_with("unordered"))
+/// Whether `inst`, which is no call, may let another thread do `access` to any memory. A write of
+/// another thread shows only after an acquire; before that, it would race with what reads it.
+fn lets_others(func: &Function, inst: Inst, access: ModRef) -> bool {
+    let synchronization = func.synchronization(inst);
+    if access == ModRef::WRITE { synchronization.contains(Synchronization::ACQUIRE) } else { !synchronization.is_empty() }
 }

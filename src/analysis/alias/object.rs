@@ -29,7 +29,8 @@ impl Aliases<'_> {
         while let Some(&source) = sources.get(next) {
             next += 1;
             let inputs = match func[source].op {
-                Op::Gep | Op::Cast(CastOp::Bitcast) => &func.operands(source)[..1],
+                Op::Gep | Op::Cast(CastOp::Bitcast | CastOp::AddrSpaceCast) => &func.operands(source)[..1],
+                _ if let Some(index) = func.forwarded_pointer(source) => &func.operands(source)[index..=index],
                 Op::Select => &func.operands(source)[1..],
                 Op::Phi => func.operands(source),
                 _ => {

@@ -2,7 +2,7 @@
 
 use cranelift_entity::EntitySet;
 
-use super::{Address, Aliases, Location, Object, global_and_offset, synchronizes};
+use super::{Address, Aliases, Location, Object, global_and_offset};
 use crate::ir::{Attr, Block, Detail, Function, Inst, Op, Value};
 
 impl Aliases<'_> {
@@ -79,7 +79,7 @@ fn blocks_after_free(func: &Function) -> EntitySet<Block> {
 /// Whether `inst` may free memory, or tell another thread that it may.
 fn may_free(func: &Function, inst: Inst) -> bool {
     match func[inst].op {
-        Op::Load | Op::Store => synchronizes(func, inst),
+        Op::Load | Op::Store => !func.synchronization(inst).is_empty(),
         op if op.is_call() => func.may_write(inst) && !func.call_attrs(inst).contains(Attr::NOFREE | Attr::NOSYNC),
         _ => func.may_write(inst),
     }

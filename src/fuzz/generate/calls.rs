@@ -122,7 +122,7 @@ impl Generator {
                     self.need(&format!(
                         "declare ptr {ELEMENT}(ptr, i32 immarg, i32 immarg) nounwind willreturn memory(none)"
                     ));
-                    let element = self.noise.pick(&["i32"]);
+                    let element = self.noise.pick(&["i32", "i8"]);
                     let template = format!("ptr {ELEMENT}(ptr elementtype({element}) $0, i32 0, i32 1)");
                     self.unflagged(|this| this.emit_once(Ty::Ptr, "call", &template, &[pointer]))
                 }

@@ -91,7 +91,7 @@ impl Parser<'_> {
                 continue;
             }
             let Meaning { role, bars, known } = Meaning::of_attribute(name).unwrap_or(Meaning::WORST);
-            let known = if is_in_force(name, argument) { known } else { Attr::empty() };
+            let known = known & in_force(name, argument);
             attrs.add(&Attrs { known, bars, memory: memory(name, argument), ..Attrs::default() });
             if role == Role::Identity {
                 identity.extend([name, argument, " "]);
@@ -114,12 +114,18 @@ fn attribute<'a>(cursor: &mut Cursor<'a>) -> Parsed<(&'a str, &'a str)> {
     Ok((name, cursor.since(start)))
 }
 
-/// Whether an attribute that takes an argument means, with this one, what its row says.
-fn is_in_force(name: &str, argument: &str) -> bool {
+/// Which of the things that its row says an attribute means with this argument.
+fn in_force(name: &str, argument: &str) -> Attr {
+    let has_kind = |kind| argument.split(['"', ',']).any(|word| word == kind);
     match name {
-        "captures" => argument == "(none)",
-        "\"denormal-fp-math\"" | "\"denormal-fp-math-f32\"" => !matches!(argument, "=\"ieee\"" | "=\"ieee,ieee\""),
-        _ => true,
+        "captures" if argument != "(none)" => Attr::empty(),
+        "\"denormal-fp-math\"" | "\"denormal-fp-math-f32\"" if matches!(argument, "=\"ieee\"" | "=\"ieee,ieee\"") => {
+            Attr::empty()
+        }
+        "allockind" if has_kind("alloc") && has_kind("zeroed") => Attr::ALLOCATES_ZEROED,
+        "allockind" if has_kind("alloc") && has_kind("uninitialized") => Attr::ALLOCATES_UNINITIALIZED,
+        "allockind" => Attr::empty(),
+        _ => Attr::all(),
     }
 }
 
@@ -131,9 +137,9 @@ fn memory(name: &str, argument: &str) -> MemoryEffects {
         "readnone" => MemoryEffects::everywhere(none),
         "readonly" => MemoryEffects::everywhere(ModRef::READ),
         "writeonly" => MemoryEffects::everywhere(ModRef::WRITE),
-        "argmemonly" => MemoryEffects { args: all, inaccessible: none, other: none },
-        "inaccessiblememonly" => MemoryEffects { args: none, inaccessible: all, other: none },
-        "inaccessiblemem_or_argmemonly" => MemoryEffects { args: all, inaccessible: all, other: none },
+        "argmemonly" => MemoryEffects { args: all, inaccessible: none, other: none, only_errno: false },
+        "inaccessiblememonly" => MemoryEffects { args: none, inaccessible: all, other: none, only_errno: false },
+        "inaccessiblemem_or_argmemonly" => MemoryEffects { args: all, inaccessible: all, other: none, only_errno: false },
         _ => MemoryEffects::default(),
     }
 }
@@ -141,7 +147,7 @@ fn memory(name: &str, argument: &str) -> MemoryEffects {
 /// `read, argmem: readwrite`. LLVM's further locations are counted with the kind that holds them.
 fn memory_locations(list: &str) -> MemoryEffects {
     let mut effects = MemoryEffects::everywhere(ModRef::empty());
-    let mut target_state = ModRef::empty();
+    let (mut target_state, mut errno) = (ModRef::empty(), ModRef::empty());
     for part in list.split(", ") {
         let (location, access) = part.split_once(": ").unwrap_or(("", part));
         let access = match access {
@@ -152,11 +158,13 @@ fn memory_locations(list: &str) -> MemoryEffects {
         };
         match location {
             "" => (effects, target_state) = (MemoryEffects::everywhere(access), access),
+            "errnomem" => errno = access,
             "argmem" => effects.args = access,
             "inaccessiblemem" => effects.inaccessible = access,
             _ if location.starts_with("target_mem") => target_state |= access,
             _ => effects.other |= access,
         }
     }
-    MemoryEffects { inaccessible: effects.inaccessible | target_state, ..effects }
+    let (other, only_errno) = (effects.other | errno, effects.other.is_empty() && !errno.is_empty());
+    MemoryEffects { inaccessible: effects.inaccessible | target_state, other, only_errno, ..effects }
 }

@@ -15,6 +15,7 @@ use crate::text::spacing::respaced;
 struct Linkage {
     external: bool,
     may_be_null: bool,
+    may_be_merged: bool,
     dso_local: bool,
     interposable: bool,
     externally_initialized: bool,
@@ -27,7 +28,7 @@ impl Linkage {
             name,
             address_space,
             may_be_null: self.may_be_null,
-            dso_local: self.dso_local,
+            may_be_merged: self.may_be_merged, dso_local: self.dso_local,
             interposable: self.interposable,
             kind,
         }
@@ -72,9 +73,10 @@ impl Parser<'_> {
             let end = self.text.len();
             self.advance_to(end);
         }
-        let (params, param_attrs) = params.into_iter().map(|param| (param.ty, param.attrs)).unzip();
+        let (params, param_attrs): (Vec<_>, _) = params.into_iter().map(|param| (param.ty, param.attrs)).unzip();
         let builtin = Builtin::from_name(&name);
-        let mut signature = Signature { result, params, variadic, result_attrs, param_attrs, attrs, builtin };
+        let allocator = Allocator::declared_as(&name, result, &params).filter(|_| entry.kind != Kind::Definition);
+        let mut signature = Signature { result, params, variadic, result_attrs, param_attrs, attrs, builtin, allocator };
         self.add_intrinsic_attributes(&name, &mut signature);
         Ok((linkage.global(name, address_space, GlobalKind::Function(signature)), Header { before, after }))
     }
@@ -113,7 +115,8 @@ impl Parser<'_> {
                 "dso_local" | "private" | "internal" | "hidden" | "protected" => linkage.dso_local = true,
                 "available_externally" | "appending" | "linkonce_odr" | "weak_odr" => {}
                 "dso_preemptable" | "default" | "dllimport" | "dllexport" => {}
-                "thread_local" | "unnamed_addr" | "local_unnamed_addr" => {}
+                "unnamed_addr" | "local_unnamed_addr" => linkage.may_be_merged = true,
+                "thread_local" => {}
                 _ => return Ok(linkage),
             }
             self.word();

@@ -36,6 +36,11 @@ pub fn modelled(name: &str) -> Option<Intrinsic> {
 
 impl Parser<'_> {
     pub fn add_intrinsic_attributes(&self, name: &str, signature: &mut Signature) {
+        let add = |attrs: &mut Attrs, text: &str| attrs.add(&self.study(text).expect("these lists are well formed"));
+        // If it does not go on, it deoptimizes, and never comes back.
+        if is_named(name, "experimental.guard") {
+            return add(&mut signature.attrs, "memory(read, inaccessiblemem: readwrite)");
+        }
         let (function, params): (&str, &[&str]) = match signature.builtin {
             Some(Builtin::Assume | Builtin::NoAliasScopeDecl) => ("nosync memory(inaccessiblemem: readwrite)", &[]),
             Some(Builtin::Expect | Builtin::ReturnAddress) => ("nosync memory(none)", &[]),
@@ -46,9 +51,13 @@ impl Parser<'_> {
             Some(Builtin::OtherIntrinsic) if modelled(name).is_some() || PURE.iter().any(|it| is_named(name, it)) => {
                 ("nosync speculatable memory(none)", &[])
             }
+            Some(Builtin::Invariant) => ("nosync", &["nocapture", "nocapture", "nocapture"]),
+            _ if is_named(name, "launder.invariant.group") => ("nosync inaccessiblememonly", &["returned nocapture"]),
+            _ if is_named(name, "strip.invariant.group") || is_named(name, "threadlocal.address") => {
+                ("nosync memory(none)", &["returned nocapture"])
+            }
             _ => return,
         };
-        let add = |attrs: &mut Attrs, text: &str| attrs.add(&self.study(text).expect("these lists are well formed"));
         add(&mut signature.attrs, "nounwind willreturn nofree");
         add(&mut signature.attrs, function);
         signature.param_attrs.iter_mut().zip(params).for_each(|(attrs, text)| add(attrs, text));

@@ -150,6 +150,7 @@ impl Explainer<'_> {
             Why::OnEdges => format!("branch fact: {name} = {}", self.names.node(binding.val.sharp)),
             Why::Joined => format!("join: {name} is {sharp} along every edge that may be taken"),
             Why::Written(write) => format!("memory: {name} reads what `{}` wrote", self.names.inst(write)),
+            Why::Assembled => format!("memory: {name} reads {sharp}, as no other bytes can be there"),
             Why::ConstantMemory => format!("memory: {name} reads {sharp} from a constant"),
             Why::Operation | Why::Unchanged(_) => {
                 let first = self.names.members(binding.val.plain).first().copied();

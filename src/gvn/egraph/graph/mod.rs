@@ -40,7 +40,7 @@ pub use self::operations::id_of;
 pub use self::phis::Choice;
 use super::Options;
 use crate::facts::Facts;
-use crate::ir::{BinOp, Constant, Context, Detail, Function, Int, Op, Type, Value};
+use crate::ir::{BinOp, Constant, Context, Detail, Function, Identity, Int, Op, Type, Value};
 use crate::rules::{RuleId, RuleSet};
 use crate::semantics;
 use crate::stats::Log;
@@ -59,6 +59,7 @@ pub struct Graph<'r> {
     rules: &'r Arc<RuleSet>,
     options: Options,
     details: IndexSet<Detail, FxBuildHasher>,
+    identities: IndexSet<Identity, FxBuildHasher>,
     choices: Vec<Choice>,
     /// Whether the function has a `select` that a phi could turn out equal to.
     has_selects: bool,
@@ -102,6 +103,7 @@ impl<'r> Graph<'r> {
             rules,
             options,
             details: IndexSet::default(),
+            identities: IndexSet::default(),
             choices: Vec::new(),
             has_selects,
             forms: IndexMap::with_capacity_and_hasher(size / 8, FxBuildHasher),

@@ -10,7 +10,7 @@ use crate::analysis::alias::{gep_offset, global_and_offset};
 use crate::analysis::memory::State;
 use crate::facts::members::{self, Insertion, Member};
 use crate::gvn::{Algebra, Class};
-use crate::ir::{CastOp, ConstExpr, Constant, Detail, Flags, Int, Op, Type, ValueData};
+use crate::ir::{CastOp, ConstExpr, Constant, Detail, Flags, Identity, Int, Op, Type, ValueData};
 use crate::semantics;
 
 impl Graph<'_> {
@@ -28,8 +28,14 @@ impl Graph<'_> {
         self.with_any_arity(head, shape.ty, operands)
     }
 
-    pub fn call(&mut self, state: State, ty: Type, operands: &[Id]) -> Id {
-        self.reduce(ty, operands).unwrap_or_else(|| self.with_any_arity(Head::Call(state), ty, operands))
+    /// A call's identity, if it has one, goes in as a number after its operands.
+    pub fn call(&mut self, state: State, call: &ValueData, operands: &[Id]) -> Id {
+        let (identity, mut operands) = (call.identity(), SmallVec::<[Id; 8]>::from_slice(operands));
+        if identity != Identity::default() {
+            let number = self.identities.insert_full(identity).0;
+            operands.push(self.int(Int::new(32, number as u64)));
+        }
+        self.with_any_arity(Head::Call(state), call.ty, &operands)
     }
 
     fn with_any_arity(&mut self, head: Head, ty: Type, operands: &[Id]) -> Id {

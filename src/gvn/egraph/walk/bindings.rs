@@ -57,6 +57,8 @@ pub enum Why {
     /// A load reads what this instruction wrote.
     Written(Inst),
     ConstantMemory,
+    /// A load reads fresh memory, or the constants of several writes.
+    Assembled,
     /// A load reads what was there in this state.
     Unchanged(State),
     Guessed(Guess),

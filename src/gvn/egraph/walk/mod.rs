@@ -76,7 +76,7 @@ pub fn walk(func: &Function, dom: &DomTree, loops: &Loops, graph: &mut Graph, lo
     let analyses = options.memory.then(|| (MemorySsa::new(func, dom), Aliases::new(func)));
     let mut walk = Walk {
         env: Env::new(func, dom, loops, graph, log.trace),
-        memory: analyses.as_ref().map(|(ssa, aliases)| Memory::new(ssa, aliases)),
+        memory: analyses.as_ref().map(|(ssa, aliases)| Memory::new(func, ssa, aliases)),
         guesses: SecondaryMap::new(),
         joins: Joins::new(func),
         nest: Nest::new(options.optimism),
@@ -241,6 +241,7 @@ impl Walk<'_, '_> {
             (Op::Load, Some(memory)) if data.is_simple_access() => {
                 memory.bind_load(env, &self.guesses, at, inst, operands[0]);
             }
+            (Op::Load, Some(memory)) if func.is_unordered(inst) => memory.bind_unordered_load(env, at, inst, operands[0]),
             (Op::Call, memory) if func.is_repeatable_call(inst) => {
                 memory::bind_call(env, memory.as_ref(), inst, &operands);
             }
@@ -253,6 +254,9 @@ impl Walk<'_, '_> {
         }
         match data.op {
             Op::Load | Op::Store => Learner::new(env, at).access(inst),
+            Op::Call if func.builtin(inst) == Some(Builtin::Invariant) => {
+                self.memory.iter_mut().for_each(|memory| memory.visit_invariant(env, inst));
+            }
             Op::Call if func.builtin(inst) == Some(Builtin::Assume) => {
                 Learner::new(env, at).truth(func.operand(inst, 0), true);
             }

@@ -3,7 +3,6 @@
 use egg::Id;
 
 use super::contents::{Contents, Read, Reader};
-use super::is_bare;
 use super::states::States;
 use crate::analysis::alias::{Address, Location};
 use crate::analysis::loops::Loop;
@@ -85,7 +84,7 @@ impl Cells {
         }
         let class = guessed_class(env, states, id, cell.guess, checked)?;
         if earlier.is_none() {
-            cell.first = is_bare(func, load).then_some(load);
+            cell.first = func[load].is_bare().then_some(load);
         }
         let origins = earlier.into_iter().collect();
         Some(Contents::Known { val: env.val_of(class), origins, why: Why::Guessed(cell.guess) })

@@ -5,11 +5,12 @@ use smallvec::{SmallVec, smallvec};
 use super::parts::part;
 use super::states::States;
 use crate::analysis::alias::{Location, Tags};
+use crate::analysis::contents::{Length, Source, Write};
 use crate::analysis::memory::{Def, State};
 use crate::gvn::egraph::graph::{Head, Node};
 use crate::gvn::egraph::walk::env::Env;
 use crate::gvn::egraph::walk::{Val, Why};
-use crate::ir::{Block, Builtin, Compound, Constant, Context, Inst, Op, Type, Value};
+use crate::ir::{Block, Compound, Constant, Context, Inst, Op, Type, Value};
 use crate::semantics::load_constant;
 
 /// How many writes one read gets past with the graph's help.
@@ -47,6 +48,14 @@ impl Contents {
     }
 }
 
+/// Where a read lies in relation to a write.
+enum Overlap {
+    Apart,
+    /// All of it, this many bytes in.
+    Within(u64),
+    Unknown,
+}
+
 /// Reads memory with the branch facts of the block `at`.
 pub struct Reader<'e, 'a, 'r> {
     pub env: &'e mut Env<'a, 'r>,
@@ -77,86 +86,94 @@ impl Reader<'_, '_, '_> {
                 state = same;
                 continue;
             }
-            let write = match ssa.def(state) {
-                Def::Write(write) => write,
+            let inst = match ssa.def(state) {
+                Def::Write(inst) => inst,
                 Def::Phi(block) if past_joins => {
                     return self.joined(read, block).unwrap_or(Contents::Unknown(read, state));
                 }
                 _ => break,
             };
-            let Some((offset, size)) = self.position_in(write, &read) else { break };
-            let Some(own_size) = func.ctx.store_size(read.ty).map(i128::from) else { break };
-            if offset + own_size <= 0 || offset >= size {
+            let Some(write) = Write::of(func, inst) else { break };
+            match (self.overlap(&write, &read), write.source) {
                 // Memory SSA stops at a write that cannot alias only when its budget is spent.
-                if !aliases.may_write(write, &read.location) {
-                    break;
+                (Overlap::Apart, _) if func[inst].op != Op::Load && aliases.may_write(inst, &read.location) => {
+                    state = ssa.before(inst);
                 }
-                state = ssa.before(write);
-            } else if offset < 0 || offset + own_size > size {
-                break;
-            } else if matches!(func.builtin(write), Some(Builtin::Memcpy | Builtin::Memmove)) {
-                let Some(at_source) = self.read_of_source(write, offset as u64, own_size as u64, read.ty) else {
-                    break;
-                };
-                (read, state, past_joins) = (at_source, ssa.before(write), false);
-            } else {
-                return self.written(write, offset as u64, read.ty).unwrap_or(Contents::Unknown(read, state));
+                (Overlap::Within(offset), Source::Copy(source)) => {
+                    let Some(at_source) = self.read_of_source(source, offset, read.ty) else { break };
+                    (read, state, past_joins) = (at_source, ssa.before(inst), false);
+                }
+                (Overlap::Within(offset), source) => {
+                    return self.written(inst, source, offset, read.ty).unwrap_or(Contents::Unknown(read, state));
+                }
+                _ => break,
             }
         }
         Contents::Unknown(read, state)
     }
 
-    /// How far into what `write` writes `read` starts, and how much is written.
-    fn position_in(&mut self, write: Inst, read: &Read) -> Option<(i128, i128)> {
-        let (func, env) = (self.env.func, &mut *self.env);
-        let (pointer, size) = match func.builtin(write) {
-            Some(Builtin::Memcpy | Builtin::Memmove | Builtin::Memset) => {
-                let [pointer, _, length, volatile] = func.call_args(write).try_into().ok()?;
+    fn overlap(&mut self, write: &Write, read: &Read) -> Overlap {
+        let Some(offset) = self.distance(write.pointer, read) else { return Overlap::Unknown };
+        let (ctx, env) = (&self.env.func.ctx, &mut *self.env);
+        let size = match write.length {
+            // A scalable vector has no size to go by.
+            Length::Of(ty) if (ty, offset) == (read.ty, 0) => return Overlap::Within(0),
+            Length::Of(ty) => ctx.store_size(ty),
+            Length::Bytes(length) => {
                 let length = env.value(self.at, length).sharp;
-                let size = env.graph.int_of(length)?.to_u64().filter(|&size| size < 1 << 31)?;
-                (pointer, func.as_int(volatile)?.is_zero().then_some(size)?)
+                env.graph.int_of(length).and_then(|it| it.to_u64()).filter(|&size| size < 1 << 31)
             }
-            _ if func[write].op == Op::Store && func[write].is_simple_access() => {
-                (func.operand(write, 1), func.ctx.store_size(func[func.operand(write, 0)].ty)?)
-            }
-            _ => return None,
         };
-        let start = env.value(self.at, pointer);
-        let mut offset = env.graph.distance(start.plain, read.address.plain);
-        if offset.is_none() && (start.plain != start.sharp || read.address.plain != read.address.sharp) {
-            offset = env.graph.distance(start.sharp, read.address.sharp);
+        let Some((size, own_size)) = size.zip(ctx.store_size(read.ty)) else { return Overlap::Unknown };
+        let (start, end) = (i128::from(offset), i128::from(offset) + i128::from(own_size));
+        if end <= 0 || start >= size.into() {
+            Overlap::Apart
+        } else if start >= 0 && end <= size.into() {
+            Overlap::Within(offset as u64)
+        } else {
+            Overlap::Unknown
         }
-        Some((offset?.into(), size.into()))
     }
 
-    /// The read of the `size` bytes that a `memcpy` or `memmove` copies to `offset`.
-    fn read_of_source(&mut self, copy: Inst, offset: u64, size: u64, ty: Type) -> Option<Read> {
-        let source = self.env.func.operand(copy, 1);
-        self.env.graph.index_width(self.env.func[source].ty)?;
-        let start = self.env.value(self.at, source);
-        let address = self.env.both(&[start], |graph, ids| graph.offset(ids[0], offset as i64));
-        Some(Read {
-            location: Location { pointer: source, size: Some(offset + size), tags: Tags::default() },
-            address,
-            ty,
+    /// How many bytes past `pointer` a read starts.
+    fn distance(&mut self, pointer: Value, read: &Read) -> Option<i64> {
+        let (env, address) = (&mut *self.env, read.address);
+        let start = env.value(self.at, pointer);
+        let has_sharper = start.plain != start.sharp || address.plain != address.sharp;
+        let offset = env.graph.distance(start.plain, address.plain);
+        offset.or_else(|| has_sharper.then(|| env.graph.distance(start.sharp, address.sharp))?).or_else(|| {
+            // Alias analysis sees through the calls that return their argument.
+            let (start, own) = (self.states.aliases.address(pointer), self.states.aliases.address(read.location.pointer));
+            let is_exact = read.location.size == env.func.ctx.store_size(read.ty);
+            let offset = i16::try_from(own.offset.wrapping_sub(start.offset)).ok()?;
+            (start.base == own.base && is_exact).then_some(offset.into())
         })
     }
 
-    /// What a store or a `memset` put at `offset`.
-    fn written(&mut self, write: Inst, offset: u64, ty: Type) -> Option<Contents> {
+    /// The read of the bytes that a `memcpy` or `memmove` copies from `source` to `offset`.
+    fn read_of_source(&mut self, source: Value, offset: u64, ty: Type) -> Option<Read> {
+        self.env.graph.index_width(self.env.func[source].ty)?;
+        let start = self.env.value(self.at, source);
+        let address = self.env.both(&[start], |graph, ids| graph.offset(ids[0], offset as i64));
+        let size = Some(offset + self.env.func.ctx.store_size(ty)?);
+        Some(Read { location: Location { pointer: source, size, tags: Tags::default() }, address, ty })
+    }
+
+    /// What `write` put at `offset`.
+    fn written(&mut self, write: Inst, source: Source, offset: u64, ty: Type) -> Option<Contents> {
         let (func, env) = (self.env.func, &mut *self.env);
-        let is_store = func[write].op == Op::Store;
-        let value = func.operand(write, if is_store { 0 } else { 1 });
+        let (Source::Value(value) | Source::Repeated(value)) = source else { return None };
+        let is_whole = source == Source::Value(value);
         let (whole, from) = (env.value(self.at, value), func[value].ty);
         let folded = match env.graph.constant_of(whole.sharp) {
-            Some(byte) if !is_store => repeated(&func.ctx, byte, ty),
+            Some(byte) if !is_whole => repeated(&func.ctx, byte, ty),
             Some(constant) if from != ty => load_constant(&func.ctx, from, constant, offset, ty),
             _ => None,
         };
         let val = match folded.map(|constant| env.graph.literal(ty, &constant)) {
             Some(constant) => env.val_of(constant),
             None if from == ty => whole,
-            None if is_store => part(env, whole, from, offset, ty)?,
+            None if is_whole => part(env, whole, from, offset, ty)?,
             None => return None,
         };
         Some(Contents::Known { val, origins: smallvec![value], why: Why::Written(write) })

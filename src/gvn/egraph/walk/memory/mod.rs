@@ -4,7 +4,9 @@
 //! addresses lie apart or on each other, or that a state is the same as an earlier one.
 
 mod cells;
+mod constants;
 mod contents;
+mod earlier;
 mod parts;
 mod states;
 mod stores;
@@ -13,6 +15,8 @@ use cranelift_entity::SecondaryMap;
 use smallvec::SmallVec;
 
 use self::cells::Cells;
+use self::constants::ComparedPointers;
+use self::earlier::Earlier;
 use self::contents::{Contents, Read, Reader};
 use self::parts::RecentLoads;
 use self::states::States;
@@ -22,14 +26,20 @@ use super::guesses::Guesses;
 use super::inputs::Inputs;
 pub use super::undoable::Mark;
 use super::{Val, Why};
-use crate::analysis::alias::{Aliases, Location};
+use crate::analysis::alias::{Alias, Aliases, Location};
 use crate::analysis::loops::Loop;
 use crate::analysis::memory::{Def, MemorySsa, State};
-use crate::ir::{Block, Function, Inst};
+use crate::gvn::Known;
+use crate::ir::{Block, Constant, Function, Inst};
+
+/// How far back in its block an instruction is looked for.
+const NEIGHBOURS: usize = 64;
 
 pub struct Memory<'a> {
     states: States<'a>,
     recent_loads: RecentLoads,
+    earlier: Earlier,
+    compared: ComparedPointers,
     guesses: SecondaryMap<Loop, MemoryGuesses>,
 }
 
@@ -42,8 +52,10 @@ struct MemoryGuesses {
 }
 
 impl<'a> Memory<'a> {
-    pub fn new(ssa: &'a MemorySsa, aliases: &'a Aliases<'a>) -> Self {
-        Memory { states: States::new(ssa, aliases), recent_loads: RecentLoads::default(), guesses: SecondaryMap::new() }
+    pub fn new(func: &Function, ssa: &'a MemorySsa, aliases: &'a Aliases<'a>) -> Self {
+        let (recent_loads, earlier, guesses) = Default::default();
+        let compared = ComparedPointers::new(func);
+        Memory { states: States::new(ssa, aliases), recent_loads, earlier, compared, guesses }
     }
 
     pub fn mark(&self) -> Mark {
@@ -92,7 +104,18 @@ impl<'a> Memory<'a> {
     ) {
         let (func, states) = (env.func, &self.states);
         let read = Read { location: Location::of(func, load), address, ty: func[load].ty };
-        let mut contents = Reader { env, states, at }.past_joins(read, states.ssa.before(load));
+        let promised = self.earlier.promised_state(env, states, load, &read);
+        let mut reader = Reader { env, states, at };
+        let start = promised.unwrap_or(states.ssa.before(load));
+        let mut contents = reader.past_joins(read, start);
+        if let Some(constant) = reader.choose_constant(&self.compared, &read, start, &contents) {
+            return bind_to_choice(env, load, constant);
+        }
+        if let Contents::Unknown(found, state) = contents
+            && found.location == read.location
+        {
+            contents = stores::past_equal_stores(&mut reader, load, read, state).unwrap_or(contents);
+        }
         if let Contents::Unknown(read, state) = contents
             && let Some(id) = loop_that_starts_in(env, states, state)
             && !phis[id].has_given_up()
@@ -100,30 +123,51 @@ impl<'a> Memory<'a> {
         {
             contents = guessed;
         }
+        let Contents::Unknown(found, state) = contents else { return bind_to_known(env, load, contents) };
         let size = env.graph.size();
         let (mut val, why) = contents.val(env);
+        let (is_own, is_new_node) = (found.location == read.location, env.graph.size() > size);
+        if is_own
+            && promised.is_none()
+            && let Some(same) = self.earlier.same_load(env, states, load, &read, state)
+            && !env.graph.same(same, val.plain)
+        {
+            val.sharp = same;
+        }
         val.facts = val.facts.sharpened(env.declared(load));
         env.bind(load, val, why);
-        match contents {
-            Contents::Known { origins, .. } => {
-                if let (&[origin], Why::Written(_)) = (&origins[..], why)
-                    && func[origin].ty == read.ty
-                {
-                    env.bindings[load].copy_of = origin.into();
-                }
-                env.findings.push(Finding::Origins(load, origins));
+        if is_own && is_new_node {
+            self.recent_loads.add(env, states.aliases, load, state);
+        }
+    }
+
+    /// An unordered load may race with a store, so only another atomic access can tell what it finds.
+    pub fn bind_unordered_load(&mut self, env: &mut Env, at: Block, load: Inst, address: Val) {
+        let (func, states) = (env.func, &self.states);
+        let read = Read { location: Location::of(func, load), address, ty: func[load].ty };
+        let is_atomic_twin = |other: Inst| {
+            func[other].access().is_some_and(|access| access.atomic.is_some())
+                && states.aliases.alias(&Location::of(func, other), &read.location) == Alias::Must
+        };
+        match (Reader { env, states, at }).contents(read, states.ssa.before(load)) {
+            known @ Contents::Known { why: Why::ConstantMemory, .. } => bind_to_known(env, load, known),
+            known @ Contents::Known { why: Why::Written(other), .. } if is_atomic_twin(other) => {
+                bind_to_known(env, load, known);
             }
-            Contents::Unknown(found, state) => {
-                let is_new_node = env.graph.size() > size;
-                if is_new_node && found.location == read.location {
-                    self.recent_loads.add(env, states.aliases, at, load, state);
-                }
-            }
+            _ => env.bind_opaque(load),
+        }
+    }
+
+    /// A call of `llvm.invariant.start` or `llvm.invariant.end`.
+    pub fn visit_invariant(&mut self, env: &Env, call: Inst) {
+        if env.func.call_args(call).len() == 2 {
+            self.earlier.start_invariant(env, call);
         }
     }
 
     /// `operands` are the stored value and the address.
     pub fn visit_store(&mut self, env: &mut Env, at: Block, store: Inst, operands: &[Val]) {
+        self.earlier.join_group(env, store, operands[1].plain);
         let (states, after) = (&self.states, self.states.ssa.after(store));
         if states.ssa.def(after) == Def::Write(store)
             && stores::is_idle(Reader { env, states, at }, store, operands[0], operands[1])
@@ -132,6 +176,32 @@ impl<'a> Memory<'a> {
             env.findings.push(Finding::RedundantStore(store));
         }
     }
+}
+
+fn bind_to_known(env: &mut Env, load: Inst, contents: Contents) {
+    let (mut val, why) = contents.val(env);
+    val.facts = val.facts.sharpened(env.declared(load));
+    env.bind(load, val, why);
+    if let Contents::Known { origins, .. } = contents {
+        if let (&[origin], Why::Written(_)) = (&origins[..], why)
+            && env.func[origin].ty == env.func[load].ty
+        {
+            env.bindings[load].copy_of = origin.into();
+        }
+        env.findings.push(Finding::Origins(load, origins));
+    }
+}
+
+/// `constant` is one of the things that `load` may find. That choice holds only if no use is left
+/// to make another, so each use is given the constant.
+fn bind_to_choice(env: &mut Env, load: Inst, constant: Constant) {
+    let (func, leaf) = (env.func, env.leaf(load));
+    for used in func.uses(load) {
+        env.findings.push(Finding::KnownUse(used, Known::Constant(constant.clone())));
+    }
+    let class = env.graph.literal(func[load].ty, &constant);
+    let val = env.val_of(if env.is_constant(class) { class } else { leaf });
+    env.bind(load, val, Why::Assembled);
 }
 
 /// Binds a call that gives the same result for the same operands and state.
@@ -147,7 +217,7 @@ pub fn bind_call(env: &mut Env, memory: Option<&Memory>, call: Inst, operands: &
     if func.may_hide_poison(call) {
         operands.iter_mut().for_each(|operand| operand.sharp = operand.plain);
     }
-    let mut val = env.both(&operands, |graph, ids| graph.call(state, func[call].ty, ids));
+    let mut val = env.both(&operands, |graph, ids| graph.call(state, &func[call], ids));
     val.facts = env.declared(call);
     env.bind(call, val, Why::Unchanged(state));
 }
@@ -158,7 +228,10 @@ fn loop_that_starts_in(env: &Env, states: &States, state: State) -> Option<Loop>
     env.loops.headed_by(header).filter(|&id| env.loops[id].reducible)
 }
 
-/// Whether a load is poison only if the memory is.
-fn is_bare(func: &Function, load: Inst) -> bool {
-    !func[load].metadata.iter().any(|attached| attached.kind.may_poison())
+/// Whether `earlier` has run whenever `later` runs.
+fn precedes(env: &Env, earlier: Inst, later: Inst) -> bool {
+    match env.func.block_of(later) {
+        Some(block) if env.func.block_of(earlier) != Some(block) => env.is_above(earlier, block),
+        _ => env.func.insts_before(later).take(NEIGHBOURS).any(|it| it == earlier),
+    }
 }

@@ -3,19 +3,18 @@
 use cranelift_entity::SecondaryMap;
 use smallvec::{SmallVec, smallvec};
 
-use super::is_bare;
+use super::precedes;
 use crate::analysis::alias::Aliases;
 use crate::analysis::memory::State;
 use crate::gvn::egraph::graph::{Head, Node, Reason};
 use crate::gvn::egraph::walk::env::Env;
 use crate::gvn::egraph::walk::findings::Finding;
 use crate::gvn::egraph::walk::{Val, Why};
-use crate::ir::{BinOp, Block, CastOp, Inst, Int, Op, Type};
+use crate::ir::{BinOp, CastOp, Inst, Int, Op, Type};
 
 /// How many loads are remembered for each state.
 const MAX_LOADS: usize = 4;
-/// How far back in its block, and how many bytes further on, a load may lie from one that it is a part of.
-const NEIGHBOURS: usize = 64;
+/// How many bytes further on a load may lie than one that it is a part of.
 const MAX_OFFSET: u64 = 32;
 
 /// The number of type `ty` that lies `offset` bytes into a number of type `from`. Pointers have no parts.
@@ -56,18 +55,16 @@ impl RecentLoads {
     /// Makes `load` a part of an earlier load that covers it, or else remembers it. Whether the
     /// earlier one may stand in for it, though more of its bytes could be poison, is the
     /// eliminator's question.
-    pub fn add(&mut self, env: &mut Env, aliases: &Aliases, at: Block, load: Inst, state: State) {
+    pub fn add(&mut self, env: &mut Env, aliases: &Aliases, load: Inst, state: State) {
         let (func, ty) = (env.func, env.func[load].ty);
         if !matches!(ty, Type::Int(_) | Type::Float(_)) {
             return;
         }
         let loads = &mut self.0[state];
         for &earlier in loads.iter().filter(|&&earlier| func[earlier].ty != ty) {
-            let dominates =
-                env.is_above(earlier, at) || func.insts_before(load).take(NEIGHBOURS).any(|it| it == earlier);
-            if dominates && let Some(part) = part_of_load(env, aliases, earlier, load, state) {
+            if precedes(env, earlier, load) && let Some(part) = part_of_load(env, aliases, earlier, load, state) {
                 env.graph.union(env.bindings[load].val.plain, part.plain, Reason::PartOfLoad);
-                if func.ctx.store_size(ty) == func.ctx.store_size(func[earlier].ty) && is_bare(func, earlier) {
+                if func.ctx.store_size(ty) == func.ctx.store_size(func[earlier].ty) && func[earlier].is_bare() {
                     env.findings.push(Finding::Origins(load, smallvec![earlier]));
                 }
                 return;
