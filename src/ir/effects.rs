@@ -124,6 +124,8 @@ impl Function {
             op if op.is_pure() => false,
             Op::Arg | Op::Const | Op::Phi | Op::Freeze | Op::Alloca | Op::Verbatim(Verbatim::UnstableCast) => false,
             Op::Load => !self[inst].is_simple_access() && !self.is_unordered(inst),
+            // An allocation that nothing uses may be left out.
+            Op::Call if self.fresh_memory(inst).is_some() && !self.is_must_tail(inst) => false,
             Op::Call => {
                 self.may_write(inst)
                     || !self.always_continues(inst)

@@ -3,8 +3,9 @@
 use smallvec::SmallVec;
 
 use crate::analysis::alias::Tags;
+use crate::edit;
 use crate::gvn::{Class, Weakening};
-use crate::ir::{Function, Inst, MdKind, Op, Value};
+use crate::ir::{Function, Inst, MdKind, Op, Value, ValueData};
 
 #[derive(Clone)]
 pub struct Expr {
@@ -70,6 +71,23 @@ impl Leader {
             Drops::AllFlags => Weakening { inst: self.value, twin: None }.apply(func),
         }
         self.value
+    }
+}
+
+/// Two leaders, of which `condition` picks the one that may stand in for a load.
+#[derive(Clone, Copy)]
+pub struct Choice {
+    pub condition: Value,
+    pub arms: [Leader; 2],
+}
+
+impl Choice {
+    /// Makes the `select` for `load`, before `anchor`.
+    pub fn build(self, func: &mut Function, load: Inst, anchor: Inst) -> Value {
+        let [yes, no] = self.arms.map(|arm| arm.weaken_for(func, load));
+        let mut select = ValueData::new(Op::Select, func[load].ty);
+        select.name = func[load].name.for_copy();
+        if yes == no { yes } else { edit::insert(func, anchor, select, &[self.condition, yes, no]) }
     }
 }
 

@@ -3,14 +3,15 @@
 use smallvec::SmallVec;
 
 use super::Options;
-use super::expr::{Drops, Expr, Twin, is_tuple};
+use super::expr::{Drops, Expr, Leader, Twin, is_tuple};
 use super::flow::Point;
+use super::forward::{self, Overwrite};
 use super::refusal::Refusal;
 use super::search::{Input, Plan, Search};
 use super::translate::{self, OnEntry, Translator, is_draft};
 use super::values::Values;
 use crate::edit;
-use crate::ir::{BinOp, Block, CastOp, Function, Inst, Op, Value, ValueData};
+use crate::ir::{BinOp, Block, CastOp, Function, Inst, Int, Op, Type, Value, ValueData};
 
 /// How many joins above an instruction are tried.
 const MAX_JOINS: usize = 3;
@@ -33,7 +34,13 @@ impl Inserter {
 
     /// Tries the joins above the instruction, nearest first, for as long as `expr` means the same at each.
     pub fn remove_partial_redundancy(&mut self, values: &mut Values, expr: &Expr) -> Result<(), Refusal> {
-        let has_twins = values.count_filed(expr) > 1;
+        let is_load = expr.is_load(values.func);
+        if let Some(overwrite) = is_load.then(|| forward::overwrite(values, expr)).flatten() {
+            let outcome = self.insert_past_store(values, expr, &overwrite);
+            self.translator.discard_drafts(values.func);
+            return outcome;
+        }
+        let has_twins = values.count_filed(expr) > 1 || is_load && values.memory.may_find_pieces(values.func, expr);
         let mut below = Some(values.block_of(expr.inst));
         for _ in 0..MAX_JOINS {
             let Some(join) = below.and_then(|block| values.flow.join_above(block)) else { break };
@@ -43,7 +50,7 @@ impl Inserter {
             };
             // An instruction may be its own leader on some of the ways round a loop.
             let comes_round = values.flow.loops.headed_by(join).is_some()
-                && (expr.is_load(values.func) || values.func.preds(join).len() > 2);
+                && (is_load || values.func.preds(join).len() > 2);
             if varies || has_twins || comes_round {
                 if !values.is_unchanged_since(expr, values.memory.ssa.at_start(join)) {
                     break;
@@ -87,6 +94,9 @@ impl Inserter {
         if plan.copies().count() > self.options.copies {
             return Err(Refusal::TooManyCopies);
         }
+        // If the load may not run, its address may break a flag, and then is not that of its cell.
+        let leads_its_cell =
+            anticipation.is_some() || !expr.is_load(values.func) || !values.memory.sum(values.func, expr.operands[0]).leans;
         let twins = anticipation.unwrap_or_default();
         if !twins.is_empty() {
             for twin in &twins {
@@ -106,9 +116,46 @@ impl Inserter {
             return self.insert_parts(values, inst, &plan);
         }
         let phi = self.carry_out(values, inst, &plan);
-        values.file_phi(phi, expr);
+        if leads_its_cell {
+            values.file_phi(phi, expr);
+        }
         values.replace(inst, phi);
         twins.iter().for_each(|twin| values.replace(twin.inst, phi));
+        Ok(())
+    }
+
+    /// A load below a store through a phi finds the stored value along some edges, and along the
+    /// others what was there before.
+    fn insert_past_store(&mut self, values: &mut Values, expr: &Expr, overwrite: &Overwrite) -> Result<(), Refusal> {
+        let (load, &Overwrite { store, choice, ref hits }) = (expr.inst, overwrite);
+        let (join, new, ssa) = (values.block_of(choice), values.func.operand(store, 0), &values.memory.ssa);
+        let (at_join, at_store) = (ssa.at_start(join), ssa.before(store));
+        if values.func[choice].op != Op::Phi
+            || is_tuple(values.func, load)
+            || translate::on_entry(values, expr, join) != OnEntry::Fixed
+            || !values.memory.is_unchanged(values.func, expr, at_join, at_store)
+        {
+            return Err(Refusal::Unavailable);
+        }
+        let func = &*values.func;
+        let (preds, is_phi) = (func.targets(choice).to_vec(), func[new].op == Op::Phi && func.block_of(new) == Some(join));
+        let is_on_edges = is_phi || func.block_of(new).is_none_or(|it| values.flow.dom.strictly_dominates(it, join));
+        let on_edge = |pred| if is_phi { func.incoming_from(new, pred) } else { is_on_edges.then_some(new) };
+        let hitting = preds.iter().zip(hits).filter(|&(_, &hits)| hits);
+        let given = hitting.map(|(&pred, _)| (pred, on_edge(pred).map(Leader::as_it_is))).collect();
+        // A value that comes later takes a `select`, and no path may get a copy as well as that.
+        let may_copy = is_on_edges && values.anticipation(expr, Point::start(join)).is_some_and(|twins| twins.is_empty());
+        let search = Search::new(values, &mut self.translator, self.options.speculate);
+        let plan = search.given(given).plan(expr, join, may_copy)?;
+        let mut value = self.carry_out(values, load, &plan);
+        if !is_on_edges {
+            let func = &mut *values.func;
+            let flags: Vec<Value> = hits.iter().map(|&hits| func.int(Int::bool(hits))).collect();
+            let is_hit = func.create(ValueData::new(Op::Phi, Type::BOOL), &flags, &preds);
+            func.prepend(join, is_hit);
+            value = edit::insert(func, load, ValueData::new(Op::Select, func[load].ty), &[is_hit, new, value]);
+        }
+        values.replace(load, value);
         Ok(())
     }
 
@@ -120,6 +167,7 @@ impl Inserter {
                 Input::Leader(leader) => leader.weaken_for(values.func, inst),
                 Input::Phi(index) => phis[index],
                 Input::Copy(ref copy) => add_copy(values, inst, &copy.operands, pred),
+                Input::Choice(choice) => choice.build(values.func, inst, values.func.terminator(pred)),
                 Input::Dead => values.func.poison(values.func[inst].ty),
             });
             let inputs: SmallVec<[Value; 4]> = inputs.collect();

@@ -3,7 +3,7 @@
 //! It finds what GVN-PRE finds (VanDrunen and Hosking, "Value-Based Partial Redundancy
 //! Elimination"), but keeps no sets. One walk down the dominator tree asks of each instruction:
 //!
-//! 1. Does a new leader dominate it ([`values`])?
+//! 1. Does a new leader dominate it ([`values`])? For a load, do several between them ([`forward`])?
 //! 2. Can it leave its loop ([`invariant`]), or move above a branch ([`hoist`])?
 //! 3. Do some edges of a join above it have its value ([`search`]), so that a phi could stand in
 //!    for it ([`insert`])?
@@ -11,8 +11,10 @@
 //! Operands are visited before their users, so a chain of any length moves in one round. Most
 //! instructions have no twin, no phi operand and no loop to leave, and cost one hash look-up.
 
+mod assemble;
 mod expr;
 mod flow;
+mod forward;
 mod hoist;
 mod insert;
 mod invariant;
@@ -21,6 +23,7 @@ mod memory;
 mod numbers;
 mod refusal;
 mod search;
+mod sum;
 mod translate;
 mod values;
 
@@ -70,7 +73,8 @@ pub fn run<'a>(
     options: Options,
     log: &'a mut Log,
 ) {
-    if dom.preorder().len() == 1 {
+    // In a single block, only a load can gain.
+    if dom.preorder().len() == 1 && !func.all_insts().any(|inst| func[inst].op == Op::Load) {
         return;
     }
     let flow = Flow::new(func, dom, &numbering.live_blocks);
@@ -130,6 +134,11 @@ impl Motion<'_> {
         let expr = self.values.file(inst);
         if self.values.replace_by_leader(&expr).is_some() {
             self.values.log.count("fully-redundant");
+            return Next::Nothing;
+        }
+        let is_new_load = self.options.insert && is_first_round && expr.is_load(self.values.func);
+        if is_new_load && forward::forward(&mut self.values, &expr, self.options.speculate) {
+            self.values.log.count("forwarded");
             return Next::Nothing;
         }
         if (self.options.insert || self.options.speculate) && self.leave_loops(&expr, is_first_round) {

@@ -9,6 +9,7 @@ use cranelift_entity::{EntitySet, PrimaryMap, SecondaryMap, packed_option::Packe
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
+use super::sum::{Extension, Sum};
 use crate::gvn::{Algebra, Class, Numbering};
 use crate::ir::{Constant, Detail, Function, Inst, Op, Type, Value};
 use crate::semantics;
@@ -53,8 +54,8 @@ fn passes_doubt(func: &Function, user: Inst) -> bool {
 #[derive(PartialEq, Eq, Hash)]
 enum Key {
     Operation(Op, Type, Detail, SmallVec<[Class; 4]>),
-    /// The memory at an offset from a pointer, read as a type.
-    Cell(Class, i64, Type),
+    /// The memory at a [`Sum`], read as a type.
+    Cell(Class, SmallVec<[(Class, Extension, i64); 2]>, i64, Type),
 }
 
 pub struct Numbers<'a> {
@@ -117,8 +118,16 @@ impl<'a> Numbers<'a> {
     }
 
     /// The number under which the accesses of one cell of memory are filed. No value has it.
-    pub fn cell(&mut self, base: Value, offset: i64, ty: Type) -> Class {
-        let key = Key::Cell(self.of(base), offset, ty);
+    pub fn cell(&mut self, sum: &Sum, ty: Type) -> Class {
+        let mut terms: SmallVec<[_; 2]> = sum.terms.iter().map(|it| (self.of(it.index), it.extension, it.scale)).collect();
+        terms.sort_unstable();
+        terms.dedup_by(|later, earlier| {
+            let is_like = (later.0, later.1) == (earlier.0, earlier.1);
+            earlier.2 = earlier.2.wrapping_add(if is_like { later.2 } else { 0 });
+            is_like
+        });
+        terms.retain(|term| term.2 != 0);
+        let key = Key::Cell(self.of(sum.root), terms, sum.offset, ty);
         *self.table.entry(key).or_insert_with(|| self.theirs.push(None.into()))
     }
 

@@ -6,7 +6,7 @@
 
 use smallvec::SmallVec;
 
-use super::expr::{Expr, Leader};
+use super::expr::{Choice, Expr, Leader};
 use super::flow::Point;
 use super::refusal::Refusal;
 use super::translate::{self, Edge, OnEntry, Translated, Translator};
@@ -23,7 +23,9 @@ pub enum Input {
     /// A position in the [`Plan`].
     Phi(usize),
     Copy(Expr),
-    /// The edge is never taken.
+    /// A `select` in the place of a copy.
+    Choice(Choice),
+    /// The edge is never taken, or its value is not used.
     Dead,
 }
 
@@ -57,11 +59,18 @@ pub struct Search<'s, 'a> {
     /// A phi that is still being planned is supposed to work out, which closes loops.
     phis: Vec<PlannedPhi>,
     edges_left: usize,
+    /// Edges of the first join whose input is settled. The first phi is then no plain value of the expression.
+    given: Vec<(Block, Option<Leader>)>,
 }
 
 impl<'s, 'a> Search<'s, 'a> {
     pub fn new(values: &'s mut Values<'a>, translator: &'s mut Translator, speculate: bool) -> Self {
-        Search { values, translator, speculate, phis: Vec::new(), edges_left: MAX_EDGES }
+        Search { values, translator, speculate, phis: Vec::new(), edges_left: MAX_EDGES, given: Vec::new() }
+    }
+
+    /// Along these edges the first phi gets this leader, or else a value that does not matter.
+    pub fn given(self, given: Vec<(Block, Option<Leader>)>) -> Self {
+        Search { given, ..self }
     }
 
     /// `may_copy` says that `expr` is anticipated at `join`.
@@ -74,10 +83,15 @@ impl<'s, 'a> Search<'s, 'a> {
     /// The position of a phi for `expr` at `join`.
     fn at_join(&mut self, expr: &Expr, join: Block, may_copy: bool) -> Result<usize, Refusal> {
         let is_load = expr.is_load(self.values.func);
-        let is_same = |other: &Expr| {
-            if is_load { (other.class, other.tags) == (expr.class, expr.tags) } else { other.operands == expr.operands }
+        let mut is_same = |other: &Expr| match is_load {
+            true => {
+                (other.class, other.tags) == (expr.class, expr.tags)
+                    && self.values.is_same_address(other.operands[0], expr.operands[0])
+            }
+            false => other.operands == expr.operands,
         };
-        if let Some(known) = self.phis.iter().position(|phi| phi.join == join && is_same(&phi.expr)) {
+        let mut reusable = self.phis.iter().enumerate().skip(usize::from(!self.given.is_empty()));
+        if let Some((known, _)) = reusable.find(|(_, phi)| phi.join == join && is_same(&phi.expr)) {
             return Ok(known);
         }
         self.edges_left = self.edges_left.checked_sub(self.values.func.preds(join).len()).ok_or(Refusal::Budget)?;
@@ -110,20 +124,29 @@ impl<'s, 'a> Search<'s, 'a> {
         if !self.values.flow.is_live(edge.pred) {
             return Ok(Input::Dead);
         }
+        if let Some(&(_, leader)) = self.given.iter().find(|given| edge.is_first && given.0 == edge.pred) {
+            return Ok(leader.map_or(Input::Dead, Input::Leader));
+        }
         match self.translator.translate(self.values, expr, edge) {
             Translated::Constant(constant) => Ok(Input::Leader(Leader::as_it_is(constant))),
             Translated::Expr(there) => match self.at_end(&there, edge.pred, may_copy) {
                 Some(input) => Ok(input),
-                None if may_copy => Ok(Input::Copy(there)),
+                None if may_copy => Ok(self.choice(&there, edge.pred).map_or(Input::Copy(there), Input::Choice)),
                 None => Err(Refusal::Unavailable),
             },
         }
     }
 
+    fn choice(&mut self, expr: &Expr, pred: Block) -> Option<Choice> {
+        let has_room = expr.is_load(self.values.func) && edit::jump_target(self.values.func, pred).is_some();
+        let state = self.values.memory.ssa.at_end(pred);
+        has_room.then(|| self.values.choice_of_leaders(expr, Point::end(pred), state))?
+    }
+
     /// Some edge has to have the value, and each copy needs a place where it lengthens no path.
     fn check_copies(&self, inputs: &[(Block, Input)], join: Block) -> Result<(), Refusal> {
         let is_back_edge = |pred| self.values.flow.dom.order.is_back_edge(pred, join);
-        let having = || inputs.iter().filter(|(_, input)| matches!(input, Input::Leader(_) | Input::Phi(_)));
+        let having = || inputs.iter().filter(|(_, input)| matches!(input, Input::Leader(_) | Input::Phi(_) | Input::Choice(_)));
         if having().next().is_none() {
             return Err(Refusal::Unavailable);
         }
@@ -146,14 +169,15 @@ impl<'s, 'a> Search<'s, 'a> {
     fn at_end(&mut self, expr: &Expr, block: Block, may_copy: bool) -> Option<Input> {
         let values = &mut *self.values;
         let state = values.memory.ssa.at_end(block);
-        if let Some(leader) = values.leader(expr, Point::end(block), state) {
+        if let Some(leader) = values.leader_or_constant(expr, Point::end(block), state) {
             return Some(Input::Leader(leader));
         }
         let join = values.flow.join_above(block)?;
         // The instruction that is to be replaced is filed too, but leads only on the way back to its own join.
         let first = &self.phis[0];
         let counts_itself = expr.class == first.expr.class && !values.flow.dom.dominates(first.join, block);
-        let has_leaders = values.count_filed(expr) > usize::from(counts_itself);
+        let has_leaders = values.count_filed(expr) > usize::from(counts_itself)
+            || expr.is_load(values.func) && values.memory.may_find_pieces(values.func, expr);
         let may_copy = may_copy && values.flow.runs_through(block, expr.may_trap(values.func));
         let is_promising = match translate::on_entry(values, expr, join) {
             OnEntry::Unknown => false,

@@ -6,16 +6,17 @@
 
 use cranelift_entity::EntitySet;
 use rustc_hash::FxHashMap;
-use smallvec::SmallVec;
+use smallvec::{SmallVec, smallvec};
 
 use super::Options;
-use super::expr::{Drops, Expr, Leader, Twin, Twins, promises_no_more};
+use super::expr::{Choice, Drops, Expr, Leader, Twin, Twins, promises_no_more};
 use super::flow::{Flow, Point};
 use super::leaders::{Leaders, Place};
 use super::memory::Memory;
 use super::numbers::Numbers;
 use super::refusal::Refusal;
-use crate::analysis::alias::Tags;
+use super::translate::is_draft;
+use crate::analysis::alias::{Location, Tags};
 use crate::analysis::memory::State;
 use crate::edit;
 use crate::gvn::{Class, Poison, Weakening};
@@ -55,6 +56,7 @@ impl<'a> Values<'a> {
         }
         let mut movable = Vec::new();
         for value in values {
+            self.memory.note(self.func, self.flow.loops, value);
             let bars = self.func.bars(value);
             if bars.contains(Bars::MERGE) {
                 continue;
@@ -105,8 +107,13 @@ impl<'a> Values<'a> {
 
     /// The class under which accesses of type `ty` through `pointer` are filed.
     pub fn cell(&mut self, pointer: Value, ty: Type) -> Class {
-        let address = self.memory.with_aliases(self.func, |_, aliases| aliases.address(pointer));
-        self.numbers.cell(address.base, address.offset, ty)
+        self.numbers.cell(&self.memory.sum(self.func, pointer), ty)
+    }
+
+    /// Whether two pointers have the same bits, whatever flags they break.
+    pub fn is_same_address(&mut self, a: Value, b: Value) -> bool {
+        let [a, b] = self.memory.with_aliases(self.func, |_, aliases| [a, b].map(|it| aliases.address(it)));
+        a.offset == b.offset && self.numbers.of(a.base) == self.numbers.of(b.base)
     }
 
     fn cell_of(&mut self, access: Inst) -> Class {
@@ -207,7 +214,7 @@ impl Values<'_> {
 
 /// Availability and anticipation.
 impl Values<'_> {
-    fn state_after(&self, inst: Inst) -> State {
+    pub fn state_after(&self, inst: Inst) -> State {
         self.memory.state_after(inst, self.flow.point(self.func, inst))
     }
 
@@ -225,6 +232,31 @@ impl Values<'_> {
         })
     }
 
+    /// [`Self::leader`], or else a constant that a load finds among the bytes of other writes.
+    pub fn leader_or_constant(&mut self, expr: &Expr, point: Point, state: State) -> Option<Leader> {
+        self.leader(expr, point, state).or_else(|| {
+            let pieces = expr.is_load(self.func).then(|| self.memory.pieces(self.func, expr, state))??;
+            let ty = self.func[expr.inst].ty;
+            let constant = pieces.constant(self.func, ty, |value| self.func.as_constant(value).cloned())?;
+            Some(Leader::as_it_is(self.func.constant(ty, constant)))
+        })
+    }
+
+    /// For a load whose address a `select` picks: a leader for each of the two cells.
+    pub fn choice_of_leaders(&mut self, expr: &Expr, point: Point, state: State) -> Option<Choice> {
+        let (func, ty) = (&*self.func, self.func[expr.inst].ty);
+        let sum = self.memory.sum(func, expr.operands[0]);
+        let (condition, sums) = self.memory.with_aliases(func, |_, aliases| sum.cases(func, aliases))?;
+        if func[condition].op == Op::Const || is_draft(func, condition) || !func.ctx.types.allows_new_phis(ty) {
+            return None;
+        }
+        let [yes, no] = sums.map(|sum| {
+            let class = Some(self.numbers.cell(&sum, ty));
+            self.leader(&Expr { class, ..expr.clone() }, point, state)
+        });
+        Some(Choice { condition, arms: [yes?, no?] })
+    }
+
     /// What `access`, which is filed under the cell of the load `expr`, says that it reads in `state`.
     fn as_load_leader(&mut self, access: Inst, expr: &Expr, state: State) -> Option<Leader> {
         let leader = match self.func[access].op {
@@ -239,7 +271,10 @@ impl Values<'_> {
                 Leader::as_it_is(access)
             }
         };
-        self.memory.is_unchanged(self.func, expr, self.state_after(access), state).then_some(leader)
+        // Alias analysis knows the address best as the writes since then spell it.
+        let pointer = Location::of(self.func, self.models.get(&access).copied().unwrap_or(access)).pointer;
+        let there = Expr { operands: smallvec![pointer], ..*expr };
+        self.memory.is_unchanged(self.func, &there, self.state_after(access), state).then_some(leader)
     }
 
     /// The poison test, for a member of the class of `expr`, which is no load.

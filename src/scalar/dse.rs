@@ -4,13 +4,16 @@
 //! The search runs forwards and follows no back edge, so an address means the same all the way.
 
 use cranelift_entity::SecondaryMap;
+use rustc_hash::FxHashSet;
 use smallvec::{SmallVec, smallvec};
 
 use crate::analysis::accesses::{is_event, may_be_reentered, slot_of};
 use crate::analysis::alias::{Alias, Aliases, Location, Tags};
+use crate::analysis::dom::DomTree;
+use crate::analysis::memory::MemorySsa;
 use crate::analysis::order::Order;
 use crate::edit;
-use crate::ir::{Block, Builtin, Function, Inst, Op};
+use crate::ir::{Block, Builtin, Function, Inst, MdKind, Op, Value};
 use crate::stats::Log;
 
 /// How many accesses and edges are looked at for one write.
@@ -34,9 +37,40 @@ pub fn run(func: &mut Function, log: &mut Log) {
         }
     }
     log.add("stores", dead.len());
+    let addresses: FxHashSet<Value> = dead.iter().filter_map(|&write| Some(written(func, write)?.pointer)).collect();
     for write in dead {
         edit::delete(func, write);
     }
+    let idle = restoring_stores(func, &addresses);
+    log.add("stores", idle.len());
+    for store in idle {
+        edit::delete(func, store);
+    }
+}
+
+/// The stores through `pointers` that put back what was loaded from there, and that only a dead
+/// store had changed.
+fn restoring_stores(func: &Function, pointers: &FxHashSet<Value>) -> Vec<Inst> {
+    let tag = |access: Inst| func[access].attachment(MdKind::TBAA);
+    let puts_back = |&store: &Inst| {
+        let (Op::Store, &[load, pointer]) = (func[store].op, func.operands(store)) else { return false };
+        pointers.contains(&pointer)
+            && (func[load].op, func.operands(load)) == (Op::Load, &[pointer])
+            && [load, store].iter().all(|&access| func[access].is_simple_access())
+            && tag(load) == tag(store)
+    };
+    let mut stores: Vec<Inst> = if pointers.is_empty() { Vec::new() } else { func.all_insts().filter(puts_back).collect() };
+    if !stores.is_empty() {
+        let (dom, aliases) = (DomTree::new(func), Aliases::new(func));
+        let ssa = MemorySsa::new(func, &dom);
+        stores.retain(|&store| {
+            // A store of another type may well have changed the bytes.
+            let location = Location { tags: Tags::default(), ..Location::of(func, store) };
+            // States are numbered in an order that puts dominators first.
+            ssa.clobber(&aliases, ssa.before(store), &location) <= ssa.before(func.operand(store, 0))
+        });
+    }
+    stores
 }
 
 /// The bytes that `inst` is sure to write, if it has no other effect.

@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 
 use super::form::Form;
-use super::{Alias, Aliases, Place};
+use super::{Alias, Aliases, Location, Place};
 use crate::analysis::order::Order;
 use crate::ir::{Op, Value};
 
@@ -16,6 +16,17 @@ pub(super) const MAX_CHOICES: u32 = 3;
 type Cases = SmallVec<[(u32, Form); MAX_CASES]>;
 
 impl Aliases<'_> {
+    /// The pointer from which only `getelementptr`s lead to `pointer`.
+    pub fn origin(&self, pointer: Value) -> Value {
+        self.form(pointer).origin
+    }
+
+    /// [`Self::alias`], in the runs in which the [origin](Self::origin) of `chosen` is `arm`.
+    pub fn alias_on_arm(&self, chosen: &Location, arm: Value, other: &Location) -> Alias {
+        let place = self.place(chosen);
+        self.compare(&Place { form: place.form.on(self.form(arm)), ..place }, &self.place(other))
+    }
+
     pub(super) fn are_apart_by_cases(&self, a: &Place, b: &Place, choices: u32) -> bool {
         let Some(choices) = choices.checked_sub(1) else { return false };
         let are_apart = |ours: Form, theirs: Form| {

@@ -14,6 +14,7 @@ mod calls;
 mod control;
 mod echo;
 mod floats;
+mod forwarding;
 mod hints;
 mod loops;
 mod memory;
@@ -52,6 +53,7 @@ const STATEMENTS: &[(Statement, usize)] = &[
     (Generator::update, 3),
     (Generator::variable, 4),
     (Generator::sandwich, 3),
+    (Generator::forwarding, 3),
     (Generator::bulk, 1),
     (Generator::pointers, 2),
     (Generator::call, 3),

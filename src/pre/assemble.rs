@@ -1,0 +1,116 @@
+//! Computes a load from the values that were written to its bytes.
+
+use crate::analysis::contents::{Piece, Pieces, Source};
+use crate::edit;
+use crate::ir::{BinOp, CastOp, FloatKind, Function, Inst, Int, Op, Type, Value, ValueData};
+
+/// A value for `load`, made before it, if that takes at most `limit` operations.
+pub fn assemble(func: &mut Function, load: Inst, pieces: &Pieces, limit: usize) -> Option<Value> {
+    let mut builder = Builder { func, load, made: Vec::new() };
+    let value = builder.whole(&pieces.pieces).filter(|_| builder.made.len() <= limit);
+    if value.is_none() {
+        builder.made.iter().rev().for_each(|&inst| builder.func.remove(inst));
+    }
+    value
+}
+
+struct Builder<'a> {
+    func: &'a mut Function,
+    load: Inst,
+    made: Vec<Inst>,
+}
+
+impl Builder<'_> {
+    fn whole(&mut self, pieces: &[Piece]) -> Option<Value> {
+        let (ctx, ty) = (self.func.ctx.clone(), self.func[self.load].ty);
+        let size = ctx.store_size(ty)?;
+        if let &[Piece { source: Source::Value(value), offset: 0, .. }] = pieces
+            && self.plain_bits(self.func[value].ty).is_some_and(|bits| Some(bits) == self.plain_bits(ty))
+        {
+            return Some(self.cast(CastOp::Bitcast, value, ty));
+        }
+        let mut bits: Option<Value> = None;
+        for piece in pieces.iter().filter(|piece| !matches!(piece.source, Source::Fresh(_))) {
+            let (own, below) = (self.piece(piece)?, self.bytes_below(size, piece.start, piece.size));
+            let own = self.cast(CastOp::ZExt, own, int_of(size));
+            let own = self.shift(BinOp::Shl, own, below);
+            bits = Some(bits.map_or(own, |bits| self.add(Op::Binary(BinOp::Or), int_of(size), &[bits, own])));
+        }
+        // A vector is left out, since one poisonous piece would spread to all its lanes.
+        match ty {
+            Type::Int(_) => Some(self.cast(CastOp::Trunc, bits?, ty)),
+            Type::Float(_) if self.plain_bits(ty).is_some() => Some(self.cast(CastOp::Bitcast, bits?, ty)),
+            Type::PTR if pieces.iter().all(|piece| !self.is_pointer(piece)) => Some(self.cast(CastOp::IntToPtr, bits?, ty)),
+            _ => None,
+        }
+    }
+
+    /// As an integer of its own size.
+    fn piece(&mut self, piece: &Piece) -> Option<Value> {
+        let own = int_of(piece.size);
+        match piece.source {
+            Source::Value(value) => {
+                let ty = self.func[value].ty;
+                let size = self.func.ctx.store_size(ty)?;
+                let cast = if ty == Type::PTR { CastOp::PtrToInt } else { self.plain_bits(ty).map(|_| CastOp::Bitcast)? };
+                // A lane that the load does not read may be poison.
+                if self.func.ctx.types.is_vector(ty) && piece.size < size {
+                    return None;
+                }
+                let (bits, below) = (self.cast(cast, value, int_of(size)), self.bytes_below(size, piece.offset, piece.size));
+                let bits = self.shift(BinOp::LShr, bits, below);
+                Some(self.cast(CastOp::Trunc, bits, own))
+            }
+            Source::Repeated(byte) => {
+                let width = 8 * piece.size as u32;
+                let ones = self.func.int(Int::ones(width).udiv(&Int::new(width, 0xff)));
+                let byte = self.cast(CastOp::ZExt, byte, own);
+                Some(self.add(Op::Binary(BinOp::Mul), own, &[byte, ones]))
+            }
+            _ => None,
+        }
+    }
+
+    /// A pointer that goes through an integer may lose its provenance.
+    fn is_pointer(&self, piece: &Piece) -> bool {
+        matches!(piece.source, Source::Value(value) if self.func[value].ty.is_ptr())
+    }
+
+    /// The width of a number, or a vector of them, that fills its bytes.
+    fn plain_bits(&self, ty: Type) -> Option<u64> {
+        let lane = self.func.ctx.types.scalar(ty);
+        let is_plain = match lane {
+            Type::Int(width) => width.is_multiple_of(8),
+            Type::Float(kind) => kind != FloatKind::PpcFp128,
+            _ => false,
+        };
+        self.func.ctx.bits_of(ty).filter(|_| is_plain)
+    }
+
+    /// How many less significant bytes a number of `whole` bytes has than the `size` at `offset`.
+    fn bytes_below(&self, whole: u64, offset: u64, size: u64) -> u64 {
+        if self.func.ctx.layout.big_endian { whole - offset - size } else { offset }
+    }
+
+    fn shift(&mut self, op: BinOp, value: Value, bytes: u64) -> Value {
+        let ty = self.func[value].ty;
+        let Some(width) = ty.int_width().filter(|_| bytes > 0) else { return value };
+        let amount = self.func.int(Int::new(width, 8 * bytes));
+        self.add(Op::Binary(op), ty, &[value, amount])
+    }
+
+    fn cast(&mut self, op: CastOp, value: Value, ty: Type) -> Value {
+        if self.func[value].ty == ty { value } else { self.add(Op::Cast(op), ty, &[value]) }
+    }
+
+    fn add(&mut self, op: Op, ty: Type, operands: &[Value]) -> Value {
+        let inst = edit::insert(self.func, self.load, ValueData::new(op, ty), operands);
+        let value = edit::fold_new(self.func, inst);
+        self.made.extend((value == inst).then_some(inst));
+        value
+    }
+}
+
+fn int_of(bytes: u64) -> Type {
+    Type::Int(8 * bytes as u32)
+}
