@@ -105,7 +105,8 @@ impl Pieces {
                 Length::Bytes(length) => func.as_int(length)?.to_u64()?,
             };
             // Both fit 31 bits, so they do not wrap in any width of pointers that has such objects.
-            let (ahead, length) = (i32::try_from(address.offset.wrapping_sub(target.offset)).ok()?, i32::try_from(length).ok()?);
+            let (ahead, length) =
+                (i32::try_from(address.offset.wrapping_sub(target.offset)).ok()?, i32::try_from(length).ok()?);
             let clamped = |at: i64| at.clamp(0, size as i64) as u64;
             let covered = mask(clamped(-i64::from(ahead)), clamped(i64::from(length) - i64::from(ahead))) & missing;
             // An acquiring load lets the bytes around its own change.
@@ -207,7 +208,9 @@ fn fresh_contents(ssa: &MemorySsa, aliases: &Aliases, state: State, pointer: Val
 /// Whether `marker` starts or ends the life of all of the stack slot `slot`.
 fn bounds_life_of(aliases: &Aliases, marker: Inst, slot: Value) -> bool {
     let func = aliases.func();
-    let is_whole = |size| func.as_int(size).and_then(|it| it.to_u64()).zip(aliases.size_of_local(slot)).is_some_and(|(a, b)| a >= b);
+    let is_whole = |size| {
+        func.as_int(size).and_then(|it| it.to_u64()).zip(aliases.size_of_local(slot)).is_some_and(|(a, b)| a >= b)
+    };
     matches!(func.builtin(marker), Some(Builtin::LifetimeStart | Builtin::LifetimeEnd))
         && func[slot].op == Op::Alloca
         && match *func.call_args(marker) {

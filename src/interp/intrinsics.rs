@@ -35,7 +35,7 @@ impl Machine<'_, '_> {
                 self.copy(to, from, size, builtin == Builtin::Memmove)?
             }
             (Builtin::Memset, [to, byte, size, ..]) => self.fill(to, byte, size)?,
-            (Builtin::OtherIntrinsic | Builtin::StackRestore | Builtin::Deoptimize, _) => {
+            (Builtin::OtherIntrinsic | Builtin::StackRestore | Builtin::Deoptimize | Builtin::Launder, _) => {
                 return self.other_intrinsic(&name["llvm.".len()..], call, types, args);
             }
             _ => return Ok(None),

@@ -166,7 +166,9 @@ impl<'p, 'o> Machine<'p, 'o> {
 
     #[inline]
     pub fn touch(&mut self, pointer: Pointer, size: u64) {
-        if self.options.open_world && !pointer.is_stack() {
+        // Slots and allocations may be left out, which moves the others.
+        let is_on_heap = || self.memory.object(pointer).is_some_and(|object| object.kind == Kind::Heap);
+        if self.options.open_world && !pointer.is_stack() && !is_on_heap() {
             self.touched.push(pointer.address..pointer.address.saturating_add(size));
         }
     }

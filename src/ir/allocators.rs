@@ -36,7 +36,12 @@ impl Allocator {
     pub(super) fn memory_effects(self) -> MemoryEffects {
         match self {
             Allocator::New => MemoryEffects::default(),
-            _ => MemoryEffects { args: ModRef::empty(), inaccessible: ModRef::all(), other: ModRef::WRITE, only_errno: true },
+            _ => MemoryEffects {
+                args: ModRef::empty(),
+                inaccessible: ModRef::all(),
+                other: ModRef::WRITE,
+                only_errno: true,
+            },
         }
     }
 }

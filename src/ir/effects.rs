@@ -82,7 +82,12 @@ impl Function {
         let (builtin, mut effects) = callee.map(|callee| (callee.builtin, callee.attrs.memory)).unwrap_or_default();
         if builtin == Some(Builtin::Invariant) {
             // It is declared to write only so that no store moves past it, which a read sees to.
-            return MemoryEffects { args: ModRef::READ, inaccessible: ModRef::all(), other: ModRef::empty(), only_errno: false };
+            return MemoryEffects {
+                args: ModRef::READ,
+                inaccessible: ModRef::all(),
+                other: ModRef::empty(),
+                only_errno: false,
+            };
         }
         if let Some(allocator) = callee.and_then(|callee| callee.allocator.and(self.allocator(inst))) {
             effects = effects.meet(allocator.memory_effects());
@@ -126,6 +131,8 @@ impl Function {
             Op::Load => !self[inst].is_simple_access() && !self.is_unordered(inst),
             // An allocation that nothing uses may be left out.
             Op::Call if self.fresh_memory(inst).is_some() && !self.is_must_tail(inst) => false,
+            // It is declared to write only so that two of them stay apart.
+            Op::Call if self.builtin(inst) == Some(Builtin::Launder) => false,
             Op::Call => {
                 self.may_write(inst)
                     || !self.always_continues(inst)

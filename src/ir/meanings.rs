@@ -106,7 +106,10 @@ const ATTRIBUTES: &[(&str, Meaning)] = &[
     ("norecurse nocallback nodivergencesource nocreateundeforpoison allocsize", HARMLESS),
     ("allockind", understood(Attr::ALLOCATES_ZEROED.union(Attr::ALLOCATES_UNINITIALIZED))),
     ("nobuiltin", IDENTITY.known_as(Attr::NOBUILTIN)),
-    (r#""no-builtins" "no-builtin-malloc" "no-builtin-calloc" "no-builtin-aligned_alloc""#, understood(Attr::NOBUILTIN)),
+    (
+        r#""no-builtins" "no-builtin-malloc" "no-builtin-calloc" "no-builtin-aligned_alloc""#,
+        understood(Attr::NOBUILTIN),
+    ),
     ("builtin", IDENTITY.known_as(Attr::BUILTIN)),
     // Calls whose place or number matters.
     ("convergent noduplicate", HARMLESS.barring(Bars::all())),

@@ -139,6 +139,8 @@ pub enum Builtin {
     Hook,
     ReturnAddress,
     StackRestore,
+    /// `llvm.launder.invariant.group`
+    Launder,
     /// `llvm.experimental.deoptimize`
     Deoptimize,
     /// Any other `llvm.*`.
@@ -162,6 +164,7 @@ impl Builtin {
             ("memset", kind, _) if kind != Some("pattern") => Builtin::Memset,
             ("experimental", Some("noalias"), Some("scope")) => Builtin::NoAliasScopeDecl,
             ("experimental", Some("deoptimize"), _) => Builtin::Deoptimize,
+            ("launder", Some("invariant"), _) => Builtin::Launder,
             ("invariant", Some("start" | "end"), _) => Builtin::Invariant,
             ("pseudoprobe" | "instrprof", ..) => Builtin::Hook,
             ("stackrestore", ..) => Builtin::StackRestore,

@@ -40,7 +40,9 @@ impl Builder<'_> {
         match ty {
             Type::Int(_) => Some(self.cast(CastOp::Trunc, bits?, ty)),
             Type::Float(_) if self.plain_bits(ty).is_some() => Some(self.cast(CastOp::Bitcast, bits?, ty)),
-            Type::PTR if pieces.iter().all(|piece| !self.is_pointer(piece)) => Some(self.cast(CastOp::IntToPtr, bits?, ty)),
+            Type::PTR if pieces.iter().all(|piece| !self.is_pointer(piece)) => {
+                Some(self.cast(CastOp::IntToPtr, bits?, ty))
+            }
             _ => None,
         }
     }
@@ -52,12 +54,14 @@ impl Builder<'_> {
             Source::Value(value) => {
                 let ty = self.func[value].ty;
                 let size = self.func.ctx.store_size(ty)?;
-                let cast = if ty == Type::PTR { CastOp::PtrToInt } else { self.plain_bits(ty).map(|_| CastOp::Bitcast)? };
+                let cast =
+                    if ty == Type::PTR { CastOp::PtrToInt } else { self.plain_bits(ty).map(|_| CastOp::Bitcast)? };
                 // A lane that the load does not read may be poison.
                 if self.func.ctx.types.is_vector(ty) && piece.size < size {
                     return None;
                 }
-                let (bits, below) = (self.cast(cast, value, int_of(size)), self.bytes_below(size, piece.offset, piece.size));
+                let (bits, below) =
+                    (self.cast(cast, value, int_of(size)), self.bytes_below(size, piece.offset, piece.size));
                 let bits = self.shift(BinOp::LShr, bits, below);
                 Some(self.cast(CastOp::Trunc, bits, own))
             }

@@ -35,9 +35,10 @@ pub fn forward(values: &mut Values, expr: &Expr, speculate: bool) -> bool {
     let choice = values.choice_of_leaders(expr, point, state).or_else(|| past_select(values, expr));
     let value = match choice {
         Some(choice) => Some(choice.build(values.func, load, load)),
-        None => values.memory.pieces(values.func, expr, state).and_then(|pieces| {
-            assemble(values.func, load, &pieces, if speculate { MAX_OPERATIONS } else { 1 })
-        }),
+        None => values
+            .memory
+            .pieces(values.func, expr, state)
+            .and_then(|pieces| assemble(values.func, load, &pieces, if speculate { MAX_OPERATIONS } else { 1 })),
     };
     value.inspect(|&value| values.replace(load, value)).is_some()
 }
@@ -74,6 +75,10 @@ pub fn overwrite(values: &mut Values, expr: &Expr) -> Option<Overwrite> {
             answer => Some(answer == Alias::Must),
         };
         let is_small = arms.len() <= MAX_ARMS && func.ctx.types.allows_new_phis(func[value].ty);
-        Some(Overwrite { store, choice, hits: arms.iter().map(|arm| hits(arm).filter(|_| is_small)).collect::<Option<_>>()? })
+        Some(Overwrite {
+            store,
+            choice,
+            hits: arms.iter().map(|arm| hits(arm).filter(|_| is_small)).collect::<Option<_>>()?,
+        })
     })
 }

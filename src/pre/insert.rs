@@ -49,8 +49,8 @@ impl Inserter {
                 on_entry => on_entry == OnEntry::Varies,
             };
             // An instruction may be its own leader on some of the ways round a loop.
-            let comes_round = values.flow.loops.headed_by(join).is_some()
-                && (is_load || values.func.preds(join).len() > 2);
+            let comes_round =
+                values.flow.loops.headed_by(join).is_some() && (is_load || values.func.preds(join).len() > 2);
             if varies || has_twins || comes_round {
                 if !values.is_unchanged_since(expr, values.memory.ssa.at_start(join)) {
                     break;
@@ -95,8 +95,9 @@ impl Inserter {
             return Err(Refusal::TooManyCopies);
         }
         // If the load may not run, its address may break a flag, and then is not that of its cell.
-        let leads_its_cell =
-            anticipation.is_some() || !expr.is_load(values.func) || !values.memory.sum(values.func, expr.operands[0]).leans;
+        let leads_its_cell = anticipation.is_some()
+            || !expr.is_load(values.func)
+            || !values.memory.sum(values.func, expr.operands[0]).leans;
         let twins = anticipation.unwrap_or_default();
         if !twins.is_empty() {
             for twin in &twins {
@@ -138,13 +139,15 @@ impl Inserter {
             return Err(Refusal::Unavailable);
         }
         let func = &*values.func;
-        let (preds, is_phi) = (func.targets(choice).to_vec(), func[new].op == Op::Phi && func.block_of(new) == Some(join));
+        let (preds, is_phi) =
+            (func.targets(choice).to_vec(), func[new].op == Op::Phi && func.block_of(new) == Some(join));
         let is_on_edges = is_phi || func.block_of(new).is_none_or(|it| values.flow.dom.strictly_dominates(it, join));
         let on_edge = |pred| if is_phi { func.incoming_from(new, pred) } else { is_on_edges.then_some(new) };
         let hitting = preds.iter().zip(hits).filter(|&(_, &hits)| hits);
         let given = hitting.map(|(&pred, _)| (pred, on_edge(pred).map(Leader::as_it_is))).collect();
         // A value that comes later takes a `select`, and no path may get a copy as well as that.
-        let may_copy = is_on_edges && values.anticipation(expr, Point::start(join)).is_some_and(|twins| twins.is_empty());
+        let may_copy =
+            is_on_edges && values.anticipation(expr, Point::start(join)).is_some_and(|twins| twins.is_empty());
         let search = Search::new(values, &mut self.translator, self.options.speculate);
         let plan = search.given(given).plan(expr, join, may_copy)?;
         let mut value = self.carry_out(values, load, &plan);

@@ -3,9 +3,9 @@
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use super::sum::Sum;
 use super::expr::Expr;
 use super::flow::Point;
+use super::sum::Sum;
 use crate::analysis::alias::{Aliases, Findings, Location};
 use crate::analysis::contents::{Length, Pieces, Write};
 use crate::analysis::dom::DomTree;
@@ -27,7 +27,12 @@ pub struct Memory {
 
 impl Memory {
     pub fn new(func: &Function, dom: &DomTree) -> Memory {
-        Memory { ssa: MemorySsa::new(func, dom), findings: None, writes: FxHashMap::default(), has_chosen_stores: false }
+        Memory {
+            ssa: MemorySsa::new(func, dom),
+            findings: None,
+            writes: FxHashMap::default(),
+            has_chosen_stores: false,
+        }
     }
 
     /// To be told of each instruction.
@@ -70,7 +75,9 @@ impl Memory {
     /// The writes that the load `expr` would read in `state`.
     pub fn pieces(&mut self, func: &Function, expr: &Expr, state: State) -> Option<Pieces> {
         let location = Some(location_of(func, expr)).filter(|_| self.may_find_pieces(func, expr))?;
-        self.with_aliases(func, |ssa, aliases| Pieces::find(ssa, aliases, ssa.clobber(aliases, state, &location), &location))
+        self.with_aliases(func, |ssa, aliases| {
+            Pieces::find(ssa, aliases, ssa.clobber(aliases, state, &location), &location)
+        })
     }
 
     pub fn sum(&mut self, func: &Function, pointer: Value) -> Sum {

@@ -119,7 +119,8 @@ impl<'a> Numbers<'a> {
 
     /// The number under which the accesses of one cell of memory are filed. No value has it.
     pub fn cell(&mut self, sum: &Sum, ty: Type) -> Class {
-        let mut terms: SmallVec<[_; 2]> = sum.terms.iter().map(|it| (self.of(it.index), it.extension, it.scale)).collect();
+        let mut terms: SmallVec<[_; 2]> =
+            sum.terms.iter().map(|it| (self.of(it.index), it.extension, it.scale)).collect();
         terms.sort_unstable();
         terms.dedup_by(|later, earlier| {
             let is_like = (later.0, later.1) == (earlier.0, earlier.1);

@@ -146,7 +146,8 @@ impl<'s, 'a> Search<'s, 'a> {
     /// Some edge has to have the value, and each copy needs a place where it lengthens no path.
     fn check_copies(&self, inputs: &[(Block, Input)], join: Block) -> Result<(), Refusal> {
         let is_back_edge = |pred| self.values.flow.dom.order.is_back_edge(pred, join);
-        let having = || inputs.iter().filter(|(_, input)| matches!(input, Input::Leader(_) | Input::Phi(_) | Input::Choice(_)));
+        let having =
+            || inputs.iter().filter(|(_, input)| matches!(input, Input::Leader(_) | Input::Phi(_) | Input::Choice(_)));
         if having().next().is_none() {
             return Err(Refusal::Unavailable);
         }

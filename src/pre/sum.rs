@@ -116,7 +116,11 @@ impl Sum {
                     if matches!(op, BinOp::Mul | BinOp::Shl) {
                         continue;
                     }
-                    let other = Term { index: b, extension, scale: if op == BinOp::Sub { scale.wrapping_neg() } else { scale } };
+                    let other = Term {
+                        index: b,
+                        extension,
+                        scale: if op == BinOp::Sub { scale.wrapping_neg() } else { scale },
+                    };
                     self.add(func, other, forks.saturating_sub(1));
                     if func.as_int(b).is_none() {
                         return self.add(func, term, forks - 1);

@@ -59,7 +59,8 @@ fn restoring_stores(func: &Function, pointers: &FxHashSet<Value>) -> Vec<Inst> {
             && [load, store].iter().all(|&access| func[access].is_simple_access())
             && tag(load) == tag(store)
     };
-    let mut stores: Vec<Inst> = if pointers.is_empty() { Vec::new() } else { func.all_insts().filter(puts_back).collect() };
+    let mut stores: Vec<Inst> =
+        if pointers.is_empty() { Vec::new() } else { func.all_insts().filter(puts_back).collect() };
     if !stores.is_empty() {
         let (dom, aliases) = (DomTree::new(func), Aliases::new(func));
         let ssa = MemorySsa::new(func, &dom);

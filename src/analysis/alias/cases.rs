@@ -64,7 +64,9 @@ impl Aliases<'_> {
     fn cases(&self, form: &Form) -> Option<Cases> {
         let (func, choice) = (self.func, form.origin);
         match func[choice].op {
-            Op::Select => Some([1, 2].map(|arm| (arm as u32, form.on(self.form(func.operand(choice, arm))))).into_iter().collect()),
+            Op::Select => Some(
+                [1, 2].map(|arm| (arm as u32, form.on(self.form(func.operand(choice, arm))))).into_iter().collect(),
+            ),
             Op::Phi if func.operands(choice).len() <= MAX_CASES => self.cases_of_phi(form, choice),
             _ => None,
         }

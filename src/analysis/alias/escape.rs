@@ -80,7 +80,9 @@ fn any_capture(func: &Function, local: Value, mut test: impl FnMut(Inst) -> bool
             match func[user].op {
                 Op::Load | Op::ICmp(_) | Op::Ret => {}
                 Op::Store if index == 1 => {}
-                Op::Gep | Op::Cast(CastOp::Bitcast | CastOp::AddrSpaceCast) if func[user].ty.is_ptr() => derived.push(user),
+                Op::Gep | Op::Cast(CastOp::Bitcast | CastOp::AddrSpaceCast) if func[user].ty.is_ptr() => {
+                    derived.push(user)
+                }
                 Op::Phi | Op::Select if merges.contains(&user) => {}
                 Op::Phi | Op::Select if merges.len() < MAX_MERGES => {
                     merges.push(user);

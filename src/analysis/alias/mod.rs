@@ -23,7 +23,9 @@ pub use self::form::{gep_offset, global_and_offset, inbounds_step};
 use self::object::Object;
 pub use self::tags::Tags;
 use super::order::Order;
-use crate::ir::{Attr, Block, Builtin, Call, Function, GlobalId, Inst, Md, ModRef, Op, Synchronization, Tail, Type, Value, Verbatim};
+use crate::ir::{
+    Attr, Block, Builtin, Call, Function, GlobalId, Inst, Md, ModRef, Op, Synchronization, Tail, Type, Value, Verbatim,
+};
 
 /// Some bytes of memory.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -283,5 +285,9 @@ impl<'a> Aliases<'a> {
 /// another thread shows only after an acquire; before that, it would race with what reads it.
 fn lets_others(func: &Function, inst: Inst, access: ModRef) -> bool {
     let synchronization = func.synchronization(inst);
-    if access == ModRef::WRITE { synchronization.contains(Synchronization::ACQUIRE) } else { !synchronization.is_empty() }
+    if access == ModRef::WRITE {
+        synchronization.contains(Synchronization::ACQUIRE)
+    } else {
+        !synchronization.is_empty()
+    }
 }

@@ -35,7 +35,8 @@ impl Tags {
     /// Whether it has `!invariant.load`, or a `!tbaa` tag whose fourth operand says "constant".
     pub(super) fn promises_constancy(self, func: &Function) -> bool {
         let is_constant = |tag| {
-            matches!(func.node(tag), Some([_, _, _, flag]) if as_number(flag) == Some(1)) && Path::of(func, tag).is_some()
+            matches!(func.node(tag), Some([_, _, _, flag]) if as_number(flag) == Some(1))
+                && Path::of(func, tag).is_some()
         };
         self.invariant || self.tbaa.is_some_and(is_constant)
     }

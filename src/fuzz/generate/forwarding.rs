@@ -29,7 +29,8 @@ impl Generator {
     fn window(&mut self) {
         let array = self.find(|it| it.place.room >= 200 && it.place.writable).expect("there is a pointer argument");
         let middle = self.gep("i8, #0, i64 64", &[array], self[array].place.offset(64));
-        let (flags, extension) = self.random.pick(&[(" nsw", "sext"), (" nuw", "zext"), ("", "sext"), (" nuw", "sext")]);
+        let (flags, extension) =
+            self.random.pick(&[(" nsw", "sext"), (" nuw", "zext"), ("", "sext"), (" nuw", "sext")]);
         let [start, row] = [(); 2].map(|()| {
             let value = self.pick_clean(INDEX);
             if flags.is_empty() { value } else { self.with_number("and", value, 1) }
@@ -200,7 +201,8 @@ impl Generator {
     fn atomics(&mut self) {
         self.need(GLOBAL);
         let global = self.literal(Ty::Ptr, "@g0");
-        let cells = [0, 4].map(|offset| self.gep(&format!("i8, #0, i64 {offset}"), &[global], Place::ESCAPED.offset(offset)));
+        let cells =
+            [0, 4].map(|offset| self.gep(&format!("i8, #0, i64 {offset}"), &[global], Place::ESCAPED.offset(offset)));
         for _ in 0..4 {
             let (cell, value) = (self.random.pick(&cells), self.pick_clean(WORD));
             match self.random.below(6) {

@@ -139,7 +139,9 @@ fn memory(name: &str, argument: &str) -> MemoryEffects {
         "writeonly" => MemoryEffects::everywhere(ModRef::WRITE),
         "argmemonly" => MemoryEffects { args: all, inaccessible: none, other: none, only_errno: false },
         "inaccessiblememonly" => MemoryEffects { args: none, inaccessible: all, other: none, only_errno: false },
-        "inaccessiblemem_or_argmemonly" => MemoryEffects { args: all, inaccessible: all, other: none, only_errno: false },
+        "inaccessiblemem_or_argmemonly" => {
+            MemoryEffects { args: all, inaccessible: all, other: none, only_errno: false }
+        }
         _ => MemoryEffects::default(),
     }
 }

@@ -134,7 +134,15 @@ impl Body<'_, '_> {
         };
         self.add_intrinsic_attributes(&name, &mut signature);
         let (address_space, kind) = (self.tables.spaces.programs, GlobalKind::Function(signature));
-        let global = Global { name, address_space, may_be_null: false, may_be_merged: false, dso_local: false, interposable: false, kind };
+        let global = Global {
+            name,
+            address_space,
+            may_be_null: false,
+            may_be_merged: false,
+            dso_local: false,
+            interposable: false,
+            kind,
+        };
         self.tables.undeclared.lock().expect("no thread panicked").insert(at_name.at, global);
         Ok(())
     }

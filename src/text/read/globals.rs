@@ -28,7 +28,8 @@ impl Linkage {
             name,
             address_space,
             may_be_null: self.may_be_null,
-            may_be_merged: self.may_be_merged, dso_local: self.dso_local,
+            may_be_merged: self.may_be_merged,
+            dso_local: self.dso_local,
             interposable: self.interposable,
             kind,
         }
@@ -76,7 +77,8 @@ impl Parser<'_> {
         let (params, param_attrs): (Vec<_>, _) = params.into_iter().map(|param| (param.ty, param.attrs)).unzip();
         let builtin = Builtin::from_name(&name);
         let allocator = Allocator::declared_as(&name, result, &params).filter(|_| entry.kind != Kind::Definition);
-        let mut signature = Signature { result, params, variadic, result_attrs, param_attrs, attrs, builtin, allocator };
+        let mut signature =
+            Signature { result, params, variadic, result_attrs, param_attrs, attrs, builtin, allocator };
         self.add_intrinsic_attributes(&name, &mut signature);
         Ok((linkage.global(name, address_space, GlobalKind::Function(signature)), Header { before, after }))
     }

@@ -52,7 +52,7 @@ impl Parser<'_> {
                 ("nosync speculatable memory(none)", &[])
             }
             Some(Builtin::Invariant) => ("nosync", &["nocapture", "nocapture", "nocapture"]),
-            _ if is_named(name, "launder.invariant.group") => ("nosync inaccessiblememonly", &["returned nocapture"]),
+            Some(Builtin::Launder) => ("nosync inaccessiblememonly", &["returned nocapture"]),
             _ if is_named(name, "strip.invariant.group") || is_named(name, "threadlocal.address") => {
                 ("nosync memory(none)", &["returned nocapture"])
             }

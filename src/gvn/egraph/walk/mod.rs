@@ -241,7 +241,9 @@ impl Walk<'_, '_> {
             (Op::Load, Some(memory)) if data.is_simple_access() => {
                 memory.bind_load(env, &self.guesses, at, inst, operands[0]);
             }
-            (Op::Load, Some(memory)) if func.is_unordered(inst) => memory.bind_unordered_load(env, at, inst, operands[0]),
+            (Op::Load, Some(memory)) if func.is_unordered(inst) => {
+                memory.bind_unordered_load(env, at, inst, operands[0])
+            }
             (Op::Call, memory) if func.is_repeatable_call(inst) => {
                 memory::bind_call(env, memory.as_ref(), inst, &operands);
             }

@@ -45,7 +45,8 @@ impl Reader<'_, '_, '_> {
             // Nothing came of looking past a `memcpy`, or the stored constant has `undef` in it.
             _ => states.ssa.clobber(states.aliases, start, &read.location),
         };
-        self.assembled(&read.location, read.ty, clobber).or_else(|| self.at_known_address(compared, &read.location, read.ty))
+        self.assembled(&read.location, read.ty, clobber)
+            .or_else(|| self.at_known_address(compared, &read.location, read.ty))
     }
 
     /// What fresh memory or several writes hold. `state` is the clobber.

@@ -143,7 +143,8 @@ impl Reader<'_, '_, '_> {
         let offset = env.graph.distance(start.plain, address.plain);
         offset.or_else(|| has_sharper.then(|| env.graph.distance(start.sharp, address.sharp))?).or_else(|| {
             // Alias analysis sees through the calls that return their argument.
-            let (start, own) = (self.states.aliases.address(pointer), self.states.aliases.address(read.location.pointer));
+            let (start, own) =
+                (self.states.aliases.address(pointer), self.states.aliases.address(read.location.pointer));
             let is_exact = read.location.size == env.func.ctx.store_size(read.ty);
             let offset = i16::try_from(own.offset.wrapping_sub(start.offset)).ok()?;
             (start.base == own.base && is_exact).then_some(offset.into())

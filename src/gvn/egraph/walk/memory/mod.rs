@@ -16,8 +16,8 @@ use smallvec::SmallVec;
 
 use self::cells::Cells;
 use self::constants::ComparedPointers;
-use self::earlier::Earlier;
 use self::contents::{Contents, Read, Reader};
+use self::earlier::Earlier;
 use self::parts::RecentLoads;
 use self::states::States;
 use super::env::Env;

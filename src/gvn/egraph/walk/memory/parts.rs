@@ -62,7 +62,9 @@ impl RecentLoads {
         }
         let loads = &mut self.0[state];
         for &earlier in loads.iter().filter(|&&earlier| func[earlier].ty != ty) {
-            if precedes(env, earlier, load) && let Some(part) = part_of_load(env, aliases, earlier, load, state) {
+            if precedes(env, earlier, load)
+                && let Some(part) = part_of_load(env, aliases, earlier, load, state)
+            {
                 env.graph.union(env.bindings[load].val.plain, part.plain, Reason::PartOfLoad);
                 if func.ctx.store_size(ty) == func.ctx.store_size(func[earlier].ty) && func[earlier].is_bare() {
                     env.findings.push(Finding::Origins(load, smallvec![earlier]));

@@ -6,8 +6,8 @@ use super::contents::{Contents, Read, Reader};
 use super::precedes;
 use crate::analysis::alias::{Location, Tags};
 use crate::analysis::memory::{Def, State};
-use crate::gvn::egraph::walk::conditions::on_edge;
 use crate::gvn::egraph::graph::{Head, Node};
+use crate::gvn::egraph::walk::conditions::on_edge;
 use crate::gvn::egraph::walk::env::Env;
 use crate::gvn::egraph::walk::findings::Finding;
 use crate::gvn::egraph::walk::{Val, Why};
@@ -31,7 +31,8 @@ pub fn is_idle(mut reader: Reader, store: Inst, stored: Val, address: Val) -> bo
     let tag = |inst: Inst| func[inst].attachment(MdKind::TBAA);
     match reader.contents(read, ssa.before(store)) {
         Contents::Known { val, origins, why: Why::Written(write) } if func[origins[0]].ty == read.ty => {
-            let is_alike = func[write].access().is_none_or(|it| it.is_simple()) && func[write].identity() == func[store].identity();
+            let is_alike = func[write].access().is_none_or(|it| it.is_simple())
+                && func[write].identity() == func[store].identity();
             if !is_alike || tag(write).is_some() && tag(write) != tag(store) {
                 return false;
             }
@@ -120,7 +121,8 @@ fn was_tested(reader: &mut Reader, store: Inst, state: State, has_run: impl Fn(&
         is_twin && has_run(reader.env, load) && state <= reader.states.ssa.before(load) && {
             let found = reader.env.value(reader.at, load).sharp;
             // The class of a forwarded load may have been tested through a value that is less poisonous.
-            matches!(reader.env.bindings[load].why, Why::Unchanged(_)) && reader.env.graph.int_of(found) == func.as_int(value)
+            matches!(reader.env.bindings[load].why, Why::Unchanged(_))
+                && reader.env.graph.int_of(found) == func.as_int(value)
         }
     })
 }
@@ -131,7 +133,8 @@ pub fn past_equal_stores(reader: &mut Reader, load: Inst, read: Read, mut state:
     let (func, ssa) = (reader.env.func, reader.states.ssa);
     let size = read.location.size.filter(|size| size.is_power_of_two())?;
     let is_aligned = |access: Inst| {
-        func[access].is_simple_access() && func[access].access().and_then(|it| it.align_log2).is_some_and(|it| 1 << it >= size)
+        func[access].is_simple_access()
+            && func[access].access().and_then(|it| it.align_log2).is_some_and(|it| 1 << it >= size)
     };
     let mut stored: Option<Value> = None;
     for _ in 0..MAX_EQUAL_STORES {
@@ -141,7 +144,12 @@ pub fn past_equal_stores(reader: &mut Reader, load: Inst, read: Read, mut state:
         // Otherwise it cannot have come from this cell, nor gone to it.
         let has_another_use = func[value].op == Op::Load || !func.has_one_use(value);
         let is_alike = func[value].ty == read.ty && func[pointer].ty == func[read.location.pointer].ty;
-        if !is_alike || !has_another_use || !is_aligned(store) || !is_aligned(load) || *stored.get_or_insert(value) != value {
+        if !is_alike
+            || !has_another_use
+            || !is_aligned(store)
+            || !is_aligned(load)
+            || *stored.get_or_insert(value) != value
+        {
             return None;
         }
         let contents = reader.contents(read, ssa.before(store));

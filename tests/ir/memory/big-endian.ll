@@ -1,0 +1,25 @@
+; Pieces lie in the order of the target.
+; passes: pre<speculate>
+target datalayout = "E"
+
+; CHECK-LABEL: @constants(
+; CHECK: ret i32 65538
+define i32 @constants(ptr %p) {
+  %a = getelementptr i8, ptr %p, i64 2
+  store i16 1, ptr %p, align 2
+  store i16 2, ptr %a, align 2
+  %v = load i32, ptr %p, align 4
+  ret i32 %v
+}
+
+; CHECK-LABEL: @variables(
+; CHECK: [[HI:%.*]] = zext i16 %hi
+; CHECK: shl i32 [[HI]], 16
+; CHECK-NOT: load
+define i32 @variables(ptr %p, i16 %lo, i16 %hi) {
+  %a = getelementptr i8, ptr %p, i64 2
+  store i16 %hi, ptr %p, align 2
+  store i16 %lo, ptr %a, align 2
+  %v = load i32, ptr %p, align 4
+  ret i32 %v
+}
