@@ -8,7 +8,7 @@
 
 use smallvec::{SmallVec, smallvec};
 
-use super::alias::{Aliases, Location, global_and_offset};
+use super::alias::{Aliases, Location, Root};
 use super::memory::{Def, MemorySsa, State};
 use crate::ir::{Attr, Builtin, Constant, Fresh, Function, GlobalId, Inst, Op, Type, Value};
 use crate::semantics::{self, Byte};
@@ -86,7 +86,7 @@ impl Pieces {
     /// What lies at `location` in `state`, which is its [clobber](MemorySsa::clobber).
     pub fn find(ssa: &MemorySsa, aliases: &Aliases, mut state: State, location: &Location) -> Option<Pieces> {
         let (func, size) = (aliases.func(), location.size.filter(|size| (1..=MAX_BYTES).contains(size))?);
-        let address = aliases.address(location.pointer);
+        let (root, offset) = aliases.anchor(location.pointer);
         if aliases.is_constant(location) {
             let (source, offset) = constant_source(aliases, location.pointer)?;
             return Some(Pieces { pieces: smallvec![Piece { start: 0, size, source, offset }], size });
@@ -99,14 +99,14 @@ impl Pieces {
             }
             let Def::Write(inst) = ssa.def(state) else { return None };
             let write = Write::of(func, inst)?;
-            let target = Some(aliases.address(write.pointer)).filter(|target| target.base == address.base)?;
+            let (_, target) = Some(aliases.anchor(write.pointer)).filter(|target| target.0 == root)?;
             let length = match write.length {
                 Length::Of(ty) => func.ctx.store_size(ty)?,
                 Length::Bytes(length) => func.as_int(length)?.to_u64()?,
             };
             // Both fit 31 bits, so they do not wrap in any width of pointers that has such objects.
             let (ahead, length) =
-                (i32::try_from(address.offset.wrapping_sub(target.offset)).ok()?, i32::try_from(length).ok()?);
+                (i32::try_from(offset.wrapping_sub(target)).ok()?, i32::try_from(length).ok()?);
             let clamped = |at: i64| at.clamp(0, size as i64) as u64;
             let covered = mask(clamped(-i64::from(ahead)), clamped(i64::from(length) - i64::from(ahead))) & missing;
             // An acquiring load lets the bytes around its own change.
@@ -182,13 +182,13 @@ fn mask(start: u64, end: u64) -> u64 {
 
 /// The constant that `pointer` points into, and how far. If that is all zeros, anywhere will do.
 fn constant_source(aliases: &Aliases, pointer: Value) -> Option<(Source, u64)> {
-    let (func, address) = (aliases.func(), aliases.address(pointer));
+    let func = aliases.func();
     let global = aliases.global_of(pointer)?;
     if *func.ctx.globals[global].fixed_contents()?.1 == Constant::Zero {
         return Some((Source::Fresh(Fresh::Zeroed), 0));
     }
-    let (_, start) = global_and_offset(&func.ctx, func.as_constant(address.base)?)?;
-    Some((Source::Global(global), start.checked_add(address.offset)?.try_into().ok()?))
+    let (_, offset) = Some(aliases.anchor(pointer)).filter(|anchor| anchor.0 == Root::Global(global))?;
+    Some((Source::Global(global), offset.try_into().ok()?))
 }
 
 /// What the object of `pointer` holds in `state`, if nothing has been written to it since it was made.

@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 use super::expr::Expr;
 use super::flow::Point;
 use super::sum::Sum;
-use crate::analysis::alias::{Aliases, Findings, Location};
+use crate::analysis::alias::{Aliases, Findings, Location, Root};
 use crate::analysis::contents::{Length, Pieces, Write};
 use crate::analysis::dom::DomTree;
 use crate::analysis::loops::Loops;
@@ -21,7 +21,7 @@ pub struct Memory {
     /// What alias analysis has found. It cannot hold on to the function, which changes between questions.
     findings: Option<Findings>,
     /// The offset and length of the writes from each base. They only spare searches that cannot succeed.
-    writes: FxHashMap<Value, SmallVec<[(i64, Length); 2]>>,
+    writes: FxHashMap<Root, SmallVec<[(i64, Length); 2]>>,
     has_chosen_stores: bool,
 }
 
@@ -38,10 +38,10 @@ impl Memory {
     /// To be told of each instruction.
     pub fn note(&mut self, func: &Function, loops: &Loops, inst: Inst) {
         let Some(write) = Write::of(func, inst).filter(|_| func[inst].op != Op::Load) else { return };
-        let (address, origin) = self.with_aliases(func, |_, it| (it.address(write.pointer), it.origin(write.pointer)));
-        let writes = self.writes.entry(address.base).or_default();
+        let ((root, offset), origin) = self.with_aliases(func, |_, it| (it.anchor(write.pointer), it.origin(write.pointer)));
+        let writes = self.writes.entry(root).or_default();
         if writes.len() < MAX_WRITES {
-            writes.push((address.offset, write.length));
+            writes.push((offset, write.length));
         }
         let is_join = || func.block_of(origin).is_some_and(|block| loops.headed_by(block).is_none());
         self.has_chosen_stores |= func[origin].op == Op::Select || func[origin].op == Op::Phi && is_join();
@@ -55,20 +55,20 @@ impl Memory {
     /// Whether the load `expr` may find what no store of its own type has put there.
     pub fn may_find_pieces(&mut self, func: &Function, expr: &Expr) -> bool {
         let (location, ty) = (location_of(func, expr), func[expr.inst].ty);
-        let (address, starts_known) = self.with_aliases(func, |_, aliases| {
+        let ((root, own), starts_known) = self.with_aliases(func, |_, aliases| {
             let is_fresh = aliases.local_of(location.pointer).is_some_and(|it| func.fresh_memory(it).is_some());
             let is_fixed = aliases.global_of(location.pointer).is_some() && aliases.is_constant(&location);
-            (aliases.address(location.pointer), is_fresh || is_fixed)
+            (aliases.anchor(location.pointer), is_fresh || is_fixed)
         });
         let size = |ty: Type| func.ctx.store_size(ty).map_or(0, |size| size as i64);
         let overlaps_oddly = |&(offset, length): &(i64, Length)| match length {
             Length::Of(stored) => {
-                let distance = address.offset.wrapping_sub(offset);
+                let distance = own.wrapping_sub(offset);
                 (distance, stored) != (0, ty) && -size(ty) < distance && distance < size(stored)
             }
             Length::Bytes(_) => true,
         };
-        let writes = self.writes.get(&address.base).map_or(&[][..], |writes| writes);
+        let writes = self.writes.get(&root).map_or(&[][..], |writes| writes);
         starts_known || writes.len() == MAX_WRITES || writes.iter().any(overlaps_oddly)
     }
 

@@ -10,8 +10,9 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::sum::{Extension, Sum};
+use crate::analysis::alias::Root;
 use crate::gvn::{Algebra, Class, Numbering};
-use crate::ir::{Constant, Detail, Function, Inst, Op, Type, Value};
+use crate::ir::{Constant, Detail, Function, GlobalId, Inst, Op, Type, Value};
 use crate::semantics;
 
 /// The values whose class may stop being true when flags are dropped beneath them, or when they
@@ -54,6 +55,8 @@ fn passes_doubt(func: &Function, user: Inst) -> bool {
 #[derive(PartialEq, Eq, Hash)]
 enum Key {
     Operation(Op, Type, Detail, SmallVec<[Class; 4]>),
+    /// The root of a [`Sum`].
+    Global(GlobalId),
     /// The memory at a [`Sum`], read as a type.
     Cell(Class, SmallVec<[(Class, Extension, i64); 2]>, i64, Type),
 }
@@ -128,7 +131,14 @@ impl<'a> Numbers<'a> {
             is_like
         });
         terms.retain(|term| term.2 != 0);
-        let key = Key::Cell(self.of(sum.root), terms, sum.offset, ty);
+        let root = match sum.root {
+            Root::Value(root) => self.of(root),
+            Root::Global(global) => self.own_class(Key::Global(global)),
+        };
+        self.own_class(Key::Cell(root, terms, sum.offset, ty))
+    }
+
+    fn own_class(&mut self, key: Key) -> Class {
         *self.table.entry(key).or_insert_with(|| self.theirs.push(None.into()))
     }
 

@@ -6,7 +6,7 @@
 
 use smallvec::SmallVec;
 
-use crate::analysis::alias::{Aliases, gep_offset};
+use crate::analysis::alias::{Aliases, Root, gep_offset};
 use crate::ir::{BinOp, CastOp, Detail, Flags, Function, Int, Op, Value};
 
 /// How many `getelementptr`s with variable indices are taken apart.
@@ -33,7 +33,7 @@ pub struct Term {
 
 #[derive(Clone)]
 pub struct Sum {
-    pub root: Value,
+    pub root: Root,
     pub terms: SmallVec<[Term; 3]>,
     pub offset: i64,
     /// Whether it rests on a flag.
@@ -42,7 +42,7 @@ pub struct Sum {
 
 impl Sum {
     pub fn of(func: &Function, aliases: &Aliases, pointer: Value) -> Sum {
-        let mut sum = Sum { root: pointer, terms: SmallVec::new(), offset: 0, leans: false };
+        let mut sum = Sum { root: Root::Value(pointer), terms: SmallVec::new(), offset: 0, leans: false };
         sum.start_from(func, aliases, pointer);
         sum
     }
@@ -50,7 +50,11 @@ impl Sum {
     /// If a `select` picks the root or an index: its condition, and the sum for each arm.
     pub fn cases(&self, func: &Function, aliases: &Aliases) -> Option<(Value, [Sum; 2])> {
         let term = self.terms.iter().position(|term| func[term.index].op == Op::Select);
-        let select = term.map_or(self.root, |term| self.terms[term].index);
+        let select = match (term, self.root) {
+            (Some(term), _) => self.terms[term].index,
+            (None, Root::Value(root)) => root,
+            (None, Root::Global(_)) => return None,
+        };
         let (Op::Select, &[condition, yes, no]) = (func[select].op, func.operands(select)) else { return None };
         let with = |arm: Value| {
             let mut sum = self.clone();
@@ -66,12 +70,12 @@ impl Sum {
     /// Puts `pointer` in the place of the root.
     fn start_from(&mut self, func: &Function, aliases: &Aliases, mut pointer: Value) {
         for level in 0..=MAX_LEVELS {
-            let address = aliases.address(pointer);
-            (self.root, self.offset) = (address.base, self.offset.wrapping_add(address.offset));
-            if level == MAX_LEVELS || !self.add_indices(func, address.base) {
-                return;
+            let (root, offset) = aliases.anchor(pointer);
+            (self.root, self.offset) = (root, self.offset.wrapping_add(offset));
+            match root {
+                Root::Value(gep) if level < MAX_LEVELS && self.add_indices(func, gep) => pointer = func.operand(gep, 0),
+                _ => return,
             }
-            pointer = func.operand(address.base, 0);
         }
     }
 

@@ -13,8 +13,9 @@ use crate::ir::{BinOp, CastOp, Compound, Constant, Context, Detail, Flags, Funct
 /// How many `getelementptr`s one query looks through. Unreachable code has cycles of them.
 const MAX_DEPTH: usize = 32;
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Root {
+/// What an address is counted from.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Root {
     Value(Value),
     Global(GlobalId),
 }

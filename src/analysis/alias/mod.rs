@@ -19,7 +19,7 @@ use rustc_hash::FxHashMap;
 
 use self::escape::Escapes;
 use self::form::Form;
-pub use self::form::{gep_offset, global_and_offset, inbounds_step};
+pub use self::form::{Root, gep_offset, global_and_offset, inbounds_step};
 use self::object::Object;
 pub use self::tags::Tags;
 use super::order::Order;
@@ -140,6 +140,15 @@ impl<'a> Aliases<'a> {
         self.is_hidden(self.form(pointer).object)
     }
 
+    /// As [`Self::address`], but all the constants that point into one global have one root.
+    pub fn anchor(&self, pointer: Value) -> (Root, i64) {
+        let Address { base, offset } = self.address(pointer);
+        match self.func.as_constant(base).and_then(|constant| global_and_offset(&self.func.ctx, constant)) {
+            Some((global, start)) => (Root::Global(global), start.wrapping_add(offset)),
+            None => (Root::Value(base), offset),
+        }
+    }
+
     /// Whether nothing changes `location` while the function runs.
     pub fn is_constant(&self, location: &Location) -> bool {
         self.is_immutable(&self.place(location))
@@ -182,12 +191,22 @@ impl<'a> Aliases<'a> {
         let outgrows = |place: &Place, object| place.size.zip(self.size_of(object)).is_some_and(|(a, b)| a > b);
         let apart = self.are_distinct(a.form.object, b.form.object)
             || self.tags_exclude(a.tags, b.tags)
+            || self.came_before_escape(&a.form, b.form.object)
+            || self.came_before_escape(&b.form, a.form.object)
             || outgrows(a, b.form.object)
             || outgrows(b, a.form.object)
             || a.form.is_nowhere(self.func)
             || b.form.is_nowhere(self.func)
             || self.are_apart_by_cases(a, b, choices);
         if apart { Alias::No } else { Alias::May }
+    }
+
+    /// Whether the pointer was loaded, or returned by a call, while nothing had the address of `object`.
+    fn came_before_escape(&self, pointer: &Form, object: Object) -> bool {
+        pointer.object == Object::Escaped
+            && matches!(self.func[pointer.origin].op, Op::Load | Op::Call | Op::Invoke)
+            && self.func.forwarded_pointer(pointer.origin).is_none()
+            && self.is_hidden_at(object, pointer.origin)
     }
 
     /// Whether `inst` may do `access`, which is reading or writing, to `place`.

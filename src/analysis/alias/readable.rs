@@ -33,7 +33,7 @@ impl Aliases<'_> {
             Op::Arg => {
                 let bytes = func.arg_attrs(base)?.argument("dereferenceable")?.parse().ok()?;
                 let after_free = self.found.after_free.get_or_init(|| blocks_after_free(func));
-                (self.is_read_only(self.form(base).object) || !after_free.contains(block)).then_some(bytes)
+                (!after_free.contains(block)).then_some(bytes)
             }
             Op::Alloca if self.is_static_slot(base) => self.size_of(Object::Local(base)),
             Op::Const => {

@@ -1,9 +1,10 @@
-//! Rewrites that turn on `undef`, on poison, or on where each lane comes from.
+//! Rewrites that turn on `undef`, on poison, on addresses, or on where each lane comes from.
 //!
 //! A node of the graph is a total function of concrete bits, so the graph cannot say that
 //! `add %x, poison` is poison, or that a shuffle leaves a lane out. These are done on the
 //! instructions instead. Each is a refinement by itself, and needs no poison test.
 
+mod addresses;
 mod copies;
 mod undefined;
 
@@ -23,10 +24,21 @@ pub fn run(func: &mut Function, dom: &DomTree, log: &mut Log) {
     let mut insts = Vec::new();
     for &block in dom.preorder() {
         insts.clear();
-        insts.extend(func.insts(block).filter(|&inst| func[inst].op.is_pure() || func[inst].op == Op::Freeze));
+        insts.extend(func.insts(block).filter(|&inst| may_change(func[inst].op)));
         for &inst in &insts {
-            if let Some(change) = undefined::fold(func, inst) {
+            if !func.may_merge(inst) {
+                continue;
+            }
+            let folded = match func[inst].op {
+                Op::Phi => undefined::fold_phi(func, dom, inst),
+                Op::Load => None,
+                _ => undefined::fold(func, inst),
+            };
+            if let Some(change) = folded {
                 log.count("undefined-folded");
+                apply(func, inst, change);
+            } else if let Some(change) = addresses::fold(func, inst) {
+                log.count("addresses-folded");
                 apply(func, inst, change);
             }
             if func.block_of(inst).is_some()
@@ -40,8 +52,14 @@ pub fn run(func: &mut Function, dom: &DomTree, log: &mut Log) {
     }
 }
 
+fn may_change(op: Op) -> bool {
+    op.is_pure() || matches!(op, Op::Freeze | Op::Phi | Op::Load)
+}
+
 fn may_copy(func: &Function, inst: Inst) -> bool {
-    matches!(func[inst].ty, Type::Compound(_)) || matches!(func[inst].op, Op::ExtractElement | Op::Cast(_))
+    let op = func[inst].op;
+    let is_compound = matches!(func[inst].ty, Type::Compound(_)) && !matches!(op, Op::Phi | Op::Load);
+    is_compound || matches!(op, Op::ExtractElement | Op::Cast(_))
 }
 
 fn apply(func: &mut Function, inst: Inst, change: Change) {

@@ -5,6 +5,7 @@
 use smallvec::SmallVec;
 
 use super::Change;
+use crate::analysis::dom::DomTree;
 use crate::ir::{
     BinOp, CastOp, Constant, Context, Detail, FloatKind, FloatPred, Function, Inst, Int, Intrinsic, Op, Type, Value,
 };
@@ -47,6 +48,23 @@ pub(super) fn fold(func: &mut Function, inst: Inst) -> Option<Change> {
         None => return fill_lanes(func, inst).then_some(Change::Edited),
     };
     Some(Change::Replace(value))
+}
+
+/// A phi of poison and one other value is that value, if it is at hand. So is one of `undef` and a
+/// constant, but any other value might be poison where the phi was only `undef`.
+pub(super) fn fold_phi(func: &Function, dom: &DomTree, phi: Inst) -> Option<Change> {
+    let is_poison = |&input: &Value| func.as_constant(input) == Some(&Constant::Poison);
+    let is_blank = |&input: &Value| func.as_constant(input).is_some_and(is_undefined);
+    let inputs = || func.operands(phi).iter().copied().filter(|&input| input != phi);
+    let undef = inputs().find(|input| is_blank(input) && !is_poison(input));
+    let mut others = inputs().filter(|input| !is_blank(input));
+    let blank = undef.or_else(|| inputs().find(is_poison))?;
+    let Some(only) = others.next() else { return Some(Change::Replace(blank)) };
+    let is_defined = func.as_constant(only).is_some_and(|it| !it.may_be_poison());
+    let is_at_hand = func.block_of(only).zip(func.block_of(phi)).is_none_or(|(above, own)| {
+        dom.strictly_dominates(above, own) && !func[only].op.is_terminator()
+    });
+    (others.all(|other| other == only) && is_at_hand && (undef.is_none() || is_defined)).then_some(Change::Replace(only))
 }
 
 /// Whether a constant divisor, shift or index leaves no lane of the result defined.
