@@ -105,8 +105,7 @@ impl Pieces {
                 Length::Bytes(length) => func.as_int(length)?.to_u64()?,
             };
             // Both fit 31 bits, so they do not wrap in any width of pointers that has such objects.
-            let (ahead, length) =
-                (i32::try_from(offset.wrapping_sub(target)).ok()?, i32::try_from(length).ok()?);
+            let (ahead, length) = (i32::try_from(offset.wrapping_sub(target)).ok()?, i32::try_from(length).ok()?);
             let clamped = |at: i64| at.clamp(0, size as i64) as u64;
             let covered = mask(clamped(-i64::from(ahead)), clamped(i64::from(length) - i64::from(ahead))) & missing;
             // An acquiring load lets the bytes around its own change.

@@ -38,7 +38,8 @@ impl Memory {
     /// To be told of each instruction.
     pub fn note(&mut self, func: &Function, loops: &Loops, inst: Inst) {
         let Some(write) = Write::of(func, inst).filter(|_| func[inst].op != Op::Load) else { return };
-        let ((root, offset), origin) = self.with_aliases(func, |_, it| (it.anchor(write.pointer), it.origin(write.pointer)));
+        let ((root, offset), origin) =
+            self.with_aliases(func, |_, it| (it.anchor(write.pointer), it.origin(write.pointer)));
         let writes = self.writes.entry(root).or_default();
         if writes.len() < MAX_WRITES {
             writes.push((offset, write.length));

@@ -103,6 +103,11 @@ impl<'a> Numbers<'a> {
         })
     }
 
+    /// Whether neither the strategy nor this numbering has met `value`.
+    pub fn is_unnumbered(&self, value: Value) -> bool {
+        self.numbering.class(value).is_none() && self.strategy.class(value).is_none()
+    }
+
     pub fn set(&mut self, value: Value, class: Class) {
         self.numbering.classes[value] = class.into();
     }

@@ -150,6 +150,11 @@ impl Values<'_> {
 
     pub fn replace(&mut self, inst: Inst, by: Value) {
         self.log.remark(format_args!("{} is replaced by {}", self.func.show(inst), self.func.show(by)));
+        // A value that was made to stand for `inst` takes its number, under which its users are filed.
+        if self.func[by].is_inst() && self.numbers.is_unnumbered(by) {
+            let class = self.numbers.of(inst);
+            self.numbers.set(by, class);
+        }
         // If the number changes, so do those of the users.
         let mut users = SmallVec::<[Inst; 4]>::new();
         if self.numbers.of(inst) != self.numbers.of(by) {

@@ -42,10 +42,14 @@ fn are_two_objects(func: &Function, a: Value, b: Value) -> bool {
                 && slot.keywords.is_empty()
                 && takes_room(slot.ty)
                 && func.block_of(pointer) == Some(func.entry())
-                && func.users(pointer).enumerate().all(|(count, user)| count < MAX_USERS && func.builtin(user).is_none())
+                && func
+                    .users(pointer)
+                    .enumerate()
+                    .all(|(count, user)| count < MAX_USERS && func.builtin(user).is_none())
         }
         _ => func.as_global(pointer).is_some_and(|global| {
-            global.has_own_address() && global.variable().is_some_and(|it| it.initializer.is_some() && takes_room(it.ty))
+            global.has_own_address()
+                && global.variable().is_some_and(|it| it.initializer.is_some() && takes_room(it.ty))
         }),
     };
     func[a].ty == Type::PTR && a != b && is_object(a) && is_object(b)
@@ -62,11 +66,13 @@ fn expression(func: &Function, inst: Inst) -> Option<Constant> {
         Constant::Int(int) => !int.is_zero() || data.ty != Type::PTR,
         // No chain of instructions becomes a deep expression.
         Constant::Expr(expr) => {
-            (source.is_none() || expr.op != Op::Gep) && !expr.operands.iter().any(|it| matches!(it.1, Constant::Expr(_)))
+            (source.is_none() || expr.op != Op::Gep)
+                && !expr.operands.iter().any(|it| matches!(it.1, Constant::Expr(_)))
         }
         _ => false,
     };
-    let is_scalar = func.ctx.types.compound(data.ty).is_none() && source.is_none_or(|it| func.ctx.size_of(it).is_some());
+    let is_scalar =
+        func.ctx.types.compound(data.ty).is_none() && source.is_none_or(|it| func.ctx.size_of(it).is_some());
     // A constant has no place, and the address of a thread's variable changes when a coroutine changes threads.
     if !is_wanted || !is_scalar || !func.may_move(inst) {
         return None;

@@ -61,10 +61,12 @@ pub(super) fn fold_phi(func: &Function, dom: &DomTree, phi: Inst) -> Option<Chan
     let blank = undef.or_else(|| inputs().find(is_poison))?;
     let Some(only) = others.next() else { return Some(Change::Replace(blank)) };
     let is_defined = func.as_constant(only).is_some_and(|it| !it.may_be_poison());
-    let is_at_hand = func.block_of(only).zip(func.block_of(phi)).is_none_or(|(above, own)| {
-        dom.strictly_dominates(above, own) && !func[only].op.is_terminator()
-    });
-    (others.all(|other| other == only) && is_at_hand && (undef.is_none() || is_defined)).then_some(Change::Replace(only))
+    let is_at_hand = func
+        .block_of(only)
+        .zip(func.block_of(phi))
+        .is_none_or(|(above, own)| dom.strictly_dominates(above, own) && !func[only].op.is_terminator());
+    (others.all(|other| other == only) && is_at_hand && (undef.is_none() || is_defined))
+        .then_some(Change::Replace(only))
 }
 
 /// Whether a constant divisor, shift or index leaves no lane of the result defined.

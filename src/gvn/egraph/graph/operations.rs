@@ -30,6 +30,9 @@ impl Graph<'_> {
 
     /// A call's identity, if it has one, goes in as a number after its operands.
     pub fn call(&mut self, state: State, call: &ValueData, operands: &[Id]) -> Id {
+        if let Some(reduced) = self.reduce(call.ty, operands) {
+            return reduced;
+        }
         let (identity, mut operands) = (call.identity(), SmallVec::<[Id; 8]>::from_slice(operands));
         if identity != Identity::default() {
             let number = self.identities.insert_full(identity).0;
