@@ -15,6 +15,8 @@ use crate::Error;
 const GENERATES_CODE: [&str; 4] = ["-emit-obj", "-S", "-emit-llvm", "-emit-llvm-bc"];
 /// The flags that name a file which the code generator writes.
 const OUTPUTS: [&str; 4] = ["-o", "-split-dwarf-output", "-stack-usage-file", "-opt-record-file"];
+/// The flags whose values, with the triple, decide the data layout.
+const TARGET: [&str; 3] = ["-target-cpu", "-target-feature", "-target-abi"];
 /// A line of the banner of every clang, whatever its vendor calls it.
 const BANNER: &str = "\nInstalledDir: ";
 
@@ -223,19 +225,29 @@ impl Compilation<'_> {
 
     /// The second half, which reads IR from standard input. What it must not write goes to `waste`.
     pub fn back(&self, when: When, waste: &Path) -> Command {
-        let mut back = self.job.clone();
+        let writes_summary = when == When::After && self.is_for_lto() && self.job.0[self.action] == "-emit-llvm-bc";
+        let mut back = if writes_summary { self.as_bitcode_writer() } else { self.job.clone() };
         back.0.truncate(back.0.len() - 2);
         back.0.extend(["ir".into(), "-".into()]);
         // Text cannot be read without its names.
         back.0.extract_if(..self.head, |word| word == "-discard-value-names").for_each(drop);
         // The front end has said all there is to say of flags.
         back.0.push("-Wno-unknown-warning-option".into());
-        if when == When::After {
+        if when == When::After && !writes_summary {
             back.0.push("-disable-llvm-passes".into());
             // The record of LLVM's passes is the one to keep.
             back.redirect("-opt-record-file", waste);
         }
         back.command()
+    }
+
+    /// The job at `-O0`, and without the flags that would instrument the code a second time.
+    /// `-disable-llvm-passes` would also leave out the summary, and so turn ThinLTO into full LTO.
+    fn as_bitcode_writer(&self) -> Job {
+        let (head, rest) = self.job.0.split_at(self.head);
+        let (flags, files) = rest.split_at(rest.len() - 5);
+        let target = flags.windows(2).filter(|pair| TARGET.iter().any(|flag| pair[0] == *flag)).flatten();
+        Job(head.iter().chain(target).chain([&"-O0".into()]).chain(files).cloned().collect())
     }
 
     /// The job in one piece, for its messages alone: the code goes to `waste`.

@@ -42,6 +42,23 @@ fn several_sources_are_compiled_and_linked() {
 }
 
 #[test]
+fn bitcode_for_the_linker_has_its_summary_and_is_instrumented_once() {
+    let project = project();
+    project.write("cell.c", "int get(int *cell) { return *cell; }");
+    for flags in ["-flto=thin", "-flto", "-flto=thin -fsanitize=thread"] {
+        let marks = |compiler: &str| {
+            let script = format!(
+                "{compiler} -O2 {flags} -c cell.c
+                 llvm-bcanalyzer-22 cell.o | grep -o '[A-Z_]*SUMMARY_BLOCK'
+                 llvm-dis-22 cell.o -o - | grep -c __tsan_read || true"
+            );
+            shell(&project, &script).ok().to_owned()
+        };
+        assert_eq!(marks("$CC"), marks("clang-22"), "{flags}");
+    }
+}
+
+#[test]
 fn eggvns_output_is_what_gets_compiled() {
     let project = project();
     project.write("a false.rules", "(equal wrong (mul ?x ?y) (add ?x ?y))");
