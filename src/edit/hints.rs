@@ -16,8 +16,8 @@ pub struct LoopHints {
     hints: SecondaryMap<Loop, Option<Md>>,
 }
 
-/// The hint that all of `hints` are.
-fn agreed(mut hints: impl Iterator<Item = Option<Md>>) -> Option<Md> {
+/// The hint that all of `hints` are. A loop has one only if all its back edges agree.
+pub fn agreed_hint(mut hints: impl Iterator<Item = Option<Md>>) -> Option<Md> {
     hints.next()?.filter(|&first| hints.all(|other| other == Some(first)))
 }
 
@@ -33,7 +33,8 @@ impl LoopHints {
         let loops = order.blocks().iter().any(is_marked).then(|| Loops::new(func, order));
         if let Some(loops) = &loops {
             for id in loops.iter() {
-                hints[id] = agreed(latches(func, order, loops[id].header).map(|latch| attached(latch, MdKind::LOOP)));
+                hints[id] =
+                    agreed_hint(latches(func, order, loops[id].header).map(|latch| attached(latch, MdKind::LOOP)));
             }
         }
         LoopHints { loops, hints }
@@ -52,11 +53,11 @@ impl LoopHints {
         let mut by_header = SecondaryMap::<Block, Option<Md>>::new();
         for &header in order.blocks() {
             let hint_of_edge = |latch| self.hints[closed_loop(loops, latch, header)?];
-            by_header[header] = agreed(latches(func, &order, header).map(hint_of_edge));
+            by_header[header] = agreed_hint(latches(func, &order, header).map(hint_of_edge));
         }
         for &block in order.blocks() {
             let headers = func.succs(block).iter().filter(|&&succ| order.is_back_edge(block, succ));
-            let (hint, end) = (agreed(headers.map(|&header| by_header[header])), func.terminator(block));
+            let (hint, end) = (agreed_hint(headers.map(|&header| by_header[header])), func.terminator(block));
             if func[end].attachment(MdKind::LOOP) != hint {
                 func[end].set_attachment(MdKind::LOOP, hint);
             }

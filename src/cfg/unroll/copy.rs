@@ -75,10 +75,10 @@ impl<'a> Unroller<'a> {
     fn new(func: &'a mut Function, blocks: &'a [Block], induction: &'a Induction) -> Self {
         let (header, members) = (blocks[0], blocks.iter().copied().collect::<FxHashSet<_>>());
         edit::forget_declared_scopes(func, blocks);
-        let mut hints = None;
-        for &block in blocks.iter().filter(|&&block| func.succs(block).contains(&header)).collect::<Vec<_>>() {
-            let end = func.terminator(block);
-            hints = hints.or(func[end].attachment(MdKind::LOOP));
+        let closes_loop = |&&block: &&Block| func.succs(block).contains(&header);
+        let ends: Vec<Inst> = blocks.iter().filter(closes_loop).map(|&block| func.terminator(block)).collect();
+        let hints = edit::agreed_hint(ends.iter().map(|&end| func[end].attachment(MdKind::LOOP)));
+        for end in ends {
             func[end].set_attachment(MdKind::LOOP, None);
         }
         let phis = edit::phis_of(func, header);
