@@ -155,6 +155,11 @@ impl<'a> Eliminator<'a> {
         }
         let mut candidates: SmallVec<[Value; 2 * CANDIDATES]> = SmallVec::new();
         candidates.extend(self.numbering.classes_of(inst).flat_map(|class| self.leaders(class)));
+        // A strategy compares what two loads read, and not whether, say, a sanitizer sees them.
+        let func = &*self.func;
+        if func[inst].op == Op::Load {
+            candidates.retain(|&mut it| func[it].op != Op::Load || func[it].identity() == func[inst].identity());
+        }
         let affordable = |&leader: &Value| Some((leader, self.poison().may_replace(leader, inst)?));
         let (leader, price): (Value, Price) = candidates.iter().rev().find_map(affordable)?;
         self.edits.pay(price);
