@@ -66,7 +66,7 @@ impl CostTable {
         let fault =
             |word: &str, cause: String| Error::at(origin, text, word.as_ptr().addr() - text.as_ptr().addr(), cause);
         let mut table = CostTable::default();
-        for line in text.lines() {
+        for line in text.split(['\n', '\r']) {
             let words: Vec<&str> = line.split(';').next().unwrap_or_default().split_whitespace().collect();
             match words[..] {
                 [] | ["version", "1"] => {}

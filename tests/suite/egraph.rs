@@ -227,6 +227,7 @@ fn a_cost_file_changes_what_is_extracted() {
     };
     assert!(with("; nothing\n").ok().contains("lshr i32 %x, 3"));
     assert!(with("\u{feff}version 1\r\n\tlshr  40 ; a slow shifter\r\n").ok().contains("udiv i32 %x, 8"));
+    assert!(with("; a slow shifter\rlshr 40\r").ok().contains("udiv i32 %x, 8"));
     let faults = [("mull 3", "1:1"), ("\nmul -3", "2:5"), ("mul", "1:1"), ("version 2", "1:9"), ("store 1", "1:1")];
     for (costs, place) in faults {
         assert!(with(costs).refused().contains(&format!("mine.costs:{place}:")), "{costs}");
