@@ -4,7 +4,6 @@ use std::fmt;
 
 use super::{Function, Value, identified};
 use crate::analysis::dom::DomTree;
-use crate::analysis::loops::Loops;
 use crate::ir;
 
 /// A basic block. It displays as its label, with the `%`.
@@ -60,7 +59,7 @@ impl<'f> Dominators<'f> {
     /// The reachable blocks in an order like [`Self::preorder`]'s, in which each loop is one run that
     /// begins with its header. Finding the loops takes about linear time.
     pub fn loop_order(self) -> Vec<Block<'f>> {
-        let loops = Loops::new(self.func.0, &self.tree.order);
+        let loops = self.tree.loops(self.func.0);
         loops.nested_order().iter().map(|&block| self.func.block(block)).collect()
     }
 
