@@ -4,8 +4,8 @@ use num_bigint::BigInt;
 use num_traits::{Signed, ToPrimitive, Zero};
 use rustc_hash::FxHashSet;
 
-use super::alias::gep_offset;
 use super::loops::{Loop, Loops};
+use crate::facts::linear;
 use crate::ir::*;
 use crate::semantics;
 
@@ -154,7 +154,7 @@ impl Test {
 }
 
 /// What `phi` gets from all the blocks that `from` picks.
-fn shared_input(func: &Function, phi: Inst, from: impl Fn(Block) -> bool) -> Option<Value> {
+pub fn shared_input(func: &Function, phi: Inst, from: impl Fn(Block) -> bool) -> Option<Value> {
     let mut inputs = func.incoming(phi).filter(|&(pred, _)| from(pred)).map(|(_, input)| input);
     inputs.next().filter(|&first| inputs.all(|input| input == first))
 }
@@ -181,42 +181,22 @@ impl Offsets<'_> {
         }
         self.fuel = self.fuel.checked_sub(1)?;
         let block = func.block_of(value).filter(|&block| self.loops.contains(self.id, block))?;
-        let (op, operands) = match (func[value].op, &func[value].detail, func.operands(value)) {
-            (Op::Binary(op), _, operands) => (op, operands),
-            (Op::Gep, _, &[base, ..]) => {
-                let (bytes, offset) = (constant_offset(func, value)?, self.of(base)?);
-                return Some(offset.add(&Int::signed(offset.width(), bytes)));
-            }
-            (Op::ExtractValue, Detail::Path(path), &[pair]) if **path == [0] => match func[pair].op {
-                Op::Intrinsic(intrinsic) => (intrinsic.checked_op()?.0, func.operands(pair)),
-                _ => return None,
-            },
-            (Op::Phi, _, &[first, ref rest @ ..]) if block != self.loops[self.id].header => {
+        match (func[value].op, func.operands(value)) {
+            (Op::Phi, &[first, ref rest @ ..]) if block != self.loops[self.id].header => {
                 let offset = self.of(first)?;
                 let mut others = rest.iter().filter(|&&input| input != first);
-                return others.all(|&input| self.of(input).as_ref() == Some(&offset)).then_some(offset);
+                others.all(|&input| self.of(input).as_ref() == Some(&offset)).then_some(offset)
             }
-            _ => return None,
-        };
-        match (op, func.as_int(operands[0]), func.as_int(operands[1])) {
-            (BinOp::Add, _, Some(constant)) => Some(self.of(operands[0])?.add(constant)),
-            (BinOp::Add, Some(constant), _) => Some(self.of(operands[1])?.add(constant)),
-            (BinOp::Sub, _, Some(constant)) => Some(self.of(operands[0])?.sub(constant)),
-            _ => None,
+            _ => {
+                let (operand, added) = linear::step(func, value)?;
+                Some(self.of(operand)?.add(&added))
+            }
         }
     }
 }
 
-/// The bytes that a `getelementptr` adds to its one pointer, if all its indices are constants.
-pub fn constant_offset(func: &Function, gep: Inst) -> Option<i64> {
-    let Detail::Gep(source) = func[gep].detail else { return None };
-    let mut is_known = func[gep].ty.is_ptr();
-    let indices = func.operands(gep)[1..].iter().map(|&index| func.as_int(index));
-    gep_offset(&func.ctx, source, indices, |_, _| is_known = false).filter(|_| is_known)
-}
-
 /// Whether no path leads round an innermost loop without passing `block`.
-fn runs_on_every_trip(func: &Function, loops: &Loops, id: Loop, block: Block) -> bool {
+pub fn runs_on_every_trip(func: &Function, loops: &Loops, id: Loop, block: Block) -> bool {
     let header = loops[id].header;
     let mut reached = FxHashSet::default();
     for &from in loops.blocks(id).iter().filter(|&&from| from != block) {

@@ -4,6 +4,7 @@
 //! saturate as [regions](crate::edit::regions).
 
 pub mod dce;
+pub mod exits;
 mod price;
 pub mod rotate;
 pub mod shrink;

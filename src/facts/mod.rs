@@ -4,6 +4,8 @@
 //! |---|---|
 //! | [`condition`] | What a known result says of the operands |
 //! | [`outcomes`] | What one compare implies of another |
+//! | [`linear`] | An instruction as a linear function of an operand |
+//! | [`Sum`] | Linear sums that do not wrap, of which orders are made |
 //! | [`null`] | When a pointer is not null |
 //! | [`members`] | What an `extractvalue` finds |
 //! | [`licences`] | Which values fast-math flags may set apart from their twins |
@@ -17,11 +19,13 @@ pub mod condition;
 mod declared;
 mod interval;
 pub mod licences;
+pub mod linear;
 pub mod members;
 pub mod null;
 mod operation;
 pub mod outcomes;
 mod range;
+mod sum;
 #[cfg(test)]
 mod tests;
 mod transfer;
@@ -31,6 +35,7 @@ pub use declared::declared;
 pub use interval::{Interval, Overlap};
 pub use operation::Operation;
 use range::Range;
+pub use sum::Sum;
 
 /// A set of integers of one width.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -117,7 +122,7 @@ impl Facts {
     }
 
     /// The numbers `min..=max`, cut to the width.
-    fn within(width: u32, min: i128, max: i128) -> Facts {
+    pub fn within(width: u32, min: i128, max: i128) -> Facts {
         if min > max { Facts::empty(width) } else { Facts::new(width, 0, 0, Range::of((min, max), mask_of(width))) }
     }
 
@@ -187,6 +192,11 @@ impl Facts {
         Int::new(self.width, self.zeros)
     }
 
+    /// Whether the sign bit is known to be clear.
+    pub fn is_natural(self) -> bool {
+        self.is_tracked() && self.zeros >> (self.width - 1) == 1
+    }
+
     pub fn known_bit_count(self) -> u32 {
         (self.zeros | self.ones).count_ones()
     }
@@ -244,7 +254,7 @@ impl Facts {
 
     /// The least and the greatest value, read as signed or unsigned.
     #[inline]
-    fn bounds(self, signed: bool) -> (i128, i128) {
+    pub fn bounds(self, signed: bool) -> (i128, i128) {
         // With the sign bit flipped, signed order is unsigned order.
         let mask = self.mask();
         let flip = if signed { mask ^ mask >> 1 } else { 0 };

@@ -155,6 +155,12 @@ impl IntPred {
         [Ne, Eq, Uge, Ugt, Ule, Ult, Sge, Sgt, Sle, Slt][self as usize]
     }
 
+    /// The order that also admits equal operands.
+    pub fn or_equal(self) -> IntPred {
+        use IntPred::*;
+        [Eq, Ne, Ule, Ule, Uge, Uge, Sle, Sle, Sge, Sge][self as usize]
+    }
+
     pub fn is_signed(self) -> bool {
         self >= IntPred::Slt
     }

@@ -3,7 +3,7 @@
 use super::list::List;
 use super::{Pass, Registry, simple};
 use crate::Error;
-use crate::cfg::{Optimize, dce, rotate, shrink, taildup, unroll};
+use crate::cfg::{Optimize, dce, exits, rotate, shrink, taildup, unroll};
 use crate::ir::{Block, Function};
 use crate::params::Params;
 use crate::stats::Log;
@@ -13,6 +13,7 @@ pub(super) fn register(registry: &mut Registry) {
     registry.add_pass("unroll", unroll);
     registry.add_pass("taildup", taildup);
     registry.add_pass("rotate", rotate);
+    registry.add_pass("exits", |params, _| with_regions(params, |func, _, log| Ok(exits::run(func, log))));
     registry.add_pass("dce", |_, _| simple(dce::run));
 }
 

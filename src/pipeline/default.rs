@@ -10,6 +10,8 @@ pub(super) const DEFAULT: &[&str] = &[
     "egraph",
     // Threads the branches that are now known on some edges.
     "shrink<no-regions>",
+    // A loop that only counts goes before it is copied.
+    "exits<no-regions>",
     // A loop that tests at its end is sure to run its invariants.
     "rotate<no-regions>",
     // Copies a loop only if the copies fold.

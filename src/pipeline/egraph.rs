@@ -55,6 +55,7 @@ fn strategy(params: &mut Params, list: &mut List) -> Result<Numberer, Error> {
         optimism: params.switch("optimism", default.optimism),
         memory: params.switch("memory", default.memory),
         branch_facts: params.switch("branch-facts", default.branch_facts),
+        orders: params.switch("orders", default.orders),
         rules: params.switch("rules", default.rules),
         forms: params.optional_switch("forms"),
         exhaustive: params.switch("exhaustive", default.exhaustive),

@@ -53,9 +53,11 @@ impl<Id: Copy + Eq> Match<Id> {
         let is_literal = |&(term, literal, id): &(&Term, &Literal, Id)| {
             terms.constant(id).is_some_and(|constant| *constant == self.literal(term, literal))
         };
-        let holds = |Condition { term, by_facts }: &Condition| {
+        let holds = |condition @ Condition { term, by_facts }: &Condition| {
             let value = if *by_facts { self.facts(term, terms).and_then(Facts::as_constant) } else { self.value(term) };
-            value.is_some_and(|value| value.is_one())
+            let is_in_order =
+                |(pred, a, b): (_, usize, usize)| terms.are_in_order(pred, self.bindings[a].0, self.bindings[b].0);
+            value.map_or_else(|| condition.as_order().is_some_and(is_in_order), |value| value.is_one())
         };
         rule.allows(&self.widths)
             && literals.iter().all(is_literal)

@@ -4,6 +4,7 @@
 //! rules run over e-classes and over instructions. `docs/rules.md` describes the language.
 
 mod apply;
+mod bounds;
 mod chains;
 mod forms;
 mod infer;
@@ -24,6 +25,7 @@ use cranelift_entity::{PrimaryMap, entity_impl};
 use rustc_hash::FxHashMap;
 
 pub use self::apply::Match;
+pub use self::bounds::Bound;
 pub use self::chains::Chain;
 pub use self::meaning::{Case, Counterexample, Finding};
 pub use self::rule::*;
@@ -31,7 +33,7 @@ pub use self::tree::MAX_STEPS;
 use self::tree::Tree;
 use crate::Error;
 use crate::facts::Facts;
-use crate::ir::{Constant, Context, Flags, Op, Type};
+use crate::ir::{Constant, Context, Flags, IntPred, Op, Type};
 
 macro_rules! topics {
     ($($topic:literal),*) => {
@@ -80,6 +82,11 @@ pub trait Terms {
     fn constant(&self, id: Self::Id) -> Option<&Constant>;
     fn facts(&self, id: Self::Id) -> Facts;
     fn context(&self) -> &Context;
+
+    /// Whether `a pred b` is known, though bits and ranges do not show it.
+    fn are_in_order(&self, _: IntPred, _a: Self::Id, _b: Self::Id) -> bool {
+        false
+    }
 }
 
 /// What right sides are made with.
@@ -112,6 +119,7 @@ impl Rule {
 pub struct RuleSet {
     rules: PrimaryMap<RuleId, Arc<Rule>>,
     trees: [Tree; 2],
+    bounds: FxHashMap<Op, Vec<Bound>>,
     depth: usize,
     has_builtin: bool,
     chains: std::sync::OnceLock<Vec<Chain>>,
@@ -168,7 +176,15 @@ impl RuleSet {
             }
         }
         self.depth = self.depth.max(rule.left.depth());
+        if let Some((op, bound)) = Bound::of(self.rules.next_key(), &rule) {
+            self.bounds.entry(op).or_default().push(bound);
+        }
         self.rules.push(rule);
+    }
+
+    /// The rules that bound the result of `op` by one of its operands.
+    pub fn bounds(&self, op: Op) -> &[Bound] {
+        self.bounds.get(&op).map_or(&[], Vec::as_slice)
     }
 
     pub fn has_builtin(&self) -> bool {

@@ -8,7 +8,7 @@ use rustc_apfloat::{Float, FloatConvert};
 use smallvec::SmallVec;
 use smol_str::SmolStr;
 
-use crate::ir::{Flags, FloatKind, Int, Op, Type};
+use crate::ir::{Flags, FloatKind, Int, IntPred, Op, Type};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {
@@ -90,7 +90,7 @@ pub struct Variable {
     pub ty: Slot,
     /// Whether it matches only integer constants.
     pub constant: bool,
-    /// Whether `known` asks about it. It then matches only what something is known of.
+    /// Whether `known` asks about it.
     pub known: bool,
 }
 
@@ -201,7 +201,23 @@ impl Term {
     }
 }
 
+impl Condition {
+    /// If this is `(known (PRED ?a ?b))` for an order: the predicate and the two variables.
+    pub fn as_order(&self) -> Option<(IntPred, usize, usize)> {
+        let (Head::Op(Op::ICmp(pred), _), [a, b]) = (&self.term.head, &self.term.operands[..]) else { return None };
+        let (Head::Variable(a), Head::Variable(b)) = (&a.head, &b.head) else { return None };
+        (self.by_facts && !pred.is_equality()).then_some((*pred, *a, *b))
+    }
+}
+
 impl Rule {
+    /// Whether the variable matches only what some bit or bound is known of. An order needs none.
+    pub fn needs_facts_of(&self, variable: usize) -> bool {
+        let is_ordered =
+            self.guard.iter().filter_map(Condition::as_order).any(|(_, a, b)| a == variable || b == variable);
+        self.variables[variable].known && !is_ordered
+    }
+
     pub fn asks_facts(&self) -> bool {
         self.guard.iter().any(|condition| condition.by_facts)
     }

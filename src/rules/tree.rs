@@ -109,7 +109,7 @@ impl Tree {
                 Head::Variable(index) => match queue[..register].iter().position(|it| it.0.head == term.head) {
                     Some(first) => Test::SameAs(first as Register),
                     None if rule.variables[index].constant => Test::Constant,
-                    None if rule.variables[index].known => Test::Known,
+                    None if rule.needs_facts_of(index) => Test::Known,
                     None => continue,
                 },
             };

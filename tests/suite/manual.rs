@@ -25,6 +25,7 @@ fn the_pages_on_strategies_and_studies_are_true() {
 fn the_explanations_on_show_are_real() {
     follow("README.md");
     follow("docs/egraph.md");
+    follow("docs/orders.md");
 }
 
 #[test]

@@ -1,7 +1,7 @@
 //! Unrolls innermost loops whose trip count is a constant, after MLton's `LoopUnroll`.
 
 mod copy;
-mod hints;
+pub(super) mod hints;
 mod plan;
 mod priced;
 pub mod runtime;

@@ -35,6 +35,7 @@ pub struct Options {
     pub optimism: bool,
     pub memory: bool,
     pub branch_facts: bool,
+    pub orders: bool,
     /// Whether the rule files are applied.
     pub rules: bool,
     /// Whether normal forms are kept. If this is not said, they come and go with the built-in rules.
@@ -61,6 +62,7 @@ impl Default for Options {
             optimism: true,
             memory: true,
             branch_facts: true,
+            orders: true,
             rules: true,
             forms: None,
             exhaustive: false,

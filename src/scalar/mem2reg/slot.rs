@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use crate::analysis::trips::constant_offset;
+use crate::facts::linear::constant_offset;
 use crate::ir::*;
 
 /// A `memset` or `memcpy` becomes one write for each cell, so it may cover only so many.

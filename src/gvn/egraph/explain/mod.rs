@@ -3,6 +3,7 @@
 //! It only reads what a traced walk has left: the bindings, and the graph's log of merges.
 
 mod apart;
+mod chain;
 mod dot;
 mod names;
 mod proof;

@@ -89,7 +89,7 @@ impl Explainer<'_> {
         }
     }
 
-    fn rule(&self, id: RuleId) -> String {
+    pub(super) fn rule(&self, id: RuleId) -> String {
         let rule = self.graph.rules().rule(id);
         format!("rule {} ({}:{})", rule.name, rule.origin, rule.line)
     }
@@ -146,6 +146,7 @@ impl Explainer<'_> {
             Why::Refined(rule) => {
                 format!("{}: {name} = {}, unless poison", self.rule(rule), self.names.node(binding.val.sharp))
             }
+            Why::Ordered => return self.tell_chain(value, depth),
             Why::Decided => format!("known bits and ranges: {name} = {sharp}"),
             Why::OnEdges => format!("branch fact: {name} = {}", self.names.node(binding.val.sharp)),
             Why::Joined => format!("join: {name} is {sharp} along every edge that may be taken"),

@@ -50,6 +50,8 @@ pub enum Why {
     Refined(RuleId),
     /// Known bits, ranges or the branches above leave one value.
     Decided,
+    /// A chain of orders answers this compare.
+    Ordered,
     /// It compares a phi, and what is known on some edges gives the answer there.
     OnEdges,
     /// A phi or a load gets the same along every edge that may be taken.

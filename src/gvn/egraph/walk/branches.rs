@@ -57,8 +57,8 @@ impl<'a> BranchFacts<'a> {
         BranchFacts {
             dom,
             loose: loose_values(func),
-            classes: Scoped::new(),
-            compares: Scoped::new(),
+            classes: Scoped::default(),
+            compares: Scoped::default(),
             pairs: IndexSet::default(),
         }
     }

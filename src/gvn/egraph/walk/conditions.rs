@@ -5,9 +5,10 @@
 
 use super::branches::Knowledge;
 use super::env::Env;
+use super::orders::{Comparison, Prover};
 use super::{Val, consequences};
 use crate::facts::{Facts, Operation, condition, null};
-use crate::ir::{Block, Inst, IntPred, Op, Type, Value};
+use crate::ir::{BinOp, Block, Inst, Int, IntPred, Op, Type, Value};
 
 /// How far beneath a condition its consequences are followed.
 const MAX_DEPTH: u32 = 6;
@@ -18,20 +19,36 @@ const MAX_INPUTS: usize = 8;
 pub struct Learner<'e, 'a, 'r> {
     env: &'e mut Env<'a, 'r>,
     at: Block,
+    /// Orders cost more to learn, so they are left out of what is soon taken back.
+    learns_orders: bool,
 }
 
 /// Asks `question` at the end of `from`, with what the edge to `to` tells added for that time.
 pub fn on_edge<T>(env: &mut Env, from: Block, to: Block, question: impl FnOnce(&mut Env) -> T) -> T {
     let mark = env.branches.mark();
-    Learner::new(env, from).edge(from, to);
+    Learner { env, at: from, learns_orders: false }.edge(from, to);
     let answer = question(env);
     env.branches.rewind(mark);
     answer
 }
 
+/// `a == b` as `a - b == 0`, and likewise `!=`, if one side is a sum. The normal form of that difference
+/// is the same wherever a term stands, so `x + y == z` answers `z - y == x`.
+pub fn moved_across(env: &mut Env, pred: IntPred, sides: [Value; 2], vals: [Val; 2]) -> Option<(Val, Val)> {
+    let (func, ty) = (env.func, env.func[sides[0]].ty);
+    let is_sum = |&side: &Value| matches!(func[side].op, Op::Binary(BinOp::Add | BinOp::Sub));
+    if !pred.is_equality() || !env.graph.options().orders || !sides.iter().any(is_sum) {
+        return None;
+    }
+    let width = ty.int_width().filter(|_| vals.iter().all(|val| !env.is_constant(val.sharp)))?;
+    let difference = env.graph.op(Op::Binary(BinOp::Sub), ty, &[vals[0].plain, vals[1].plain]);
+    let zero = env.graph.int(Int::zero(width));
+    Some((env.val_of(difference), env.val_of(zero)))
+}
+
 impl<'e, 'a, 'r> Learner<'e, 'a, 'r> {
     pub fn new(env: &'e mut Env<'a, 'r>, at: Block) -> Self {
-        Learner { env, at }
+        Learner { env, at, learns_orders: true }
     }
 
     /// This edge has been taken.
@@ -126,7 +143,11 @@ impl<'e, 'a, 'r> Learner<'e, 'a, 'r> {
         if let Some(truth) = facts.as_constant()
             && let Some((op, a, b)) = condition::compare(func, value, truth.is_one())
         {
-            return self.compare(op, a, b, depth);
+            self.compare(op, a, b, depth);
+            return self.order(value, truth.is_one());
+        }
+        if self.learns_orders && facts == Facts::truth(false) && func[value].op == Op::ExtractValue {
+            Prover::teach(self.env, self.at, |prover| prover.learn_no_overflow(value));
         }
         for (operand, facts) in condition::operands(func, operation, facts, |it| self.value(it).facts) {
             self.facts(operand, facts, depth);
@@ -158,11 +179,29 @@ impl<'e, 'a, 'r> Learner<'e, 'a, 'r> {
         let (left, right) = (self.value(a), self.value(b));
         self.env.branches.learn_compare(self.env.graph, self.at, op, left, right);
         let Op::ICmp(pred) = op else { return };
+        if let Some((difference, zero)) = moved_across(self.env, pred, [a, b], [left, right]) {
+            self.env.branches.learn_compare(self.env.graph, self.at, op, difference, zero);
+        }
         self.facts(a, Facts::satisfying(pred, right.facts), depth);
         self.facts(b, Facts::satisfying(pred.swapped(), left.facts), depth);
         // Equal pointers may differ in provenance, and equal floats in the sign of zero.
         if pred == IntPred::Eq && self.env.func[a].ty.is_int() {
             self.equal(a, b);
+        }
+    }
+
+    /// The compare `condition` has this truth. If it closes a circle of orders, its operands are equal:
+    /// so a counter that never passes its bound leaves the loop with that value.
+    fn order(&mut self, condition: Value, truth: bool) {
+        let Some(compare) = Comparison::of(self.env.func, condition, truth).filter(|_| self.learns_orders) else {
+            return;
+        };
+        let is_tight = Prover::teach(self.env, self.at, |prover| {
+            prover.learn(compare);
+            prover.is_tight(compare)
+        });
+        if is_tight == Some(true) && self.env.func[compare.a].ty.is_int() {
+            self.equal(compare.a, compare.b);
         }
     }
 

@@ -7,6 +7,7 @@ use super::bindings::Bindings;
 use super::branches::{self, BranchFacts, Knowledge};
 use super::edges::{self, Edges};
 use super::findings::{self, Finding, Findings};
+use super::orders::{self, Orders};
 use super::{Binding, Val, Why, undoable};
 use crate::analysis::dom::DomTree;
 use crate::analysis::loops::Loops;
@@ -22,6 +23,7 @@ pub struct Env<'a, 'r> {
     pub graph: &'a mut Graph<'r>,
     pub bindings: Bindings,
     pub branches: BranchFacts<'a>,
+    pub orders: Orders,
     pub edges: Edges<'a>,
     pub findings: Findings,
 }
@@ -30,6 +32,7 @@ pub struct Env<'a, 'r> {
 pub struct Mark {
     bindings: undoable::Mark,
     branches: branches::Mark,
+    orders: orders::Mark,
     edges: edges::Mark,
     findings: findings::Mark,
 }
@@ -49,6 +52,7 @@ impl<'a, 'r> Env<'a, 'r> {
             graph,
             bindings: Bindings::with_capacity(func.value_capacity()),
             branches: BranchFacts::new(func, dom),
+            orders: Orders::default(),
             edges: Edges::new(func),
             findings: Findings::new(is_traced),
         }
@@ -58,6 +62,7 @@ impl<'a, 'r> Env<'a, 'r> {
         Mark {
             bindings: self.bindings.mark(),
             branches: self.branches.mark(),
+            orders: self.orders.mark(),
             edges: self.edges.mark(),
             findings: self.findings.mark(),
         }
@@ -67,6 +72,7 @@ impl<'a, 'r> Env<'a, 'r> {
     pub fn rewind(&mut self, mark: Mark) {
         self.bindings.rewind(mark.bindings);
         self.branches.rewind(mark.branches);
+        self.orders.rewind(mark.orders);
         self.edges.rewind(mark.edges);
         self.findings.rewind(mark.findings);
     }

@@ -6,6 +6,7 @@ use smallvec::SmallVec;
 use super::Binding;
 use super::bindings::Bindings;
 use super::env::Env;
+use super::orders::Row;
 use super::trace::{Check, Premise, Refutation};
 use crate::gvn::egraph::graph::id_of;
 use crate::gvn::{Known, Numbering, Poison};
@@ -19,11 +20,13 @@ pub enum Finding {
     StoreOfEqual(Inst, Value),
     Premise(Premise),
     Check(Check),
+    /// The orders that decided this compare.
+    Chain(Inst, Vec<Row>),
 }
 
 pub struct Findings {
     list: Vec<Finding>,
-    /// Whether premises and checks are wanted, which only an explanation reads.
+    /// Whether premises, checks and chains are wanted, which only an explanation reads.
     pub is_traced: bool,
 }
 
@@ -55,9 +58,10 @@ pub struct Walked {
     /// The choice that each block's phis were last made with.
     pub choices: SecondaryMap<Block, Option<u32>>,
     pub refutations: Vec<Refutation>,
-    /// These two are kept only for a log that asks for a trace.
+    /// These three are kept only for a log that asks for a trace.
     pub premises: Vec<Premise>,
     pub checks: Vec<Check>,
+    pub chains: Vec<(Inst, Vec<Row>)>,
 }
 
 impl Walked {
@@ -83,7 +87,8 @@ impl Walked {
                 numbering.leaning.insert(value);
             }
         }
-        let (mut stores_of_equals, mut premises, mut checks) = (Vec::new(), Vec::new(), Vec::new());
+        let (mut stores_of_equals, mut premises, mut checks, mut chains) =
+            (Vec::new(), Vec::new(), Vec::new(), Vec::new());
         for finding in findings.list {
             match finding {
                 Finding::KnownUse(used, known) => numbering.known_uses.push((used, known)),
@@ -92,12 +97,13 @@ impl Walked {
                 Finding::StoreOfEqual(store, there) => stores_of_equals.push((store, there)),
                 Finding::Premise(premise) => premises.push(premise),
                 Finding::Check(check) => checks.push(check),
+                Finding::Chain(compare, rows) => chains.push((compare, rows)),
             }
         }
         let poison = Poison::new(func, dom, &numbering);
         stores_of_equals.retain(|&(store, there)| poison.refines(there, func.operand(store, 0), store));
         numbering.redundant_stores.extend(stores_of_equals.iter().map(|&(store, _)| store));
-        Walked { numbering, bindings, choices, refutations, premises, checks }
+        Walked { numbering, bindings, choices, refutations, premises, checks, chains }
     }
 
     /// `None` for a value that is never computed.

@@ -9,7 +9,7 @@
 //!
 //! | Part | What it owns | When a round fails |
 //! |---|---|---|
-//! | [`Env`] | Bindings, branch facts, live edges and findings: what every other part reads | Rewound |
+//! | [`Env`] | Bindings, branch facts, orders, live edges and findings: what every other part reads | Rewound |
 //! | [`Memory`] | Which states are the same; guesses about cells | Rewound; weakened |
 //! | [`Guesses`] | What is guessed of one header's phis | Weakened |
 //! | [`Joins`] | What each block's phis pick by | Kept, so that the next round finds the same nodes |
@@ -28,6 +28,7 @@ mod joins;
 mod memory;
 mod nest;
 mod operations;
+mod orders;
 mod refine;
 mod scoped;
 mod trace;
@@ -46,6 +47,7 @@ use self::inputs::Inputs;
 use self::joins::Joins;
 use self::memory::Memory;
 use self::nest::Nest;
+pub use self::orders::{Atom, Origin};
 pub use self::trace::Premise;
 use super::graph::Graph;
 use crate::analysis::alias::Aliases;
@@ -91,6 +93,7 @@ pub fn walk(func: &Function, dom: &DomTree, loops: &Loops, graph: &mut Graph, lo
     if analyses.as_ref().is_some_and(|(ssa, _)| ssa.budget_spent()) {
         log.budget_spent("memory-walk");
     }
+    log.add("ordered", walk.env.bindings.iter().filter(|(_, binding)| binding.why == Why::Ordered).count());
     let refutations = walk.guesses.values().flat_map(Guesses::refutations).copied().collect();
     Walked::new(walk.env, walk.joins.into_choices(), refutations)
 }
@@ -186,14 +189,14 @@ impl Walk<'_, '_> {
         }
         if !preds.is_empty() {
             let inputs = Inputs::read(env, header, preds);
-            guesses.start_from(env, &inputs);
+            guesses.start_from(env, header, &inputs);
         } else if !guesses.may_be_entered_sideways(env, id) {
             return false;
         }
         if is_reducible && let &[pred] = preds {
             Learner::new(env, header).edge(pred, header);
         }
-        guesses.bind(env);
+        guesses.bind(env, header);
         if let Some(memory) = &mut self.memory {
             memory.enter_loop(env, id, preds, guesses);
         }
@@ -216,7 +219,7 @@ impl Walk<'_, '_> {
         }
         env.graph.catch_up();
         let inputs = Inputs::read(env, header, &preds);
-        let mut holds = guesses.check(env, &inputs);
+        let mut holds = guesses.check(env, header, &inputs);
         if let Some(memory) = &mut self.memory {
             holds &= memory.check_guesses(env, id, guesses, &inputs);
         }

@@ -2,12 +2,15 @@
 
 use smallvec::SmallVec;
 
+use super::conditions::moved_across;
 use super::env::Env;
+use super::findings::Finding;
 use super::joins::Joins;
+use super::orders::{Comparison, Prover};
 use super::refine::refine;
 use super::{Val, Why};
 use crate::facts::{Facts, Operation, null};
-use crate::ir::{Block, Function, Inst, Op, Type, Value};
+use crate::ir::{Block, Function, Inst, Int, Op, Type, Value};
 
 /// How many users of a pointer are searched for a compare.
 const USERS_SEARCHED: usize = 8;
@@ -71,6 +74,12 @@ fn evaluate(env: &mut Env, joins: &Joins, at: Block, inst: Inst, operation: Oper
     if val.facts.as_constant().is_some() {
         return (val, Why::Operation);
     }
+    if ty == Type::BOOL
+        && let Some(answer) = by_orders(env, at, inst, operands)
+    {
+        let sharp = env.graph.int(Int::bool(answer));
+        return (Val { sharp, facts: Facts::truth(answer), ..val }, Why::Ordered);
+    }
     if let (Op::ICmp(pred), Type::BOOL) = (operation.op, ty)
         && let Some(side) = operands.iter().rposition(|it| env.is_constant(it.sharp))
         && let pred = if side == 1 { pred } else { pred.swapped() }
@@ -85,4 +94,26 @@ fn evaluate(env: &mut Env, joins: &Joins, at: Block, inst: Inst, operation: Oper
         }
         None => (val, Why::Operation),
     }
+}
+
+/// The answer to a compare or an overflow test, if the orders have one.
+fn by_orders(env: &mut Env, at: Block, inst: Inst, operands: &[Val]) -> Option<bool> {
+    let (answer, chain) = match Comparison::of(env.func, inst, true) {
+        Some(compare) if let Some(answer) = by_equation(env, at, compare, operands) => (answer, Vec::new()),
+        Some(compare) => Prover::ask(env, at, |prover| prover.decide(compare))?,
+        None if env.func[inst].op == Op::ExtractValue => Prover::ask(env, at, |prover| prover.decide_overflow(inst))?,
+        None => return None,
+    };
+    if env.findings.is_traced {
+        env.findings.push(Finding::Chain(inst, chain));
+    }
+    Some(answer)
+}
+
+/// The answer to `==` or `!=`, if a branch has tested the same with terms moved across.
+fn by_equation(env: &mut Env, at: Block, Comparison { pred, a, b, .. }: Comparison, vals: &[Val]) -> Option<bool> {
+    [[vals[0], vals[1]], [vals[1], vals[0]]].into_iter().find_map(|vals| {
+        let (difference, zero) = moved_across(env, pred, [a, b], vals)?;
+        env.branches.answer(env.graph, at, Op::ICmp(pred), difference, zero)
+    })
 }

@@ -8,9 +8,10 @@ use egg::Id;
 
 use super::Val;
 use super::env::Env;
+use super::orders::{Comparison, Prover};
 use crate::facts::Interval;
 use crate::facts::{Facts, Operation};
-use crate::ir::{Block, Constant, Context, Flags, Op, Type, Value};
+use crate::ir::{Block, Constant, Context, Flags, IntPred, Op, Type, Value};
 use crate::rules::{Builder, RuleId, Scope, Shape, Terms};
 
 /// How many times the right side of a rule is refined in turn.
@@ -122,6 +123,12 @@ impl Terms for Refiner<'_, '_, '_> {
 
     fn constant(&self, term: Term) -> Option<&Constant> {
         self.env.graph.lane_of(term.class)
+    }
+
+    fn are_in_order(&self, pred: IntPred, a: Term, b: Term) -> bool {
+        let Some((a, b)) = a.value.zip(b.value) else { return false };
+        let compare = Comparison { pred, a, b, is_same_sign: false };
+        Prover::ask(self.env, self.at, |prover| prover.holds(compare).then_some(())).is_some()
     }
 
     fn facts(&self, term: Term) -> Facts {

@@ -36,16 +36,24 @@ pub struct Entry<V> {
 #[derive(Clone, Copy)]
 pub struct Mark(usize);
 
-impl<V> Scoped<V> {
-    pub fn new() -> Self {
+impl<V> Default for Scoped<V> {
+    fn default() -> Self {
         Scoped { latest: Vec::new(), entries: Vec::new() }
     }
+}
 
+impl<V> Scoped<V> {
     /// The newest entry for `key` that holds in `at`.
     #[inline]
     pub fn get(&self, dom: &DomTree, at: Block, key: usize) -> Option<&Entry<V>> {
         let latest = (*self.latest.get(key)?)?;
         Some(self.entry(self.innermost(dom, at, latest)?))
+    }
+
+    /// The values for `key` that hold in `at`, newest first.
+    pub fn all(&self, dom: &DomTree, at: Block, key: usize) -> impl Iterator<Item = &V> {
+        let entries = std::iter::successors(self.get(dom, at, key), |entry| Some(self.entry(entry.outer?)));
+        entries.map(|entry| &entry.value)
     }
 
     pub fn insert(&mut self, dom: &DomTree, from: Block, key: usize, value: V) {

@@ -4,7 +4,9 @@
 //! brings what was guessed, given all the guesses, then they hold by induction on the trips. Back
 //! edges count as dead until a walk reaches them.
 
+mod candidates;
 mod equalities;
+mod orders;
 mod polynomials;
 mod ranges;
 mod samples;
@@ -13,6 +15,7 @@ use egg::Id;
 
 use self::equalities::Equalities;
 pub use self::equalities::{Guess, Slot};
+use self::orders::OrderGuesses;
 use self::ranges::Ranges;
 use super::env::Env;
 use super::inputs::Inputs;
@@ -28,6 +31,7 @@ const MAX_SETTLED: usize = 8;
 pub struct Guesses {
     equalities: Equalities,
     ranges: Ranges,
+    orders: OrderGuesses,
     /// Whether an irreducible loop may be entered elsewhere, and reach its header from there.
     entered_sideways: bool,
     given_up: bool,
@@ -37,13 +41,14 @@ impl Guesses {
     pub fn boldest(env: &Env, id: Loop) -> Guesses {
         let header = env.loops[id].header;
         let (equalities, ranges) = (Equalities::boldest(env, header), Ranges::boldest(env, header));
-        Guesses { equalities, ranges, entered_sideways: false, given_up: false }
+        Guesses { equalities, ranges, orders: OrderGuesses::boldest(env, id), entered_sideways: false, given_up: false }
     }
 
     /// From now on, assumes nothing.
     pub fn give_up(&mut self) {
         self.equalities.give_up();
         self.ranges.give_up();
+        self.orders.give_up();
         (self.entered_sideways, self.given_up) = (true, true);
     }
 
@@ -67,7 +72,8 @@ impl Guesses {
     }
 
     /// Fits the guesses to the edges from outside the loop.
-    pub fn start_from(&mut self, env: &mut Env, inputs: &Inputs) {
+    pub fn start_from(&mut self, env: &mut Env, header: Block, inputs: &Inputs) {
+        self.orders.start_from(env, header, &inputs.preds);
         self.ranges.start_from(inputs);
         self.equalities.start_from(env, inputs, |_, first| Some(first));
     }
@@ -88,7 +94,8 @@ impl Guesses {
     }
 
     /// Binds the phis as guessed.
-    pub fn bind(&self, env: &mut Env) {
+    pub fn bind(&self, env: &mut Env, header: Block) {
+        self.orders.assume(env, header);
         for index in self.equalities.binding_order() {
             let Slot { phi, guess, .. } = self.slots()[index];
             let class = self.equalities.class(env, index);
@@ -98,8 +105,10 @@ impl Guesses {
     }
 
     /// Whether every edge brings what was guessed. What it does not bring is weakened.
-    pub fn check(&mut self, env: &mut Env, inputs: &Inputs) -> bool {
+    pub fn check(&mut self, env: &mut Env, header: Block, inputs: &Inputs) -> bool {
         let mut holds = self.equalities.check(env, inputs);
+        // While a phi is wrongly taken for another value, its orders cannot be judged.
+        holds = holds && self.orders.check(env, header, &inputs.preds);
         holds &= self.ranges.check(inputs);
         if holds && env.findings.is_traced {
             self.equalities.note_checks(env, inputs);

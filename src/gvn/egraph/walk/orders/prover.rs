@@ -1,0 +1,406 @@
+//! Learns compares as orders, and answers compares from them.
+
+use smallvec::SmallVec;
+
+use super::Invariant;
+use super::system::{Atom, Origin, Row, Sum, System};
+use super::terms::{Reader, Term, at_most_zero, has_orders};
+use crate::facts::{Facts, Operation, condition};
+use crate::gvn::egraph::walk::env::Env;
+use crate::ir::{BinOp, Block, Flags, Function, IntPred, Intrinsic, Op, Value};
+
+/// The steps that learning one condition, and answering one question, may take.
+const FUEL_TO_LEARN: u32 = 64;
+const FUEL_TO_ASK: u32 = 256;
+/// How many phis and `select`s one proof may take apart, one within the other.
+const MAX_SPLITS: u32 = 4;
+/// A phi with more inputs is not taken apart.
+const MAX_INPUTS: usize = 12;
+/// How deeply the condition of a case is taken apart.
+const MAX_PARTS: u32 = 3;
+
+/// `a pred b`, where neither is poison.
+#[derive(Clone, Copy)]
+pub struct Comparison {
+    pub pred: IntPred,
+    pub a: Value,
+    pub b: Value,
+    /// Whether the two have the same sign, so that both readings agree.
+    pub is_same_sign: bool,
+}
+
+impl Comparison {
+    /// What holds if `condition` is a compare with this truth.
+    pub fn of(func: &Function, condition: Value, truth: bool) -> Option<Comparison> {
+        let (Op::ICmp(pred), a, b) = condition::compare(func, condition, truth)? else { return None };
+        Some(Comparison { pred, a, b, is_same_sign: func[condition].flags.contains(Flags::SAMESIGN) })
+    }
+
+    /// Whether to read the operands as signed, for each reading in which this says something.
+    fn readings(self) -> impl Iterator<Item = bool> {
+        let (own, has_both) = (self.pred.is_signed(), self.is_same_sign || self.pred.is_equality());
+        [own, !own].into_iter().take(1 + usize::from(has_both))
+    }
+}
+
+/// One of the ways in which a phi, a `select`, a minimum or a maximum gets its value.
+#[derive(Clone, Copy)]
+struct Case {
+    input: Value,
+    edge: Option<(Block, Block)>,
+    condition: Option<(Value, bool)>,
+}
+
+pub struct Prover<'e, 'a, 'r> {
+    reader: Reader<'e, 'a, 'r>,
+    /// The values that are being taken apart, and the edge that is assumed for each phi among them.
+    split: SmallVec<[(Value, Option<(Block, Block)>); 4]>,
+}
+
+impl<'e, 'a, 'r> Prover<'e, 'a, 'r> {
+    fn new(env: &'e Env<'a, 'r>, at: Block, fuel: u32) -> Option<Self> {
+        let has_orders = env.graph.options().orders;
+        has_orders.then(|| Prover { reader: Reader::new(System::new(env, at, fuel)), split: SmallVec::new() })
+    }
+
+    /// What `lesson` learns holds from `at` on.
+    pub fn teach<T>(env: &'e Env<'a, 'r>, at: Block, lesson: impl FnOnce(&mut Self) -> T) -> Option<T> {
+        let mut prover = Prover::new(env, at, FUEL_TO_LEARN)?;
+        let result = lesson(&mut prover);
+        prover.reader.link();
+        Some(result)
+    }
+
+    /// Puts a question in the block `at`, and gives its answer with the rows that were used. All that
+    /// is learnt on the way is forgotten.
+    pub fn ask<T>(
+        env: &'e Env<'a, 'r>,
+        at: Block,
+        question: impl FnOnce(&mut Self) -> Option<T>,
+    ) -> Option<(T, Vec<Row>)> {
+        let mut prover = Prover::new(env, at, FUEL_TO_ASK)?;
+        let answer = prover.supposing(question)?;
+        Some((answer, prover.reader.system.chain))
+    }
+
+    /// Takes back all that `work` learns.
+    fn supposing<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
+        self.reader.link();
+        let (mark, places) = (self.reader.system.store.mark(), self.reader.system.places.len());
+        let result = work(self);
+        self.reader.forget_expansions();
+        self.reader.system.store.rewind(mark);
+        self.reader.system.places.truncate(places);
+        result
+    }
+
+    fn env(&self) -> &'e Env<'a, 'r> {
+        self.reader.system.env
+    }
+
+    fn difference(&mut self, compare: Comparison, signed: bool) -> Option<Sum> {
+        self.reader.difference(Term::defined(compare.a), Term::defined(compare.b), signed)
+    }
+
+    /// Whether nothing relates `value` to other values, so that its range says all. Most compares are
+    /// between such values, and are not worth a search.
+    fn is_isolated(&self, value: Value) -> bool {
+        let (env, func) = (self.env(), self.env().func);
+        if func[value].op == Op::Const {
+            return true;
+        }
+        let value = env.bindings.source(value);
+        if self.reader.class(value).is_some_and(|class| self.reader.system.mentions(class)) {
+            return false;
+        }
+        match (func[value].op, func.operands(value)) {
+            (Op::Phi, _) => func.block_of(value).is_none_or(|block| env.orders.invariants[block].is_empty()),
+            (Op::Cast(_), &[source]) if !matches!(func[source].op, Op::Cast(_)) => self.is_isolated(source),
+            (Op::Binary(BinOp::And), &[_, mask]) if let Some(mask) = func.as_int(mask) => !mask.is_negative(),
+            (Op::Select | Op::ICmp(_) | Op::FCmp(_), _) => true,
+            (op, _) => !op.is_pure(),
+        }
+    }
+
+    fn has_literal(&self, compare: Comparison) -> bool {
+        [compare.a, compare.b].iter().any(|&side| self.env().func[side].op == Op::Const)
+    }
+
+    /// Whether the orders can have nothing to do with this compare, unless it is itself one.
+    fn is_aloof(&self, compare: Comparison) -> bool {
+        let (func, ty) = (self.env().func, self.env().func[compare.a].ty);
+        let is_null_test = ty.is_ptr() && self.has_literal(compare);
+        !has_orders(func, ty) || is_null_test || self.is_isolated(compare.a) && self.is_isolated(compare.b)
+    }
+
+    /// Whether a branch has shown the operands to differ.
+    fn are_unequal(&self, compare: Comparison) -> bool {
+        let (env, places) = (self.env(), &self.reader.system.places);
+        let Some((a, b)) = env.bindings.get(compare.a).zip(env.bindings.get(compare.b)) else { return false };
+        env.branches.answer(env.graph, places[0], Op::ICmp(IntPred::Ne), a.val, b.val) == Some(true)
+    }
+
+    /// The least distance between unequal operands: a power of two of which both are multiples.
+    fn gap(&self, compare: Comparison) -> i128 {
+        let zeros =
+            |value| self.env().bindings.get(value).map_or(0, |it| it.val.facts.known_zeros().not().trailing_zeros());
+        1 << zeros(compare.a).min(zeros(compare.b)).min(64)
+    }
+}
+
+/// Learning.
+impl Prover<'_, '_, '_> {
+    /// Learns that `compare` is true.
+    pub fn learn(&mut self, compare: Comparison) {
+        if self.is_aloof(compare) && (compare.pred == IntPred::Ne || self.has_literal(compare)) {
+            return;
+        }
+        self.learn_from_wrap_test(compare);
+        let origin = Origin::Branch(*self.reader.system.places.last().expect("there is a place"));
+        for signed in compare.readings() {
+            let Some(difference) = self.difference(compare, signed) else { continue };
+            self.reader.link();
+            if compare.pred == IntPred::Eq {
+                self.reader.system.confine(&difference, (0, 0), origin);
+            } else if compare.pred == IntPred::Ne {
+                let sides = [difference.clone(), difference.negated()];
+                if let Some(side) = sides.into_iter().find(|side| self.reader.system.implies(side.clone())) {
+                    self.reader.system.assume(side.plus(self.gap(compare)), origin);
+                }
+            } else if let Some(sum) = at_most_zero(compare.pred.or_equal(), difference) {
+                let is_strict = compare.pred != compare.pred.or_equal() || self.are_unequal(compare);
+                self.reader.system.assume(sum.plus(if is_strict { self.gap(compare) } else { 0 }), origin);
+            }
+        }
+    }
+
+    /// `a + b >= a` and `a - b <= a` are how programs say that these do not wrap.
+    fn learn_from_wrap_test(&mut self, compare: Comparison) {
+        let func = self.env().func;
+        let (lesser, greater) = match compare.pred {
+            IntPred::Ule | IntPred::Ult => (compare.a, compare.b),
+            IntPred::Uge | IntPred::Ugt => (compare.b, compare.a),
+            _ => return,
+        };
+        for (result, op, other) in [(greater, BinOp::Add, lesser), (lesser, BinOp::Sub, greater)] {
+            if let Some(operation) = Operation::of(func, result).filter(|it| it.op == Op::Binary(op))
+                && (operation.operands[0] == other || op == BinOp::Add && operation.operands[1] == other)
+            {
+                self.learn_exact(result, operation, false);
+            }
+        }
+    }
+
+    /// Learns that `flag`, the overflow bit of a `*.with.overflow`, is clear.
+    pub fn learn_no_overflow(&mut self, flag: Value) {
+        if let Some((operation, signed)) = checked_operation(self.env().func, flag) {
+            self.learn_exact(flag, operation, signed);
+        }
+    }
+
+    fn learn_exact(&mut self, value: Value, operation: Operation, signed: bool) {
+        if let Some((sum, limits)) = self.exact_result(value, operation, signed) {
+            let origin = Origin::Branch(self.reader.system.places[0]);
+            self.reader.system.confine(&sum, limits, origin);
+        }
+    }
+
+    /// What `operation` gives on unbounded integers, and the limits within which its type holds that.
+    fn exact_result(&mut self, value: Value, operation: Operation, signed: bool) -> Option<(Sum, (i128, i128))> {
+        let width = self.env().func[operation.operands[0]].ty.int_width().filter(|&width| width <= 64)?;
+        let sum = self.reader.linear(Term::defined(value), operation, signed, true)?;
+        Some((sum, Facts::unknown(width).bounds(signed)))
+    }
+
+    fn learn_condition(&mut self, condition: Value, truth: bool, depth: u32) {
+        let (env, func) = (self.env(), self.env().func);
+        if !env.graph.options().branch_facts || !env.branches.speaks_for_class(condition) {
+            return;
+        }
+        if let Some(compare) = Comparison::of(func, condition, truth) {
+            self.limit_by_literal(compare);
+            self.learn(compare);
+        } else if !truth {
+            self.learn_no_overflow(condition);
+        }
+        for (part, truth) in condition::parts(func, condition, truth).filter(|_| depth < MAX_PARTS) {
+            self.learn_condition(part, truth, depth + 1);
+        }
+    }
+
+    /// The range that a compare with an integer gives. Outside a case, the branch facts keep this.
+    fn limit_by_literal(&mut self, compare: Comparison) {
+        let func = self.env().func;
+        if let (Some(class), Some(literal)) = (self.reader.class(compare.a), func.as_int(compare.b))
+            && func[compare.a].op != Op::Const
+        {
+            self.reader.system.limit(class, Facts::satisfying(compare.pred, Facts::constant(literal)));
+        }
+    }
+}
+
+/// Asking.
+impl Prover<'_, '_, '_> {
+    /// The answer to `compare`.
+    pub fn decide(&mut self, compare: Comparison) -> Option<bool> {
+        let splits = if self.has_literal(compare) { 0 } else { MAX_SPLITS };
+        let is_choice = |&side: &Value| splits > 0 && !self.cases(side).is_empty();
+        if self.is_aloof(compare) && ![compare.a, compare.b].iter().any(is_choice) {
+            return None;
+        }
+        let mut tried = None;
+        for signed in compare.readings() {
+            let difference = self.difference(compare, signed)?;
+            if tried.replace(difference.clone()).as_ref() == Some(&difference) {
+                break;
+            }
+            let is_true = |prover: &mut Self, pred: IntPred| {
+                let pred = if prover.are_unequal(compare) { pred.or_equal() } else { pred };
+                at_most_zero(pred, difference.clone()).is_some_and(|goal| prover.prove(&goal, splits))
+            };
+            if !compare.pred.is_equality() {
+                if is_true(self, compare.pred) {
+                    return Some(true);
+                } else if is_true(self, compare.pred.negated()) {
+                    return Some(false);
+                }
+            } else if is_true(self, IntPred::Ult) || is_true(self, IntPred::Ugt) {
+                return Some(compare.pred == IntPred::Ne);
+            } else if self.prove(&difference, 0) && self.prove(&difference.clone().negated(), 0) {
+                return Some(compare.pred == IntPred::Eq);
+            }
+        }
+        None
+    }
+
+    /// Whether an order holds, by a proof that takes no value apart.
+    pub fn holds(&mut self, compare: Comparison) -> bool {
+        if self.is_aloof(compare) {
+            return false;
+        }
+        let goal = self.difference(compare, compare.pred.is_signed()).and_then(|it| at_most_zero(compare.pred, it));
+        goal.is_some_and(|goal| self.prove(&goal, 0))
+    }
+
+    /// Whether `compare`, an order that admits equal operands and is known to hold, is one of equals.
+    pub fn is_tight(&mut self, compare: Comparison) -> bool {
+        let is_loose = !compare.pred.is_equality() && compare.pred == compare.pred.or_equal();
+        is_loose && self.holds(Comparison { pred: compare.pred.swapped(), ..compare })
+    }
+
+    /// The value of `flag`, if it is the overflow bit of a `*.with.overflow`.
+    pub fn decide_overflow(&mut self, flag: Value) -> Option<bool> {
+        let (operation, signed) = checked_operation(self.env().func, flag)?;
+        let (sum, (least, most)) = self.exact_result(flag, operation, signed)?;
+        let goals = [sum.clone().negated().plus(least), sum.plus(-most)];
+        if goals.iter().all(|goal| self.prove(goal, MAX_SPLITS)) {
+            return Some(false);
+        }
+        goals.into_iter().any(|goal| self.prove(&goal.negated().plus(1), 0)).then_some(true)
+    }
+
+    /// Learns what the edge from the current block to `to` tells.
+    pub fn take_edge(&mut self, to: Block) {
+        if let Some((condition, truth)) = condition::on_edge(self.env().func, self.reader.system.places[0], to) {
+            self.learn_condition(condition, truth, 0);
+        }
+    }
+
+    /// Whether `invariant` holds of what the phis of `header` get from the current block, unless that is poison.
+    pub fn carries(&mut self, invariant: &Invariant, header: Block) -> bool {
+        let (env, from) = (self.env(), self.reader.system.places[0]);
+        self.reader.system.refuel(FUEL_TO_ASK);
+        self.supposing(|prover| {
+            let input = |value| if env.is_above(value, header) { None } else { env.func.incoming_from(value, from) };
+            // The inputs go first, as their flags may show that a value from above does not wrap.
+            for input in invariant.sum.terms().iter().filter_map(|term| input(term.0)) {
+                prover.reader.sum(Term::defined(input), invariant.signed);
+            }
+            let goal = prover.reader.evaluate(invariant, |reader, value| {
+                reader.sum(input(value).map_or(Term::plain(value), Term::defined), invariant.signed)
+            });
+            goal.is_some_and(|goal| prover.prove(&goal, MAX_SPLITS))
+        })
+    }
+
+    /// Whether `goal` is at most zero, if need be in each case of up to `splits` values.
+    fn prove(&mut self, goal: &Sum, splits: u32) -> bool {
+        self.reader.link();
+        self.reader.system.met.clear();
+        if self.reader.system.implies(goal.clone()) {
+            return true;
+        }
+        let choice = self.reader.system.met.iter().filter(|_| splits > 0).find_map(|&atom| {
+            let value = self.reader.system.member(atom.class)?;
+            let is_new = self.split.iter().all(|&(other, _)| other != value);
+            Some((atom, value, self.cases(value))).filter(|(.., cases)| is_new && !cases.is_empty())
+        });
+        let Some((atom, value, cases)) = choice else { return false };
+        let rows = self.reader.system.chain.len();
+        let holds = cases.into_iter().all(|case| {
+            self.split.push((value, case.edge));
+            let holds = self.reader.system.spend()
+                && self
+                    .supposing(|prover| prover.suppose(atom, value, case).is_some() && prover.prove(goal, splits - 1));
+            self.split.pop();
+            holds
+        });
+        if !holds {
+            self.reader.system.chain.truncate(rows);
+        }
+        holds
+    }
+
+    /// The ways in which `value` may have got its bits. Empty if it is no choice among values.
+    fn cases(&self, value: Value) -> SmallVec<[Case; 2]> {
+        let (env, func) = (self.env(), self.env().func);
+        let case = |input, condition| Case { input, edge: None, condition };
+        match (func[value].op, func.operands(value)) {
+            (Op::Select, &[condition, a, b]) => {
+                [case(a, Some((condition, true))), case(b, Some((condition, false)))].into()
+            }
+            (Op::Intrinsic(Intrinsic::UMin | Intrinsic::UMax | Intrinsic::SMin | Intrinsic::SMax), &[a, b]) => {
+                [case(a, None), case(b, None)].into()
+            }
+            (Op::Phi, inputs) if inputs.len() <= MAX_INPUTS => {
+                // What held at the end of a predecessor still holds only if no new trip has begun since.
+                let block = func.block_of(value).expect("a phi is in a block");
+                let is_passed = self.reader.system.places.iter().any(|&place| env.dom.dominates(block, place));
+                if !is_passed || env.loops.headed_by(block).is_some() {
+                    return SmallVec::new();
+                }
+                let taken = self.split.iter().find_map(|&(_, edge)| edge.filter(|edge| edge.1 == block));
+                let mut preds = env.live_preds(block);
+                preds.retain(|pred| taken.is_none_or(|taken| taken.0 == *pred));
+                let input = |pred| func.incoming_from(value, pred).expect("a phi has an entry for each edge");
+                preds.into_iter().map(|pred| Case { edge: Some((pred, block)), ..case(input(pred), None) }).collect()
+            }
+            _ => SmallVec::new(),
+        }
+    }
+
+    /// Assumes that `value`, for which `atom` stands, came about in this way.
+    fn suppose(&mut self, atom: Atom, value: Value, case: Case) -> Option<()> {
+        let func = self.env().func;
+        self.reader.system.places.extend(case.edge.map(|(from, _)| from));
+        if let Some((condition, truth)) =
+            case.condition.or_else(|| case.edge.and_then(|(from, to)| condition::on_edge(func, from, to)))
+        {
+            self.learn_condition(condition, truth, 0);
+        }
+        if let Some(class) = self.reader.class(case.input).filter(|_| func[case.input].op != Op::Const) {
+            self.reader.system.limit(class, self.reader.system.facts(atom.class));
+        }
+        let difference = self.reader.sum(Term::defined(case.input), atom.signed)?.minus(&Sum::unknown(atom))?;
+        self.reader.system.confine(&difference, (0, 0), Origin::Case(value));
+        Some(())
+    }
+}
+
+/// If `flag` is the overflow bit of a `*.with.overflow`: the operation, and whether it is signed.
+fn checked_operation(func: &Function, flag: Value) -> Option<(Operation<'_>, bool)> {
+    let operation = Operation::of(func, flag).filter(|_| func[flag].op == Op::ExtractValue)?;
+    let Op::Intrinsic(intrinsic) = operation.op else { return None };
+    let (op, signed) = intrinsic.checked_op()?;
+    Some((Operation { op: Op::Binary(op), ..operation }, signed))
+}
