@@ -44,6 +44,7 @@
 //! | `pre` | Code motion over any `Numbering` | Which strategy made it |
 //! | `pipeline` | The [`Registry`] of passes, other programs among them, and how a list of them runs | |
 //! | `fuzz`, `experiment` | The fuzzer and reducer; `diff`, `classes` and `compare` | |
+//! | `learn` | Rules from programs and a teacher | |
 //! | `cli` | One thin file for each subcommand. Only it prints or exits | |
 
 #![warn(missing_docs)]
@@ -68,6 +69,8 @@ mod fuzz;
 mod gvn;
 mod interp;
 mod ir;
+#[cfg(feature = "cli")]
+mod learn;
 mod params;
 mod pipeline;
 mod pre;

@@ -92,6 +92,10 @@ impl Options {
     pub fn print_reports(&self, report: &Report, reading: Duration, writing: Duration) {
         if self.stats {
             print_stats(report);
+            let rules = self.pipeline.rules();
+            for rule in rules.iter().flat_map(|rules| rules.unmatched(report)) {
+                files::tell(format_args!("{:>10}  never matched: {} ({})", "", rule.name, rule.place()));
+            }
         }
         if self.time_passes {
             print_times(report, reading, writing);

@@ -73,8 +73,7 @@ impl PipelineOptions {
     }
 
     pub fn pipeline(&self, passes: &str) -> Result<Pipeline, Error> {
-        let mut pipeline = Pipeline::parse_with(passes, self.registry()?)?
-            .rules(self.loaded.get_or_init(|| self.load_rules()).clone()?);
+        let mut pipeline = Pipeline::parse_with(passes, self.registry()?)?.rules(self.rules()?);
         if let Some(path) = &self.costs {
             pipeline = pipeline.costs(&files::origin(path), &files::read_text(path)?)?;
         }
@@ -135,6 +134,10 @@ impl PipelineOptions {
             registry = registry.outside_pass(name, command, timeout)?;
         }
         Ok(registry)
+    }
+
+    pub fn rules(&self) -> Result<Rules, Error> {
+        self.loaded.get_or_init(|| self.load_rules()).clone()
     }
 
     fn load_rules(&self) -> Result<Rules, Error> {

@@ -8,6 +8,7 @@
 //! | [`Sum`] | Linear sums that do not wrap, of which orders are made |
 //! | [`null`] | When a pointer is not null |
 //! | [`members`] | What an `extractvalue` finds |
+//! | [`Floats`] | Which values a float may have |
 //! | [`licences`] | Which values fast-math flags may set apart from their twins |
 //!
 //! [`Facts`] describe one integer: some of its bits, and a range that may wrap round. The two sharpen
@@ -17,6 +18,7 @@
 
 pub mod condition;
 mod declared;
+mod float;
 mod interval;
 pub mod licences;
 pub mod linear;
@@ -32,6 +34,7 @@ mod transfer;
 
 use crate::ir::{Int, IntPred};
 pub use declared::declared;
+pub use float::Floats;
 pub use interval::{Interval, Overlap};
 pub use operation::Operation;
 use range::Range;

@@ -1,5 +1,6 @@
 //! Value numbering: strategies that find which values are equal, and the eliminator they share.
 
+pub mod choices;
 pub mod classic;
 mod diamond;
 mod edits;

@@ -112,6 +112,8 @@ pub struct Variable {
 
 #[derive(Debug)]
 pub struct Signature {
+    /// The calling convention, as written.
+    pub convention: SmolStr,
     pub result: Type,
     pub params: Vec<Type>,
     pub variadic: bool,

@@ -5,7 +5,9 @@ use std::sync::Arc;
 use super::list::List;
 use super::{Numbered, Numberer, Registry, Setup};
 use crate::analysis::dom::DomTree;
+use crate::cost::Prices;
 use crate::edit::{self, STUB};
+use crate::gvn::choices::Chooser;
 use crate::gvn::egraph::{self, Extraction, Greedy, Limits, NoExtractor, Optimal, Options};
 use crate::ir::{Block, Function};
 use crate::params::Params;
@@ -39,6 +41,25 @@ impl Settings {
 
     pub fn costs<'a>(&'a self, setup: &'a Setup) -> &'a dyn CostModel {
         self.model.as_deref().unwrap_or(&setup.costs)
+    }
+
+    /// Makes the rewrites that stay out of the e-graph, and says whether there were any.
+    pub fn choose(&self, func: &mut Function, dom: &DomTree, setup: &Setup, log: &mut Log) -> bool {
+        self.may_rewrite
+            && self.options.rules
+            && self.with_chooser(func, dom, setup, |chooser, func| chooser.run(func, log))
+    }
+
+    pub fn with_chooser<T>(
+        &self,
+        func: &mut Function,
+        dom: &DomTree,
+        setup: &Setup,
+        work: impl FnOnce(&Chooser, &mut Function) -> T,
+    ) -> T {
+        let prices = &Prices::new(self.costs(setup), dom);
+        let folds = self.options.forms.unwrap_or(setup.rules.has_builtin());
+        work(&Chooser { dom, rules: &setup.rules, prices, folds }, func)
     }
 }
 

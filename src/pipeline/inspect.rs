@@ -76,7 +76,7 @@ impl Pipeline {
     }
 }
 
-fn needs_egraph() -> Error {
+pub(super) fn needs_egraph() -> Error {
     Error::new("the last pass must be `egraph`")
 }
 

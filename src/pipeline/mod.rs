@@ -20,6 +20,7 @@ mod rules;
 mod scalar;
 mod strategy;
 mod stream;
+mod why;
 
 use std::sync::Arc;
 use std::time::Instant;
@@ -27,7 +28,6 @@ use std::time::Instant;
 use smol_str::SmolStr;
 
 use crate::Error;
-use crate::analysis::dom::DomTree;
 use crate::analysis::verify::verify;
 use crate::cost::CostTable;
 use crate::ir::{Attr, Function, Module};
@@ -184,14 +184,7 @@ impl Pipeline {
             match &step.action {
                 Action::Pass(pass) => pass(func, &self.setup, &mut log)?,
                 Action::Strategy(strategy) => {
-                    let dom = DomTree::new(func);
-                    if let Some(settings) = &step.egraph {
-                        settings.rewrite_directly(func, &dom, &mut log);
-                    }
-                    let mut numbered = strategy(func, &dom, &self.setup, &mut log)?;
-                    numbering_time = Some(start.elapsed());
-                    numbered.eliminate(func, &dom, &self.setup, &mut log)?;
-                    numbered.finish(func, &dom, &mut log);
+                    numbering_time = Some(self.setup.run_strategy(strategy, step.egraph.as_deref(), func, &mut log)?);
                 }
                 Action::Module(_) => unreachable!("a module pass is a stage of its own"),
             }

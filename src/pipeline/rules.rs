@@ -44,12 +44,22 @@ impl Rules {
     /// Like [`Self::with`], but the rules that pass are remembered in a folder.
     pub(crate) fn with_cache(self, origin: &str, text: &str, cache: Option<&Path>) -> Result<Rules, Error> {
         let (mut set, z3) = (self.0.with(origin, text, false)?, toolchain::find("z3").ok());
-        let mut warnings = Vec::new();
+        let (mut warnings, mut refutations) = (Vec::new(), Vec::new());
         for form in &set.forms()[self.0.forms().len()..] {
-            warnings.extend(prove::admit(form, z3.as_deref(), cache)?);
+            match prove::admit(form, z3.as_deref(), cache) {
+                Ok(warning) => warnings.extend(warning),
+                Err(refutation) => refutations.push(refutation.to_string()),
+            }
+        }
+        if !refutations.is_empty() {
+            return Err(Error::finding(refutations.join("\n")));
         }
         set.warnings.append(&mut warnings);
         Ok(Rules(set.into()))
+    }
+
+    pub(crate) fn has(&self, name: &str) -> bool {
+        self.0.named(name).next().is_some()
     }
 
     /// What is amiss in the files that were added, though not enough to refuse them.

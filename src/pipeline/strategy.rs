@@ -1,6 +1,7 @@
 //! Strategies, and what they leave for the eliminator and for code motion.
 
 use std::sync::Arc;
+use std::time::{Duration, Instant};
 
 use smol_str::SmolStr;
 
@@ -26,6 +27,38 @@ pub(super) fn checked(name: SmolStr, strategy: impl Strategy + 'static) -> Numbe
         log.add("classes", numbering.class_count());
         Ok(Numbered::Checked { numbering, name: name.clone() })
     })
+}
+
+impl Setup {
+    /// Runs a strategy as a pass, and gives the time that numbering took.
+    pub(super) fn run_strategy(
+        &self,
+        strategy: &Numberer,
+        settings: Option<&Settings>,
+        func: &mut Function,
+        log: &mut Log,
+    ) -> Result<Duration, Error> {
+        let mut numbering_time = Duration::ZERO;
+        // Numbering and choices each make work for the other. A second round is rarely needed.
+        for is_first in [true, false] {
+            let (start, dom) = (Instant::now(), DomTree::new(func));
+            let choose =
+                |func: &mut Function, log: &mut Log| settings.is_some_and(|it| it.choose(func, &dom, self, log));
+            if let Some(settings) = settings.filter(|_| is_first) {
+                settings.rewrite_directly(func, &dom, log);
+                choose(func, log);
+            }
+            let mut numbered = strategy(func, &dom, self, log)?;
+            numbering_time += start.elapsed();
+            let edits = numbered.eliminate(func, &dom, self, log)?;
+            let has_chosen = !edits.replaced.is_empty() && choose(func, log);
+            numbered.finish(func, &dom, log);
+            if !has_chosen {
+                break;
+            }
+        }
+        Ok(numbering_time)
+    }
 }
 
 fn blame(strategy: &str, func: &Function, cause: Error) -> Error {

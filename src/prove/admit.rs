@@ -9,10 +9,10 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use std::io::{self, Read, Seek, Write};
 use std::path::Path;
 
-use super::solver::{Answer, Solver};
-use super::{refute, replay};
+use super::solver::Solver;
+use super::{Attempt, Prover};
 use crate::Error;
-use crate::rules::{Rule, quick};
+use crate::rules::{Kind, Rule, quick};
 
 /// The steps that z3 may take at one width.
 const RLIMIT: u32 = 200_000;
@@ -22,6 +22,9 @@ const WIDTHS: [u32; 4] = [8, 16, 32, 64];
 /// Fails if one of the alternatives of `form` is found false. If z3 breaks down, the quick check
 /// has to do, and the answer is a warning.
 pub fn admit(form: &[&Rule], z3: Option<&Path>, cache: Option<&Path>) -> Result<Option<String>, Error> {
+    if form[0].kind == Kind::Assume {
+        return Ok(None);
+    }
     let record = record(form[0], z3);
     let mut entry = cache.and_then(|folder| lock_entry(folder, &record).ok());
     if entry.as_mut().is_some_and(|entry| holds(entry, &record)) {
@@ -39,12 +42,12 @@ pub fn admit(form: &[&Rule], z3: Option<&Path>, cache: Option<&Path>) -> Result<
 }
 
 fn search(rule: &Rule, z3: &Path) -> Result<(), Error> {
-    let mut solver = Solver::start(z3)?;
+    let mut prover = Prover::new(rule, Solver::start(z3)?, RLIMIT);
     for widths in rule.widths_to_check() {
         if rule.free_slots().all(|slot| WIDTHS.contains(&widths[slot]))
-            && let Answer::Satisfied(values) = refute(&mut solver, RLIMIT, rule, &widths)?
+            && let Attempt::Refuted(counterexample) = prover.attempt(&widths)?
         {
-            return Err(Error::finding(replay(rule, widths, &values)?));
+            return Err(Error::finding(counterexample));
         }
     }
     Ok(())

@@ -6,13 +6,10 @@ use std::path::Path;
 use std::process::{Child, ChildStdin, ChildStdout, Command, Stdio};
 
 use num_bigint::BigUint;
-use symbolic_expressions::parser::parse_str;
+use symbolic_expressions::{Sexp, parser::parse_str};
 
 use crate::Error;
 
-/// Multiplies sums out, and then goes straight to SAT. This reaches wider than z3's own choice.
-const TACTIC: &str =
-    "(then solve-eqs (using-params simplify :som true) propagate-values solve-eqs fpa2bv simplify bit-blast sat)";
 /// The resource limit ends every query long before this. Should it not, z3 exits, which is an error.
 const LIFETIME: &str = "-T:86400";
 
@@ -22,9 +19,30 @@ pub struct Solver {
     output: BufReader<ChildStdout>,
 }
 
+/// What a formula speaks of.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Theory {
+    Bits,
+    Integers,
+    Reals,
+}
+
+impl Theory {
+    fn tactic(self) -> &'static str {
+        match self {
+            // Multiplies sums out, and then goes straight to SAT. This reaches wider than z3's own choice.
+            Theory::Bits => {
+                "(then solve-eqs (using-params simplify :som true) propagate-values solve-eqs fpa2bv simplify bit-blast sat)"
+            }
+            Theory::Integers => "(then simplify propagate-values solve-eqs smt)",
+            Theory::Reals => "qfnra-nlsat",
+        }
+    }
+}
+
 pub enum Answer {
     Unsatisfiable,
-    /// The values of the inputs that were asked for.
+    /// The values of the inputs that were asked for. A real number is given as the bits of a `double`.
     Satisfied(Vec<BigUint>),
     Unknown,
 }
@@ -36,15 +54,21 @@ fn failure(cause: impl Display) -> Error {
 impl Solver {
     pub fn start(program: &Path) -> Result<Solver, Error> {
         let mut command = Command::new(program);
-        command.args(["-in", "-smt2", LIFETIME]).stdin(Stdio::piped()).stdout(Stdio::piped());
+        command.args(["-in", "-smt2", "pp.decimal=true", LIFETIME]).stdin(Stdio::piped()).stdout(Stdio::piped());
         let mut child = command.spawn().map_err(failure)?;
         let (input, output) = child.stdin.take().zip(child.stdout.take()).expect("both are piped");
         Ok(Solver { child, input, output: BufReader::new(output) })
     }
 
-    /// `rlimit` counts z3's own steps, so that no answer depends on the machine's load.
+    /// [`Self::solve_in`] for a formula over bit-vectors.
     pub fn solve(&mut self, formula: &str, inputs: &[String], rlimit: u32) -> Result<Answer, Error> {
-        let limited = format!("(set-option :rlimit {rlimit})\n(check-sat-using {TACTIC})\n(set-option :rlimit 0)");
+        self.solve_in(Theory::Bits, formula, inputs, rlimit)
+    }
+
+    /// `rlimit` counts z3's own steps, so that no answer depends on the machine's load.
+    pub fn solve_in(&mut self, theory: Theory, formula: &str, inputs: &[String], rlimit: u32) -> Result<Answer, Error> {
+        let limited =
+            format!("(set-option :rlimit {rlimit})\n(check-sat-using {})\n(set-option :rlimit 0)", theory.tactic());
         let answer = match self.ask(&format!("(push)\n{formula}{limited}"))?.as_str() {
             "unsat" => Answer::Unsatisfiable,
             "unknown" => Answer::Unknown,
@@ -59,9 +83,15 @@ impl Solver {
         let reply = self.ask(&format!("(get-value ({name}))"))?;
         let read = || {
             let pairs = parse_str(&reply).ok()?;
-            let literal = pairs.list().ok()?.first()?.list().ok()?.get(1)?.string().ok()?;
-            let (prefix, digits) = literal.split_at_checked(2)?;
-            BigUint::parse_bytes(digits.as_bytes(), if prefix == "#x" { 16 } else { 2 })
+            let (sign, literal) = match pairs.list().ok()?.first()?.list().ok()?.get(1)? {
+                Sexp::List(negation) => (-1.0, negation.get(1)?.string().ok()?),
+                atom => (1.0, atom.string().ok()?),
+            };
+            match literal.split_at_checked(2)? {
+                ("#x", digits) => BigUint::parse_bytes(digits.as_bytes(), 16),
+                ("#b", digits) => BigUint::parse_bytes(digits.as_bytes(), 2),
+                _ => Some((sign * literal.trim_end_matches('?').parse::<f64>().ok()?).to_bits().into()),
+            }
         };
         read().ok_or_else(|| failure(format_args!("it answered {reply:?}")))
     }

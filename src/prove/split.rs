@@ -1,7 +1,8 @@
 //! Proofs by cases. A shift by an unknown amount is hard for a SAT solver, and one by a known
 //! amount is mere wiring. The cases cover every input, so a poor choice costs only time.
 
-use super::smt::{constant, variable};
+use super::bits::variable;
+use super::encode::constant;
 use crate::ir::{Int, Intrinsic, Op};
 use crate::rules::{Head, Rule, Term};
 

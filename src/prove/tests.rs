@@ -27,13 +27,22 @@ const OPERATIONS: &[&str] = &[
     "(fadd|fsub|fmul|fdiv|copysign:half ?x ?y)",
     "(fneg|fabs|fpext:half|half|float ?x:half)",
     "(fptrunc:half ?x:float)",
+    "(ucmp|scmp:i3 ?x:i3 ?y)",
+    "(minnum|maxnum|minimum|maximum|minimumnum|maximumnum:half ?x ?y)",
+    "(sqrt|floor|ceil|ftrunc|round|roundeven:half ?x)",
+    "(fma:half ?x 1.5 ?y)",
+    "(fmul:half nnan|ninf ?x ?y)",
+    "(select:half nnan ?c ?x 1.0)",
+    "(fptoui|fptosi|fptosi:i3|i3|i1 ?x:half)",
+    "(fptoui|fptosi:i3 (fmul ?x:half -1.0))",
+    "(uitofp|sitofp:half ?x:i3)",
+    "(bitcast:i16 ?x)",
 ];
 
 fn edge_values(rule: &Rule, slot: usize, width: u32) -> Vec<Int> {
     let (least, one) = (Int::signed_min(width), Int::new(width, 1));
     if rule.sorts[slot].is_float() {
-        let [number, infinity] =
-            [1.5, f64::INFINITY].map(|value| crate::rules::Literal::Float(value).bits(0, &[width]));
+        let [number, infinity] = [1.5, f64::INFINITY].map(|value| Literal::float(value).bits(0, &[width]));
         return vec![Int::zero(width), least, one, number, infinity, Int::ones(width)];
     }
     (0..4).flat_map(|value| [Int::new(width, value), Int::new(width, value).or(&least)]).collect()
@@ -50,7 +59,7 @@ fn the_formula_and_the_evaluator_agree_on_every_operation() {
     let mut solver = Solver::start(&crate::toolchain::find("z3").unwrap()).unwrap();
     for (_, rule) in rules.iter() {
         let widths = rule.widths_to_check().remove(0);
-        let formula = smt::refutation(rule, &widths).unwrap();
+        let formula = bits::refutation(rule, &widths).unwrap();
         let mut all = vec![Vec::new()];
         for variable in &rule.variables[..rule.variables.len() - 1] {
             let values = edge_values(rule, variable.ty, widths[variable.ty]);
@@ -58,17 +67,17 @@ fn the_formula_and_the_evaluator_agree_on_every_operation() {
         }
         for (number, mut inputs) in all.into_iter().enumerate() {
             inputs.push(Int::zero(widths[rule.left.ty]));
-            let mut case = Case { rule, widths: widths.clone(), inputs, negative_nan: number % 5 < 2 };
+            let mut case = Case { rule, widths: widths.clone(), inputs, other_nan: number % 5 < 2 };
             let guess = case.inputs.len() - 1;
             if let Finding::Differs(result, _) = case.judge() {
                 case.inputs[guess] = result;
             }
             // The right guess, then a wrong one.
             for _ in 0..2 {
-                let fix = |name: &str, bits: &Int| format!("(assert (= {name} {}))", smt::constant(bits));
+                let fix = |name: &str, bits: &Int| format!("(assert (= {name} {}))", encode::constant(bits));
                 let fixed: String =
-                    case.inputs.iter().enumerate().map(|(at, bits)| fix(&smt::variable(at), bits)).collect();
-                let query = format!("{formula}{fixed}{}", fix(smt::NAN_SIGN, &Int::bool(case.negative_nan)));
+                    case.inputs.iter().enumerate().map(|(at, bits)| fix(&bits::variable(at), bits)).collect();
+                let query = format!("{formula}{fixed}{}", fix(encode::OTHER_NAN, &Int::bool(case.other_nan)));
                 let agree = match solver.solve(&query, &[], DEFAULT_RLIMIT).unwrap() {
                     Answer::Satisfied(_) => matches!(case.judge(), Finding::Differs(..)),
                     Answer::Unsatisfiable => !matches!(case.judge(), Finding::Differs(..)),
@@ -79,4 +88,32 @@ fn the_formula_and_the_evaluator_agree_on_every_operation() {
             }
         }
     }
+}
+
+/// The quick check is exhaustive at these widths, so it tells which of the rules are false.
+#[test]
+fn nothing_false_is_proved_as_polynomials_or_over_the_integers() {
+    let operators = "add sub mul udiv sdiv urem srem shl lshr ashr and or xor smin umax".split(' ');
+    let flagged = ["mul nsw", "mul nuw", "add nsw", "shl nuw", "shl nsw", "udiv exact", "sdiv exact", "ashr exact"];
+    let mut text = String::new();
+    for (at, outer) in operators.clone().enumerate() {
+        for (number, inner) in operators.clone().chain(flagged).enumerate() {
+            let right = ["?x", "0", "(urem ?x ?y)", "(sub ?x (srem ?x ?y))", "(xor ?x ?y)"][(at + number) % 5];
+            text += &format!(
+                "(refine r ({outer}:i3 ({inner} ?x ?y) ?y) ?x|0)\n(refine r ({outer}:i3 ?x ({inner} ?y ?x)) {right})\n"
+            );
+        }
+    }
+    let rules = RuleSet::empty().with("test", &text, true).unwrap();
+    let mut solver = Solver::start(&crate::toolchain::find("z3").unwrap()).unwrap();
+    let (mut as_polynomials, mut over_the_integers) = (0, 0);
+    for (_, rule) in rules.iter() {
+        let formula = integers::refutation(rule, &rule.widths_to_check()[0]).unwrap();
+        let is_proved =
+            matches!(solver.solve_in(Theory::Integers, &formula, &[], 10_000).unwrap(), Answer::Unsatisfiable);
+        assert!(quick::check(rule).is_ok() || !is_proved && !ring::is_identity(rule), "{}", rule.text);
+        as_polynomials += usize::from(ring::is_identity(rule));
+        over_the_integers += usize::from(is_proved);
+    }
+    assert!(as_polynomials >= 5 && over_the_integers >= 15, "{as_polynomials} {over_the_integers}");
 }

@@ -29,6 +29,7 @@ impl Bound {
         let Head::Op(op, flags) = result.head else { return None };
         let is_plain = matches!(rule.kind, Kind::Equal | Kind::Refine)
             && rule.right.head == Head::Literal(Literal::Small(-1))
+            && !rule.is_a_choice()
             && !pred.is_equality()
             && compare_flags.is_empty()
             && result.operands.iter().all(|operand| operand.operands.is_empty());

@@ -1,16 +1,22 @@
 //! What a rule claims, worked out for one choice of widths and inputs.
 //!
 //! The right side and the guard have the total meaning, and so has the left side of an `equal`.
-//! The left side of a `refine` has LLVM's, and where that is poison or undefined nothing is claimed.
+//! Any other left side has LLVM's, and where that is poison or undefined nothing is claimed.
 //! No input needs to be poison: a left side that ignores a poison input ignores its bits too.
+//!
+//! A `freeze` stands for its operand, which is one of the values that it may have. The result of a
+//! call is one more input, and only has to be the same for the same arguments.
 
 use std::fmt;
 
 use smallvec::SmallVec;
 
-use super::rule::{Head, Kind, Literal, Rule, Slot, Sort, Term, Widths};
-use crate::ir::{CastOp, Flags, Int, Intrinsic, Op, Type};
+use super::reals;
+use super::rule::{Condition, Head, Kind, Literal, Rule, Slot, Sort, Term, Widths};
+use crate::ir::{CastOp, Flags, Int, Op, Type};
 use crate::semantics::{self, Outcome};
+
+const HAS_MEANING: &str = "the loader admits only operators with a meaning";
 
 #[derive(Clone)]
 pub struct Case<'a> {
@@ -18,8 +24,8 @@ pub struct Case<'a> {
     pub widths: Widths,
     /// The bits of each variable.
     pub inputs: Vec<Int>,
-    /// LLVM does not say which NaN arithmetic gives. Here it is the quiet one with this sign.
-    pub negative_nan: bool,
+    /// LLVM does not say which NaN arithmetic gives. Here it is the preferred one, or else all ones.
+    pub other_nan: bool,
 }
 
 pub enum Finding {
@@ -39,22 +45,54 @@ pub struct Counterexample<'a> {
 impl<'a> Case<'a> {
     pub fn judge(&self) -> Finding {
         let rule = self.rule;
-        if !rule.guard.iter().all(|condition| self.total(&condition.term).is_one()) {
+        if rule.is_over_the_reals() {
+            return reals::judge(self);
+        }
+        if !rule.guard.iter().all(|condition| self.holds(condition)) || !self.calls_are_functions() {
             return Finding::NoClaim;
         }
         let left = match rule.kind {
             Kind::Equal => self.total(&rule.left),
-            Kind::Refine if let Outcome::Bits(bits) = self.as_llvm(&rule.left) => bits,
-            Kind::Refine => return Finding::NoClaim,
+            _ if let Outcome::Bits(bits) = self.as_llvm(&rule.left) => bits,
+            _ => return Finding::NoClaim,
         };
         let right = self.total(&rule.right);
-        if left == right { Finding::Holds } else { Finding::Differs(left, right) }
+        if left == right || self.is_allowed_too(&left, &right) { Finding::Holds } else { Finding::Differs(left, right) }
+    }
+
+    fn holds(&self, Condition { term, classes, .. }: &Condition) -> bool {
+        match (classes, self.ty(term.ty)) {
+            (Some(classes), Type::Float(kind)) => {
+                semantics::float_class(kind, &self.total(term)).is_some_and(|class| classes >> class & 1 == 1)
+            }
+            _ => self.total(term).is_one(),
+        }
+    }
+
+    fn calls_are_functions(&self) -> bool {
+        if !self.rule.has_calls() {
+            return true;
+        }
+        let evaluated = |(name, result, arguments): (&'a str, usize, &[Term])| {
+            (name, arguments.iter().map(|it| self.total(it)).collect::<Vec<_>>(), &self.inputs[result])
+        };
+        let calls: Vec<_> = self.rule.calls().into_iter().filter_map(Term::as_call).map(evaluated).collect();
+        calls.iter().all(|a| calls.iter().all(|b| (a.0, &a.1) != (b.0, &b.1) || a.2 == b.2))
+    }
+
+    /// Whether the root, which has given `left`, was free to give `right`.
+    fn is_allowed_too(&self, left: &Int, right: &Int) -> bool {
+        let Type::Float(kind) = self.ty(self.rule.left.ty) else { return false };
+        let is_zero = |bits: &Int| bits.shl_by(1).is_zero();
+        self.rule.may_choose_a_nan() && semantics::is_nan(kind, left) && semantics::is_nan(kind, right)
+            || self.rule.left.flags().contains(Flags::NSZ) && is_zero(left) && is_zero(right)
     }
 
     fn total(&self, term: &Term) -> Int {
         match &term.head {
             Head::Variable(index) => self.inputs[*index].clone(),
             Head::Literal(literal) => literal.bits(term.ty, &self.widths),
+            _ if let Some((_, result, _)) = term.as_call() => self.inputs[result].clone(),
             Head::Op(op, _) => {
                 let operands: SmallVec<[Int; 3]> = term.operands.iter().map(|it| self.total(it)).collect();
                 self.operation(*op, term, &operands)
@@ -63,7 +101,9 @@ impl<'a> Case<'a> {
     }
 
     fn as_llvm(&self, term: &Term) -> Outcome {
-        let Head::Op(op, flags) = term.head else { return Outcome::Bits(self.total(term)) };
+        let Some(op) = term.op().filter(|op| !matches!(op, Op::Freeze | Op::Call)) else {
+            return Outcome::Bits(self.total(term));
+        };
         let mut operands: SmallVec<[Option<Int>; 3]> = SmallVec::new();
         for operand in &term.operands {
             operands.push(match self.as_llvm(operand) {
@@ -72,7 +112,7 @@ impl<'a> Case<'a> {
                 Outcome::Undefined => return Outcome::Undefined,
             });
         }
-        match semantics::evaluate(op, flags, self.ty(term.operands[0].ty), self.ty(term.ty), &operands) {
+        match semantics::evaluate(op, term.flags(), self.ty(term.operands[0].ty), self.ty(term.ty), &operands) {
             Some(outcome) if op == Op::Select || !matches!(outcome, Outcome::Bits(_)) => outcome,
             _ => Outcome::Bits(self.operation(op, term, &operands.into_iter().flatten().collect::<SmallVec<[_; 3]>>())),
         }
@@ -91,20 +131,16 @@ impl<'a> Case<'a> {
                 let address = |pointer: &Int| pointer.zext_or_trunc(pointer.width() - 1);
                 Int::bool(semantics::compare(pred, &address(&operands[0]), &address(&operands[1])))
             }
-            (_, sort) if sort.is_float() => self.float_operation(op, self.ty(from), self.ty(term.ty), operands),
-            _ => semantics::integer_operation(op, width, operands)
-                .expect("the loader admits only operators with a meaning"),
+            (Op::Freeze, _) => operands[0].clone(),
+            (_, sort) if sort.is_float() || op != Op::Select && self.rule.sorts[term.ty].is_float() => {
+                let to = self.ty(term.ty);
+                let bits = float_operation(op, self.ty(from), to, operands).expect(HAS_MEANING);
+                let makes_nan = !semantics::only_moves_bits(op)
+                    && matches!(to, Type::Float(kind) if semantics::is_nan(kind, &bits));
+                if makes_nan && self.other_nan { Int::ones(width) } else { bits }
+            }
+            _ => semantics::integer_operation(op, width, operands).expect(HAS_MEANING),
         }
-    }
-
-    fn float_operation(&self, op: Op, from: Type, to: Type, operands: &[Int]) -> Int {
-        let operands: SmallVec<[&Int; 2]> = operands.iter().collect();
-        let Some(Outcome::Bits(bits)) = semantics::apply(op, Flags::empty(), from, to, &operands) else {
-            unreachable!("a float operation without flags has a result")
-        };
-        let only_moves_bits = matches!(op, Op::FNeg | Op::Intrinsic(Intrinsic::FAbs | Intrinsic::CopySign));
-        let makes_nan = !only_moves_bits && matches!(to, Type::Float(kind) if semantics::is_nan(kind, &bits));
-        if makes_nan && self.negative_nan { bits.or(&Int::signed_min(bits.width())) } else { bits }
     }
 
     fn ty(&self, slot: Slot) -> Type {
@@ -126,9 +162,21 @@ impl<'a> Case<'a> {
                 let object = if bits.is_negative() { "B" } else { "A" };
                 format!("ptr {address:#x} (into object {object})")
             }
-            (_, Type::Float(kind)) => format!("{} with the bits {:#x}", kind.name(), bits.to_unsigned()),
+            (_, Type::Float(_)) if self.rule.is_over_the_reals() => format!("{:?}", reals::to_host(bits)),
+            (_, Type::Float(kind)) => {
+                format!("{} {:?}, with the bits {:#x}", kind.name(), reals::to_host(bits), bits.to_unsigned())
+            }
             _ => format!("{bits:?}"),
         }
+    }
+}
+
+/// The total meaning of an operation from or to floats. A conversion to an integer that does not fit gives zero.
+pub(super) fn float_operation(op: Op, from: Type, to: Type, operands: &[Int]) -> Option<Int> {
+    let operands: SmallVec<[&Int; 3]> = operands.iter().collect();
+    match semantics::apply(op, Flags::empty(), from, to, &operands)? {
+        Outcome::Bits(bits) => Some(bits),
+        _ => to.int_width().map(Int::zero),
     }
 }
 
@@ -140,7 +188,11 @@ impl fmt::Display for Counterexample<'_> {
         if rule.text.contains('|') {
             writeln!(out, "  in alternative {}", rule.alternative + 1)?;
         }
-        writeln!(out, "  at width {}", rule.spell_widths(&case.widths))?;
+        if rule.is_over_the_reals() {
+            writeln!(out, "  over the reals")?;
+        } else {
+            writeln!(out, "  at width {}", rule.spell_widths(&case.widths))?;
+        }
         for (variable, bits) in rule.variables.iter().zip(&case.inputs) {
             writeln!(out, "  {} = {}", variable.name, case.show(variable.ty, bits))?;
         }

@@ -6,17 +6,22 @@
 mod apply;
 mod bounds;
 mod chains;
+mod computed;
 mod forms;
+mod guards;
 mod infer;
 mod meaning;
+mod overlay;
 mod parse;
 pub mod quick;
 mod reader;
+pub mod reals;
 mod rule;
 #[cfg(test)]
 mod tests;
 mod tree;
 mod vocabulary;
+mod why;
 mod widths;
 
 use std::sync::{Arc, RwLock};
@@ -24,15 +29,19 @@ use std::sync::{Arc, RwLock};
 use cranelift_entity::{PrimaryMap, entity_impl};
 use rustc_hash::FxHashMap;
 
-pub use self::apply::Match;
+pub use self::apply::{Match, Mismatch};
 pub use self::bounds::Bound;
 pub use self::chains::Chain;
 pub use self::meaning::{Case, Counterexample, Finding};
+pub use self::overlay::{NearMiss, Root};
+pub use self::parse::parse;
 pub use self::rule::*;
 pub use self::tree::MAX_STEPS;
 use self::tree::Tree;
+pub use self::vocabulary::{spell_flags, spell_operator};
+pub use self::why::{Outcome, Sighting};
 use crate::Error;
-use crate::facts::Facts;
+use crate::facts::{Facts, Floats};
 use crate::ir::{Constant, Context, Flags, IntPred, Op, Type};
 
 macro_rules! topics {
@@ -70,7 +79,13 @@ pub struct Shape<Id> {
     pub arity: u8,
 }
 
-/// What rules are matched over.
+impl<Id> Shape<Id> {
+    pub fn as_root(&self, ty: Type) -> Root<'_, Id> {
+        Root { op: self.op, flags: self.flags, ty, operands: &self.operands[..self.arity.into()] }
+    }
+}
+
+/// What rules are matched over. Of a vector, the constant and the facts are those of each lane.
 pub trait Terms {
     type Id: Copy + Eq;
 
@@ -86,6 +101,16 @@ pub trait Terms {
     /// Whether `a pred b` is known, though bits and ranges do not show it.
     fn are_in_order(&self, _: IntPred, _a: Self::Id, _b: Self::Id) -> bool {
         false
+    }
+
+    /// Only [choices](Rule::is_a_choice) ask.
+    fn floats(&self, _: Self::Id) -> Option<Floats> {
+        None
+    }
+
+    /// The arguments and the callee, if this is a call of a pure function. Only choices ask.
+    fn call(&self, _: Self::Id) -> Option<&[Self::Id]> {
+        None
     }
 }
 
@@ -104,11 +129,15 @@ pub enum Scope {
     Classes,
     /// The tree beneath one instruction: its flags, and facts that hold there of what is not poison.
     Instruction,
+    /// Instructions that are rewritten then and there. See [`Rule::is_a_choice`].
+    Choices,
 }
 
 impl Rule {
     pub fn is_in(&self, scope: Scope) -> bool {
         match scope {
+            Scope::Choices => self.is_a_choice(),
+            _ if self.is_a_choice() => false,
             Scope::Classes => self.kind == Kind::Equal,
             Scope::Instruction => self.kind == Kind::Refine || self.asks_facts() && self.asks_only_of_strict_operands(),
         }
@@ -118,8 +147,11 @@ impl Rule {
 #[derive(Default)]
 pub struct RuleSet {
     rules: PrimaryMap<RuleId, Arc<Rule>>,
+    /// For `Classes` and `Instruction`.
     trees: [Tree; 2],
     bounds: FxHashMap<Op, Vec<Bound>>,
+    /// For each scope, the rules that are in no tree, by the operators that their root matches.
+    others: [FxHashMap<Op, Vec<RuleId>>; 3],
     depth: usize,
     has_builtin: bool,
     chains: std::sync::OnceLock<Vec<Chain>>,
@@ -139,7 +171,7 @@ impl RuleSet {
         for (origin, text) in BUILTIN {
             // The tests check these, so that no run has to.
             let rules = parse::parse(origin, text).unwrap_or_else(|error| panic!("{error}"));
-            rules.into_iter().for_each(|rule| set.insert(rule.into()));
+            rules.into_iter().for_each(|rule| set.insert_with_instances(rule.into()));
         }
         set
     }
@@ -149,7 +181,11 @@ impl RuleSet {
     pub fn with(&self, origin: &str, text: &str, unchecked: bool) -> Result<RuleSet, Error> {
         let mut set = self.filtered(|_| true);
         for rule in parse::parse(origin, text)? {
-            set.insert(Arc::new(Rule { unchecked, ..rule }));
+            let rule = Arc::new(Rule { unchecked, ..rule });
+            let warning =
+                why_never(&rule).map(|why| format!("{}: `{}` can never match: {why}", rule.place(), rule.name));
+            set.warnings.extend(warning.filter(|warning| set.warnings.last() != Some(warning)));
+            set.insert_with_instances(rule);
         }
         Ok(set)
     }
@@ -163,20 +199,36 @@ impl RuleSet {
         Ok(set)
     }
 
+    /// All the alternatives and instances of the rules with this name.
+    pub fn named(&self, name: &str) -> impl Iterator<Item = RuleId> {
+        self.iter().filter(move |(_, rule)| rule.name == name).map(|(id, _)| id)
+    }
+
     fn filtered(&self, keep: impl Fn(&Rule) -> bool) -> RuleSet {
         let mut set = RuleSet { has_builtin: self.has_builtin, warnings: self.warnings.clone(), ..RuleSet::empty() };
         self.rules.values().filter(|rule| keep(rule)).for_each(|rule| set.insert(rule.clone()));
         set
     }
 
+    fn insert_with_instances(&mut self, rule: Arc<Rule>) {
+        self.insert(rule.clone());
+        computed::instances(&rule).for_each(|instance| self.insert(instance.into()));
+    }
+
     fn insert(&mut self, rule: Arc<Rule>) {
-        for scope in [Scope::Classes, Scope::Instruction] {
-            if rule.is_in(scope) {
-                self.trees[scope as usize].insert(self.rules.next_key(), &rule);
+        let id = self.rules.next_key();
+        for scope in [Scope::Classes, Scope::Instruction, Scope::Choices].into_iter().filter(|&it| rule.is_in(it)) {
+            if scope != Scope::Choices && Tree::takes(&rule) {
+                self.trees[scope as usize].insert(id, &rule);
+            } else if let Some(op) = rule.left.op() {
+                let roots = [op].into_iter().chain(op.commuted().filter(|&other| other != op));
+                roots.for_each(|root| self.others[scope as usize].entry(root).or_default().push(id));
+            }
+            if scope != Scope::Choices {
+                self.depth = self.depth.max(rule.left.depth());
             }
         }
-        self.depth = self.depth.max(rule.left.depth());
-        if let Some((op, bound)) = Bound::of(self.rules.next_key(), &rule) {
+        if let Some((op, bound)) = Bound::of(id, &rule) {
             self.bounds.entry(op).or_default().push(bound);
         }
         self.rules.push(rule);
@@ -185,6 +237,11 @@ impl RuleSet {
     /// The rules that bound the result of `op` by one of its operands.
     pub fn bounds(&self, op: Op) -> &[Bound] {
         self.bounds.get(&op).map_or(&[], Vec::as_slice)
+    }
+
+    /// The rules of a scope that [`Self::lay_over`] has to try on this operator.
+    pub fn outside_the_tree(&self, scope: Scope, op: Op) -> &[RuleId] {
+        self.others[scope as usize].get(&op).map_or(&[], Vec::as_slice)
     }
 
     pub fn has_builtin(&self) -> bool {
@@ -209,7 +266,7 @@ impl RuleSet {
 
     /// The rules as their authors count them: each with all its alternatives.
     pub fn forms(&self) -> Vec<Vec<&Rule>> {
-        let rules: Vec<&Rule> = self.iter().map(|(_, rule)| rule).collect();
+        let rules: Vec<&Rule> = self.iter().map(|(_, rule)| rule).filter(|rule| rule.instance_of.is_none()).collect();
         rules.chunk_by(|a, b| Arc::ptr_eq(&a.text, &b.text)).map(Vec::from).collect()
     }
 
@@ -228,11 +285,19 @@ impl RuleSet {
         ty: Type,
         out: &mut Vec<Match<T::Id>>,
     ) -> Option<RuleId> {
-        self.trees[scope as usize].search(terms, root, |rule, ids| {
+        let mut stopped_at = self.trees[scope as usize].search(terms, root, |rule, ids| {
             if let Some(found) = self.judge(rule, terms, ty, ids) {
                 out.push(found);
             }
-        })
+        });
+        for &rule in self.outside_the_tree(scope, root.op) {
+            if let Mismatch::Steps =
+                self.lay_over(rule, terms, root.as_root(ty), &mut |found, _| out.push(found)).mismatch
+            {
+                stopped_at = Some(rule);
+            }
+        }
+        stopped_at
     }
 
     /// The match of `rule` at a root of type `ty`, if its variables, literals, types and guard agree.
@@ -240,13 +305,25 @@ impl RuleSet {
     /// `ids` has what stands for each term beneath the root of the left side, in the order of
     /// [`Term::walk`]. The caller has compared only operators and flags.
     pub fn judge<T: Terms>(&self, rule: RuleId, terms: &T, ty: Type, ids: &[T::Id]) -> Option<Match<T::Id>> {
+        self.try_judge(rule, terms, ty, ids).ok()
+    }
+
+    #[inline]
+    fn try_judge<T: Terms>(
+        &self,
+        rule: RuleId,
+        terms: &T,
+        ty: Type,
+        ids: &[T::Id],
+    ) -> Result<Match<T::Id>, Mismatch<'_>> {
         let mut found = Match::of(rule);
-        (found.judge(&self.rules[rule], terms, ty, ids) && self.may_fire(rule, &found.widths)).then_some(found)
+        found.judge(&self.rules[rule], terms, ty, ids)?;
+        if self.may_fire(rule, &found.widths) { Ok(found) } else { Err(Mismatch::Untested) }
     }
 
     fn may_fire(&self, id: RuleId, widths: &Widths) -> bool {
-        let rule = &self.rules[id];
-        if rule.unchecked || rule.is_checked_ahead(widths) {
+        let rule = self.rules[id].instance_of.as_ref().unwrap_or(&self.rules[id]);
+        if rule.unchecked || rule.kind == Kind::Assume || rule.is_checked_ahead(widths) {
             return true;
         }
         let key = (id, widths.clone());
@@ -262,4 +339,12 @@ impl RuleSet {
     pub fn build<Id: Copy + Eq, B: Builder<Id>>(&self, found: &Match<Id>, builder: &mut B) -> B::Out {
         found.build(&self.rules[found.rule].right, builder)
     }
+}
+
+/// Why no program can hold the left side of `rule`.
+fn why_never(rule: &Arc<Rule>) -> Option<String> {
+    if let Some(term) = computed::folded_term(rule) {
+        return Some(format!("`{}` is all constants, and is folded before any rule sees it", rule.spell(term)));
+    }
+    (rule.kind != Kind::Assume && !rule.has_widths()).then(|| "no widths suit all its casts".into())
 }

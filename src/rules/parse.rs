@@ -5,73 +5,115 @@ use std::sync::Arc;
 
 use super::forms::{self, Fault, Form};
 use super::reader::{Parts, Reader};
-use super::rule::{Kind, Rule};
+use super::rule::{Kind, Rule, Term};
+use super::{guards, reals};
 use crate::Error;
+use crate::facts::licences::LICENCES;
+use crate::ir::Op;
 
 /// The combinations of widths to check grow exponentially with this.
 const MAX_FREE_TYPES: usize = 4;
-const MAX_ALTERNATIVES: usize = 32;
+pub const MAX_ALTERNATIVES: usize = 32;
+/// A file with more is hardly a rule file.
+const MAX_FAULTS: usize = 100;
 
+/// The error lists the first fault of each form.
 pub fn parse(origin: &str, source: &str) -> Result<Vec<Rule>, Error> {
     let source = source.strip_prefix('\u{feff}').unwrap_or(source);
-    read_rules(origin, source).map_err(|fault| Error::at(origin, source, fault.offset, fault.message))
+    let mut file = File { origin: origin.into(), source, line: 1, column: 1, counted: 0, rules: Vec::new() };
+    let faults = forms::split(source).filter_map(|form| form.and_then(|(form, text)| file.add(&form, text)).err());
+    let located = |fault: Fault| Error::at(origin, source, fault.offset, fault.message).to_string();
+    let messages: Vec<String> = faults.take(MAX_FAULTS).map(located).collect();
+    if messages.is_empty() { Ok(file.rules) } else { Err(Error::new(messages.join("\n"))) }
 }
 
-fn read_rules(origin: &str, source: &str) -> Result<Vec<Rule>, Fault> {
-    let topic = Path::new(origin).file_stem().unwrap_or_default().to_string_lossy();
-    let origin: Arc<str> = origin.into();
-    let mut rules = Vec::new();
-    let (mut line, mut column, mut counted) = (1, 1, 0);
-    for (form, text) in forms::split(source)? {
-        match form.list() {
-            Some([word, version]) if word.atom() == Some("version") && version.atom() == Some("1") => continue,
-            Some([word, version]) if word.atom() == Some("version") => return version.fault("only version 1 is known"),
-            _ => {}
+struct File<'a> {
+    origin: Arc<str>,
+    source: &'a str,
+    /// The place of the byte `counted`.
+    line: usize,
+    column: usize,
+    counted: usize,
+    rules: Vec<Rule>,
+}
+
+impl File<'_> {
+    fn add(&mut self, form: &Form, text: String) -> Result<(), Fault> {
+        if let Some([word, version]) = form.list()
+            && word.atom() == Some("version")
+        {
+            return if version.atom() == Some("1") { Ok(()) } else { version.fault("only version 1 is known") };
         }
-        for char in source[counted..form.offset].chars() {
-            (line, column) = if char == '\n' { (line + 1, 1) } else { (line, column + 1) };
+        for char in self.source[self.counted..form.offset].chars() {
+            (self.line, self.column) = if char == '\n' { (self.line + 1, 1) } else { (self.line, self.column + 1) };
         }
-        counted = form.offset;
-        let parts = Parts::of(&form)?;
-        let text: Arc<str> = text.into();
-        for alternative in 0..count_alternatives(&form, 1)? {
-            let mut reader = Reader::of(alternative);
-            let (left, right, guard, sorts) = reader.read(&parts)?;
-            let rule = Rule {
-                name: parts.name.into(),
-                topic: topic.as_ref().into(),
-                kind: parts.kind,
-                origin: origin.clone(),
-                line,
-                column,
-                text: text.clone(),
-                alternative,
-                left,
-                right,
-                guard,
-                variables: reader.variables,
-                sorts,
-                limits: reader.limits,
-                unchecked: false,
-            };
-            if rule.free_slots().count() > MAX_FREE_TYPES {
-                return form.fault(format!("the rule leaves more than {MAX_FREE_TYPES} types open"));
+        self.counted = form.offset;
+        let (parts, text): (_, Arc<str>) = (Parts::of(form)?, text.into());
+        let topic = Path::new(&*self.origin).file_stem().unwrap_or_default().to_string_lossy();
+        for alternative in 0..count_alternatives(form, 1)? {
+            for conditions in guards::cases(parts.guard, alternative)? {
+                let mut reader = Reader::of(alternative);
+                let (left, right, guard, sorts) = reader.read(&parts, &conditions)?;
+                let rule = Rule {
+                    name: parts.name.into(),
+                    topic: topic.as_ref().into(),
+                    kind: parts.kind,
+                    origin: self.origin.clone(),
+                    line: self.line,
+                    column: self.column,
+                    text: text.clone(),
+                    alternative,
+                    left,
+                    right,
+                    guard,
+                    variables: reader.variables,
+                    sorts,
+                    limits: reader.limits,
+                    unchecked: false,
+                    instance_of: None,
+                };
+                validate(&rule).or_else(|message| form.fault(message))?;
+                self.rules.push(rule);
             }
-            if rule.kind == Kind::Refine && !rule.asks_only_of_strict_operands() {
-                return form
-                    .fault("in a `refine` rule, `known` cannot ask about what stands only in an arm of `select`");
-            }
-            rules.push(rule);
         }
+        Ok(())
     }
-    Ok(rules)
+}
+
+/// What only the whole of a rule can show to be wrong with it.
+fn validate(rule: &Rule) -> Result<(), String> {
+    let is_new_call = |term: &Term| term.as_call().is_some() && !rule.left.any(&|matched| matched == term);
+    match rule.kind {
+        Kind::Assume if rule.left.has(Op::Call) || rule.right.has(Op::Call) => Ok(()),
+        Kind::Assume => Err("`assume` is for the laws of functions; a rule without a `call` can be checked".into()),
+        _ if rule.free_slots().count() > MAX_FREE_TYPES => {
+            Err(format!("the rule leaves more than {MAX_FREE_TYPES} types open"))
+        }
+        Kind::Refine | Kind::Relax if !rule.asks_only_of_strict_operands() => Err(format!(
+            "in a `{}` rule, `known` cannot ask about what stands only in an arm of `select`",
+            rule.kind.name()
+        )),
+        // The proof that the sides are equal then shows that the left one makes the same call.
+        _ if rule.right.operands.iter().any(|operand| operand.any(&is_new_call)) => {
+            Err("outside `assume`, a call that is not on the left side must be the whole right side".into())
+        }
+        Kind::Relax if !rule.left.any(&|term| term.flags().intersects(LICENCES)) => {
+            Err("a `relax` rule names `reassoc`, `nsz`, `arcp`, `contract` or `afn`; otherwise use `refine`".into())
+        }
+        Kind::Relax if rule.is_over_the_reals() => match reals::foreign_term(rule) {
+            Some(term) => Err(format!("`{}` means nothing over the reals, where this is checked", rule.spell(term))),
+            None => Ok(()),
+        },
+        _ => Ok(()),
+    }
 }
 
 impl<'a> Parts<'a> {
     fn of(form: &'a Form) -> Result<Self, Fault> {
-        const SHAPE: &str = "a rule is `(equal NAME LEFT RIGHT [:when GUARD])`, or the same with `refine`";
+        const SHAPE: &str =
+            "a rule is `(equal NAME LEFT RIGHT [:when GUARD])`, or the same with `refine`, `relax` or `assume`";
         let Some([kind, name, left, right, rest @ ..]) = form.list() else { return form.fault(SHAPE) };
-        let Some(kind) = [Kind::Equal, Kind::Refine].into_iter().find(|it| kind.atom() == Some(it.name())) else {
+        let Some(kind) = Kind::ALL.into_iter().find(|it| kind.atom() == Some(it.name())) else {
             return kind.fault(SHAPE);
         };
         let Some(name) = name.atom() else { return name.fault("expected the rule's name") };

@@ -11,6 +11,8 @@ use crate::ir::Int;
 const SAMPLES: usize = 1 << 15;
 /// The samples at widths that are first met when a rule is about to fire.
 const LATE_SAMPLES: usize = 1 << 10;
+/// A rule with more terms gets fewer samples.
+const ORDINARY_SIZE: usize = 64;
 const LEAST_SAMPLES: usize = 128;
 /// Up to this many inputs are all tried, however few samples there would be.
 const EXHAUSTIVE: usize = 1 << 12;
@@ -20,8 +22,15 @@ pub fn check(rule: &Rule) -> Result<usize, Counterexample<'_>> {
     let mut all = rule.widths_to_check();
     // A counter-example in bytes is the easiest to read.
     all.sort_by_key(|widths| rule.widest(widths) != 8);
-    let samples = (SAMPLES / all.len().max(1)).max(LEAST_SAMPLES);
+    let size = (rule.left.size() + rule.right.size()).div_ceil(ORDINARY_SIZE);
+    // An identity of reals that is false is so nearly everywhere.
+    let samples = if rule.is_over_the_reals() { 0 } else { SAMPLES / size / all.len().max(1) }.max(LEAST_SAMPLES);
     all.into_iter().map(|widths| check_at(rule, widths, samples)).sum()
+}
+
+/// A glance at the smallest widths, which is enough for most false rules.
+pub fn is_plausible(rule: &Rule) -> bool {
+    rule.small_widths().all(|widths| check_at(rule, widths, LEAST_SAMPLES).is_ok())
 }
 
 pub fn passes_at(rule: &Rule, widths: Widths) -> bool {
@@ -29,14 +38,14 @@ pub fn passes_at(rule: &Rule, widths: Widths) -> bool {
 }
 
 fn check_at(rule: &Rule, widths: Widths, samples: usize) -> Result<usize, Counterexample<'_>> {
-    let has_floats = rule.sorts.iter().any(|sort| sort.is_float());
+    let has_floats = rule.has_floats();
     let bits = rule.variables.iter().map(|variable| widths[variable.ty]).sum::<u32>() + u32::from(has_floats);
     let all = 1usize.checked_shl(bits).filter(|&all| all <= EXHAUSTIVE.max(4 * samples));
     let mut sampler = Sampler::new(rule, &widths);
-    let mut case = Case { rule, widths: widths.clone(), inputs: Vec::new(), negative_nan: false };
+    let mut case = Case { rule, widths: widths.clone(), inputs: Vec::new(), other_nan: false };
     let mut claims = 0;
     for number in 0..all.unwrap_or(samples) as u64 {
-        case.negative_nan = has_floats && number & 1 == 1;
+        case.other_nan = has_floats && number & 1 == 1;
         case.inputs.clear();
         let mut digits = number >> u32::from(has_floats);
         for variable in &rule.variables {
@@ -84,11 +93,16 @@ impl<'a> Sampler<'a> {
 
     fn next(&mut self, slot: Slot, earlier: &[Int]) -> Int {
         let width = self.widths[slot];
+        if self.rule.sorts[slot].is_float() && self.rule.is_over_the_reals() {
+            // Half of them have a root.
+            let number = (self.below(17) as f64 - 8.0) / 2.0;
+            return Literal::float(if self.below(2) == 0 { number * number } else { number }).bits(slot, self.widths);
+        }
         let (one, position) = (Int::new(width, 1), self.below(width as usize) as u32);
         let base = match self.below(12) {
             0 | 1 if self.rule.sorts[slot].is_float() => {
                 let specials = [0.0, 0.5, 1.0, 2.0, 3.0, f64::INFINITY, f64::NAN];
-                Literal::Float(specials[self.below(specials.len())]).bits(slot, self.widths)
+                Literal::float(specials[self.below(specials.len())]).bits(slot, self.widths)
             }
             0 | 1 => Int::new(width, position.into()),
             2 => Int::new(width, self.below(3) as u64),

@@ -8,6 +8,8 @@ use rustc_apfloat::{Float, FloatConvert};
 use smallvec::SmallVec;
 use smol_str::SmolStr;
 
+use super::vocabulary;
+use crate::facts::licences::LICENCES;
 use crate::ir::{Flags, FloatKind, Int, IntPred, Op, Type};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -16,19 +18,28 @@ pub enum Kind {
     Equal,
     /// Where the left side is neither poison nor undefined, it has the bits of the right side.
     Refine,
+    /// The same, but for what the fast-math flags of the left side leave open.
+    Relax,
+    /// A law of the program's own functions, which is taken on trust.
+    Assume,
 }
 
 impl Kind {
+    pub const ALL: [Kind; 4] = [Kind::Equal, Kind::Refine, Kind::Relax, Kind::Assume];
+
     pub fn name(self) -> &'static str {
         match self {
             Kind::Equal => "equal",
             Kind::Refine => "refine",
+            Kind::Relax => "relax",
+            Kind::Assume => "assume",
         }
     }
 }
 
 /// A form with alternatives (`add|sub`) gives one rule for each, all with the same name and text.
-#[derive(Debug)]
+/// So does each way to satisfy an `or` of guards.
+#[derive(Clone, Debug)]
 pub struct Rule {
     pub name: SmolStr,
     /// The name of its file, without folder and extension.
@@ -51,6 +62,8 @@ pub struct Rule {
     pub limits: Vec<Limit>,
     /// Whether the user asked that it never be checked.
     pub unchecked: bool,
+    /// The rule that this is a special case of, and that is checked in its place.
+    pub instance_of: Option<Arc<Rule>>,
 }
 
 /// One of a rule's types, as an index into [`Rule::sorts`].
@@ -59,14 +72,14 @@ pub type Slot = usize;
 /// The number of bits in each of a rule's types.
 pub type Widths = SmallVec<[u32; 4]>;
 
-#[derive(Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Term {
     pub ty: Slot,
     pub head: Head,
     pub operands: Vec<Term>,
 }
 
-#[derive(Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 pub enum Head {
     /// An index into [`Rule::variables`].
     Variable(usize),
@@ -74,31 +87,39 @@ pub enum Head {
     Op(Op, Flags),
 }
 
-#[derive(Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 pub enum Literal {
     Small(i64),
     Big(Box<BigInt>),
     MinSigned,
     MaxSigned,
     WidthOf(Slot),
-    Float(f64),
+    /// The bits of a `double`.
+    Float(u64),
+    /// The last operand of a call: the function's name, and the variable that stands for the call's
+    /// result when the rule is checked.
+    Callee(SmolStr, usize),
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Variable {
     pub name: SmolStr,
     pub ty: Slot,
-    /// Whether it matches only integer constants.
+    /// Whether it matches only constant numbers.
     pub constant: bool,
     /// Whether `known` asks about it.
     pub known: bool,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Condition {
     pub term: Term,
     /// Whether known bits and ranges decide it. If not, its variables are constants.
     pub by_facts: bool,
+    /// If there are any, the term is a float in one of these classes, as `nofpclass` numbers them.
+    pub classes: Option<u16>,
+    /// As it was written.
+    pub text: SmolStr,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -119,6 +140,8 @@ pub enum Sort {
 pub enum Limit {
     Narrower(Slot, Slot),
     NoWider(Slot, Slot),
+    AsWide(Slot, Slot),
+    Between(Slot, u32, u32),
     WholeBytePairs(Slot),
 }
 
@@ -148,7 +171,14 @@ impl Sort {
     }
 }
 
+/// The fast-math flags that let an operation round otherwise.
+pub const ROUNDING_LICENCES: Flags = LICENCES.difference(Flags::NSZ);
+
 impl Literal {
+    pub fn float(value: f64) -> Literal {
+        Literal::Float(value.to_bits())
+    }
+
     /// The bits of this literal in the type `ty`. Integers wrap.
     pub fn bits(&self, ty: Slot, widths: &[u32]) -> Int {
         let width = widths[ty];
@@ -158,8 +188,9 @@ impl Literal {
             Literal::MinSigned => Int::signed_min(width),
             Literal::MaxSigned => Int::signed_max(width),
             Literal::WidthOf(slot) => Int::new(width, widths[*slot].into()),
-            Literal::Float(value) => {
-                let double = Double::from_bits(value.to_bits().into());
+            Literal::Callee(..) => Int::zero(width),
+            Literal::Float(bits) => {
+                let double = Double::from_bits((*bits).into());
                 let bits = match width {
                     16 => Half::to_bits(double.convert(&mut false).value),
                     32 => Single::to_bits(double.convert(&mut false).value),
@@ -176,6 +207,43 @@ impl Term {
     pub fn walk<'a>(&'a self, visit: &mut impl FnMut(&'a Term)) {
         visit(self);
         self.operands.iter().for_each(|operand| operand.walk(visit));
+    }
+
+    /// Calls `edit` on this term, and then on all that is beneath it.
+    pub fn change(&mut self, edit: &mut impl FnMut(&mut Term)) {
+        edit(self);
+        self.operands.iter_mut().for_each(|operand| operand.change(edit));
+    }
+
+    /// Whether this term, or any beneath it, passes `test`.
+    pub fn any(&self, test: &impl Fn(&Term) -> bool) -> bool {
+        test(self) || self.operands.iter().any(|operand| operand.any(test))
+    }
+
+    pub fn op(&self) -> Option<Op> {
+        if let Head::Op(op, _) = self.head { Some(op) } else { None }
+    }
+
+    pub fn flags(&self) -> Flags {
+        if let Head::Op(_, flags) = self.head { flags } else { Flags::empty() }
+    }
+
+    pub fn has(&self, op: Op) -> bool {
+        self.any(&|term| term.op() == Some(op))
+    }
+
+    pub fn mentions(&self, variable: usize) -> bool {
+        self.any(&|term| term.head == Head::Variable(variable))
+    }
+
+    /// Of a call: the function's name, the variable for its result, and its arguments.
+    pub fn as_call(&self) -> Option<(&str, usize, &[Term])> {
+        let (Term { head: Head::Literal(Literal::Callee(name, result)), .. }, arguments) =
+            self.operands.split_last()?
+        else {
+            return None;
+        };
+        Some((name, *result, arguments))
     }
 
     pub fn size(&self) -> usize {
@@ -230,16 +298,77 @@ impl Rule {
         self.variables.iter().enumerate().all(is_sure)
     }
 
+    /// Calls `visit` on each term of both sides and of the guard.
+    pub fn walk<'a>(&'a self, mut visit: impl FnMut(&'a Term)) {
+        let guard = self.guard.iter().map(|condition| &condition.term);
+        [&self.left, &self.right].into_iter().chain(guard).for_each(|side| side.walk(&mut visit));
+    }
+
     pub fn literals(&self) -> Vec<(&Literal, Slot)> {
         let mut literals = Vec::new();
-        for side in [&self.left, &self.right].into_iter().chain(self.guard.iter().map(|condition| &condition.term)) {
-            side.walk(&mut |term| {
-                if let Head::Literal(literal) = &term.head {
-                    literals.push((literal, term.ty));
-                }
-            });
-        }
+        self.walk(|term| {
+            if let Head::Literal(literal) = &term.head {
+                literals.push((literal, term.ty));
+            }
+        });
         literals
+    }
+
+    /// Each different call.
+    pub fn calls(&self) -> Vec<&Term> {
+        let mut calls: Vec<&Term> = Vec::new();
+        self.walk(|term| {
+            if term.as_call().is_some() && !calls.contains(&term) {
+                calls.push(term);
+            }
+        });
+        calls
+    }
+
+    /// Only a callee has this sort.
+    pub fn has_calls(&self) -> bool {
+        self.sorts.contains(&Sort::Exactly(Type::PTR))
+    }
+
+    /// Whether the right side may give any NaN where the left gives one. Arithmetic may pass on that
+    /// of an operand, with either sign, and without a `bitcast` the right side has no others.
+    pub fn may_choose_a_nan(&self) -> bool {
+        self.kind != Kind::Equal
+            && self.left.op().is_some_and(|op| !crate::semantics::only_moves_bits(op))
+            && !self.right.has(Op::Cast(crate::ir::CastOp::Bitcast))
+    }
+
+    pub fn has_floats(&self) -> bool {
+        self.sorts.iter().any(|sort| sort.is_float())
+    }
+
+    /// Whether its floats are checked as real numbers, since it may change how they are rounded.
+    pub fn is_over_the_reals(&self) -> bool {
+        self.kind == Kind::Relax && self.left.any(&|term| term.flags().intersects(ROUNDING_LICENCES))
+    }
+
+    /// Whether it picks one of several results that LLVM allows: a NaN, a zero's sign, a rounding, or
+    /// what a `freeze` or a call makes of poison. That is no equality, and holds only once it is made.
+    /// What is known of floats is known at instructions alone, so a rule that asks about them counts too.
+    pub fn is_a_choice(&self) -> bool {
+        let hides_poison = |term: &Term| matches!(term.op(), Some(Op::Freeze | Op::Call));
+        self.has_floats() && self.kind != Kind::Equal
+            || self.variables.iter().any(|variable| variable.known && self.sorts[variable.ty].is_float())
+            || self.left.any(&hides_poison)
+            || self.right.any(&hides_poison)
+    }
+
+    /// A term as it could be written in this rule, without its types.
+    pub fn spell(&self, term: &Term) -> String {
+        match &term.head {
+            Head::Variable(index) => self.variables[*index].name.to_string(),
+            Head::Literal(literal) => vocabulary::spell_literal(literal, self.sorts[term.ty]),
+            Head::Op(op, flags) => {
+                let mut operands: Vec<String> = term.operands.iter().map(|operand| self.spell(operand)).collect();
+                operands.rotate_right(usize::from(*op == Op::Call));
+                format!("({} {})", vocabulary::spell_operator(*op, *flags), operands.join(" "))
+            }
+        }
     }
 
     pub fn place(&self) -> String {
@@ -268,6 +397,8 @@ impl Rule {
         self.limits.iter().all(|limit| match *limit {
             Limit::Narrower(a, b) => widths[a] < widths[b],
             Limit::NoWider(a, b) => widths[a] <= widths[b],
+            Limit::AsWide(a, b) => widths[a] == widths[b],
+            Limit::Between(slot, least, most) => (least..=most).contains(&widths[slot]),
             Limit::WholeBytePairs(slot) => widths[slot].is_multiple_of(16),
         })
     }

@@ -6,12 +6,15 @@
 use rustc_hash::FxHashMap;
 use smallvec::{SmallVec, smallvec};
 
-use super::reader::MAX_LEFT_TERMS;
 use super::rule::{Head, Literal, Rule, Term};
 use super::{RuleId, Shape, Terms};
 use crate::ir::{Constant, Flags, Op};
 
 type Register = u8;
+
+const MAX_LEFT_TERMS: usize = 24;
+/// Each commutative operator doubles the paths of a rule.
+const MAX_COMMUTATIVE: usize = 6;
 
 /// How many nodes of the tree one search may visit. A long pattern fits a large class in
 /// exponentially many ways.
@@ -61,6 +64,12 @@ enum Test {
 type Placed<'a> = (&'a Term, usize);
 
 impl Tree {
+    pub fn takes(rule: &Rule) -> bool {
+        let mut commutative = 0;
+        rule.left.walk(&mut |term| commutative += usize::from(term.op().and_then(Op::commuted).is_some()));
+        rule.left.size() <= MAX_LEFT_TERMS && commutative <= MAX_COMMUTATIVE
+    }
+
     pub fn insert(&mut self, id: RuleId, rule: &Rule) {
         let mut terms: SmallVec<[&Term; MAX_LEFT_TERMS]> = SmallVec::new();
         rule.left.walk(&mut |term| terms.push(term));

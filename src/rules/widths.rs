@@ -7,7 +7,7 @@
 use indexmap::IndexSet;
 use rustc_hash::FxHashSet;
 
-use super::rule::{FLOATS, Rule, Slot, Sort, Widths};
+use super::rule::{FLOATS, Kind, Rule, Slot, Sort, Widths};
 use crate::ir::Type;
 
 const COMMON: [u32; 6] = [1, 8, 16, 32, 64, 128];
@@ -21,6 +21,9 @@ impl Rule {
 
     /// Narrowest first.
     pub fn widths_to_check(&self) -> Vec<Widths> {
+        if self.kind == Kind::Assume {
+            return Vec::new();
+        }
         let mut chosen: IndexSet<Widths> = self.combinations(&COMMON).chain(self.combinations(&SMALLEST)).collect();
         let mut taken: FxHashSet<_> = chosen.iter().flat_map(|widths| widths.clone().into_iter().enumerate()).collect();
         for width in 1..=64 {
@@ -35,6 +38,14 @@ impl Rule {
         }
         chosen.sort_by_key(|widths| (self.widest(widths), widths.iter().sum::<u32>()));
         chosen.into_iter().collect()
+    }
+
+    pub(super) fn small_widths(&self) -> impl Iterator<Item = Widths> {
+        self.combinations(&SMALLEST)
+    }
+
+    pub(super) fn has_widths(&self) -> bool {
+        self.combinations(&COMMON).next().is_some() || !self.widths_to_check().is_empty()
     }
 
     /// If so, they are among [`Self::widths_to_check`].

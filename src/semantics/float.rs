@@ -61,6 +61,15 @@ fn encode<F: Float>(value: F) -> Int {
     from_u128(F::BITS as u32, if value.is_nan() { F::NAN } else { value }.to_bits())
 }
 
+/// Whether `op` at most changes a sign. Any other operation that gives a NaN may give one of several.
+pub fn only_moves_bits(op: Op) -> bool {
+    use Intrinsic::{CopySign, FAbs};
+    matches!(
+        op,
+        Op::FNeg | Op::Intrinsic(FAbs | CopySign) | Op::Cast(CastOp::Bitcast) | Op::Select | Op::Freeze | Op::Call
+    )
+}
+
 pub fn is_nan(kind: FloatKind, bits: &Int) -> bool {
     breaks(Flags::NNAN, kind, bits)
 }
@@ -190,6 +199,15 @@ fn to_integer<F: Float>(value: F, width: u32, signed: bool) -> Outcome {
 /// letter, a name stands for both classes that share the rest.
 pub const FLOAT_CLASSES: [&str; 10] =
     ["snan", "qnan", "ninf", "nnorm", "nsub", "nzero", "pzero", "psub", "pnorm", "pinf"];
+
+/// The bits of the one or two classes that `word` names.
+pub fn float_classes_named(word: &str) -> Option<u16> {
+    let named = FLOAT_CLASSES.iter().enumerate().filter(|(_, class)| **class == word || class[1..] == *word);
+    named.map(|(bit, _)| 1 << bit).reduce(|a, b| a | b)
+}
+
+pub const NAN_CLASSES: u16 = 0b11;
+pub const ZERO_CLASSES: u16 = 0b11 << 5;
 
 /// A position in [`FLOAT_CLASSES`].
 pub fn float_class(kind: FloatKind, bits: &Int) -> Option<u32> {

@@ -12,7 +12,7 @@ mod load;
 
 use std::borrow::Borrow;
 
-pub use float::{FLOAT_CLASSES, float_class, is_nan};
+pub use float::{FLOAT_CLASSES, NAN_CLASSES, ZERO_CLASSES, float_class, float_classes_named, is_nan, only_moves_bits};
 pub use fold::{fold, member, member_count};
 pub use integer::{compare, integer_operation, overflows, total};
 pub use lanes::{LaneSource, common_lane, lane_count, lane_source, lane_type, lanes, reduce, reduction, splat};

@@ -14,4 +14,4 @@ mod write;
 pub use load::source_of;
 pub use quoting::unescape;
 pub use read::{Outline, read};
-pub use write::{Printed, constant_text, operand_text, type_name, write, write_function, write_to};
+pub use write::{Printed, constant_text, operand_text, sketch, type_name, write, write_function, write_to};

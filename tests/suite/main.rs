@@ -23,6 +23,8 @@ mod pre;
 mod programs;
 mod rules;
 mod rules_cache;
+mod rules_learn;
+mod rules_why;
 mod stored;
 mod studies;
 mod support;

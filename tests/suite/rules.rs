@@ -51,6 +51,14 @@ fn false_rules_are_refuted_with_or_without_a_solver() {
         ("(equal a (add|mul ?x 0) ?x)", "8"),
         ("(equal a (fadd ?x 0.0) ?x)", "16"),
         ("(equal a (fabs (fmul ?x ?x)) (fmul ?x ?x))", "16"),
+        ("(refine a (fsub ninf ?x ?x) 0.0)", "16"),
+        ("(refine a (fabs (fmul ?x ?x)) (fmul ?x ?x))", "16"),
+        ("(relax a (fmul nsz ?x 0.0) 0.0)", "16"),
+        ("(relax a (fsub nsz nnan (fadd nsz ?x ?y) ?y) ?x)", "16"),
+        ("(equal a (minnum ?x ?x) ?x)", "16"),
+        ("(equal a (fptosi:i32 (sitofp:float ?x:i32)) ?x)", "32"),
+        ("(equal a (sub (call @f ?x) (call @f ?y)) 0)", "8"),
+        ("(equal a (umax ?x ?y) ?x :when (or (known (uge ?x ?y)) (eq ?y 1)))", "8"),
         ("(equal a (getelementptr ?p (sub (ptrtoint ?q) (ptrtoint ?p)) 1) ?q)", "8"),
     ] {
         for flags in [&[][..], &["--quick"]] {
@@ -77,19 +85,72 @@ fn only_the_solver_finds_a_needle() {
 }
 
 #[test]
-fn the_report_tells_proved_from_tested() {
-    let rules =
-        "(refine easy (udiv (zext ?x:i1) 1) (zext ?x))\n(equal hard (add (mul (udiv ?x ?y) ?y) (urem ?x ?y)) ?x)";
+fn the_report_tells_how_each_rule_is_proved() {
+    let rules = "(refine easy (udiv (zext ?x:i1) 1) (zext ?x))
+        (equal ring (add (mul (udiv ?x ?y) ?y) (urem ?x ?y)) ?x)
+        (refine quotient (udiv (mul:i64 nuw ?x ?y) ?y) ?x)
+        (relax root (fdiv reassoc ?x (sqrt ?x)) (sqrt ?x))
+        (refine hard (frem (frem ?x ?y) ?y) (frem ?x ?y))
+        (assume law (call @f (call @f ?x)) ?x)";
     let report = check(&[], rules).ok();
-    let lines: Vec<&str> = report.lines().collect();
-    assert!(lines[0].starts_with("proved  easy"), "{report}");
-    assert!(lines[1].starts_with("tested  hard") && lines[1].contains("proved only at widths 1-"), "{report}");
-    assert!(report.ends_with("2 rules: 1 proved, 1 tested, 0 false\n"), "{report}");
+    for (line, (start, way)) in report.lines().zip([
+        ("proved  easy", "("),
+        ("proved  ring", "as polynomials"),
+        ("proved  quotient", "over the integers"),
+        ("proved  root", "over the reals"),
+        ("tested  hard", ""),
+        ("assumed law", "on trust"),
+    ]) {
+        assert!(line.starts_with(start) && line.contains(way), "{report}");
+    }
+    assert!(report.ends_with("6 rules: 4 proved, 1 tested, 0 false, 1 assumed\n"), "{report}");
 
     let empty = Scratch::new();
     let without_z3 = run(Command::new(EGGVN).args(["rules", "check", "-"]).env("PATH", empty.path("")), rules);
     assert!(without_z3.stderr.contains("without z3"));
-    assert!(without_z3.ok().ends_with("0 proved, 2 tested, 0 false\n"));
+    assert!(without_z3.ok().ends_with("0 proved, 5 tested, 0 false, 1 assumed\n"));
+}
+
+#[test]
+fn a_relaxed_rule_is_held_against_the_reals() {
+    for flags in [&[][..], &["--quick"]] {
+        assert!(
+            refutation(flags, "(relax a (fdiv reassoc ?x (fadd ?y ?z)) (fadd (fdiv ?x ?y) (fdiv ?x ?z)))")
+                .contains("over the reals")
+        );
+        check(flags, "(relax a (fdiv arcp ?x 10.0) (fmul ?x 0.1))").ok();
+    }
+    let needle = "(relax a (select (oeq (fmul reassoc ?x ?x) 2.0) 1.0 ?x) ?x)";
+    check(&["--quick"], needle).ok();
+    assert!(refutation(&[], needle).contains("1.414"));
+}
+
+#[test]
+fn a_file_of_version_1_is_read_whole() {
+    let report = eggvn(&["rules", "check", "--quick", "tests/stored/version-1.rules"], "");
+    assert_eq!(report.stderr, "");
+    assert!(report.ok().ends_with("\n72 rules: 0 proved, 72 tested, 0 false\n"));
+}
+
+#[test]
+fn every_fault_and_every_false_rule_of_a_file_is_reported() {
+    let text = "(equal a (plus ?x 0) ?x)\n(equal b (or ?x 0) ?x\n(equal c (or ?x 0) ?x))\nstray\n(equal d (or ?x) ?x)";
+    let message =
+        eggvn(&["rules", "list", "-"], text.replace("?x))", "?x)").replace("stray", "(equal e \"x\")")).refused();
+    assert!(["1:11:", "4:10:", "5:11:"].iter().all(|place| message.contains(place)), "{message}");
+    let refused = rewrite("(equal a (add ?x 1) ?x)\n(equal b (add ?x 2) ?x)", &[], "");
+    assert!(refused.stderr.contains("`a` is false") && refused.stderr.contains("`b` is false"), "{refused:?}");
+}
+
+#[test]
+fn a_left_side_that_cannot_match_gets_a_warning() {
+    let warning = |rule| eggvn(&["rules", "list", "-"], rule).stderr;
+    assert!(
+        warning("(equal a (add ?x (mul ?c ?d)) (add ?x (mul ?d ?c)) :when (constant ?c ?d))")
+            .contains("`(mul ?c ?d)` is all constants")
+    );
+    assert!(warning("(equal a (zext:i8 ?x:i32) 0)").contains("can never match"));
+    assert_eq!(warning("(equal a (and (or ?x ?c) (not ?c)) (and ?x (not ?c)) :when (constant ?c))"), "");
 }
 
 #[test]
@@ -112,6 +173,15 @@ fn faults_in_a_file_are_located() {
         ("(equal a (add|or ?x 0|0|0) ?x)", "1:21", "3 alternatives here, but 2"),
         ("(refine a (select ?c ?x 0) 0 :when (known (eq ?x 0)))", "1:1", "arm of `select`"),
         ("(equal a (zext (zext (zext (zext ?x)))) (zext ?x))", "1:1", "more than 4 types"),
+        ("(refine a (add nws ?x 0) ?x)", "1:16", "unknown flag `nws`"),
+        ("(refine a (icmp same ult ?x ?x) false)", "1:17", "unknown flag `same`"),
+        ("(refine a (fadd nsz ?x 0.0) ?x)", "1:17", "only a `relax` rule"),
+        ("(relax a (fadd nnan ?x 0.0) ?x)", "1:1", "otherwise use `refine`"),
+        ("(relax a (frem reassoc ?x ?x) 0.0)", "1:1", "means nothing over the reals"),
+        ("(assume a (add ?x 1) ?x)", "1:1", "laws of functions"),
+        ("(equal a (let ?t (not ?x) (neg ?x)) ?x)", "1:15", "does not use `?t`"),
+        ("(equal a (add ?y (width ?x)) ?y)", "1:10", "`?x` stands for no part"),
+        ("(equal a (bitcast (bitcast ?x)) ?x)", "1:20", "name one"),
         ("(version 2)", "1:10", "only version 1"),
         ("int main() {}", "1:1", "expected `(equal"),
         (&deep, "1:165", "nested more than 32 deep"),

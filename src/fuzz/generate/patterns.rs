@@ -89,7 +89,7 @@ impl Generator {
         let ty = instance.types[term.ty];
         let (op, flags) = match &term.head {
             Head::Variable(at) => return instance.variables[*at],
-            &Head::Literal(Literal::Float(number)) => return self.float(ty, number),
+            &Head::Literal(Literal::Float(bits)) => return self.float(ty, f64::from_bits(bits)),
             Head::Literal(literal) => {
                 let lane = self.int(literal.bits(term.ty, &instance.widths));
                 return self.splat(ty, lane);

@@ -78,7 +78,7 @@ impl super::Poison<'_> {
 impl Proof<'_> {
     pub(super) fn is_defined(&mut self, value: Value, mut mode: Mode, defined: &mut Defined) -> bool {
         let (test, func) = (self.test, self.test.func);
-        if test.is_well_defined(value) && self.is_exact(value) {
+        if super::is_well_defined(func, value) && self.is_exact(value) {
             return true;
         }
         let stands_for = |known| {

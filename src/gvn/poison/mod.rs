@@ -18,6 +18,7 @@ use super::{Class, Numbering};
 use crate::analysis::dom::DomTree;
 use crate::ir::{Detail, Function, Inst, Op, Value};
 use cone::{Defined, Mode};
+pub use sources::is_well_defined;
 
 /// The number of values that one question may look at.
 const FUEL: u32 = 200;

@@ -8,7 +8,7 @@ use super::Poison;
 use crate::edit::lanes;
 use crate::facts::members::{self, Insertion, Member};
 use crate::gvn::{diamond, edits::Weakening};
-use crate::ir::{Attr, Block, CastOp, Constant, Detail, Inst, MdKind, Op, Use, Value};
+use crate::ir::{Attr, Block, CastOp, Constant, Detail, Function, Inst, MdKind, Op, Use, Value};
 use crate::semantics;
 
 /// How many uses of a value are searched for one that forbids poison.
@@ -18,19 +18,18 @@ const NEIGHBOURS: usize = 256;
 /// How many phis and loads in a row an aggregate is followed through.
 const MAX_COPIES: usize = 16;
 
-impl Poison<'_> {
-    /// Neither poison nor undef, in any run that is defined.
-    pub(super) fn is_well_defined(self, value: Value) -> bool {
-        let func = self.func;
-        match func[value].op {
-            Op::Const => func.as_constant(value).is_some_and(|it| !it.may_be_poison() && !it.has_undef()),
-            Op::Arg => func.arg_attrs(value).is_some_and(|attrs| attrs.has(Attr::NOUNDEF | Attr::DEREFERENCEABLE)),
-            Op::Freeze | Op::Alloca => true,
-            Op::Load => func[value].attachment(MdKind::NOUNDEF).is_some(),
-            _ => func.result_attrs(value).intersects(Attr::NOUNDEF | Attr::DEREFERENCEABLE),
-        }
+/// Neither poison nor undef, in any run that is defined.
+pub fn is_well_defined(func: &Function, value: Value) -> bool {
+    match func[value].op {
+        Op::Const => func.as_constant(value).is_some_and(|it| !it.may_be_poison() && !it.has_undef()),
+        Op::Arg => func.arg_attrs(value).is_some_and(|attrs| attrs.has(Attr::NOUNDEF | Attr::DEREFERENCEABLE)),
+        Op::Freeze | Op::Alloca => true,
+        Op::Load => func[value].attachment(MdKind::NOUNDEF).is_some(),
+        _ => func.result_attrs(value).intersects(Attr::NOUNDEF | Attr::DEREFERENCEABLE),
     }
+}
 
+impl Poison<'_> {
     /// Whether a run in which `value` is poison is undefined before it gets to `at`.
     pub(super) fn is_forced(self, value: Value, at: Inst, depth: u32) -> bool {
         let func = self.func;

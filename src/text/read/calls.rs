@@ -123,6 +123,7 @@ impl Body<'_, '_> {
         let name: SmolStr = canonical(at_name.name(b'@')?).into();
         // An overloaded intrinsic may be called at several types, so the parameters are left open.
         let mut signature = Signature {
+            convention: SmolStr::default(),
             result,
             params: Vec::new(),
             variadic: true,

@@ -56,7 +56,7 @@ impl Parser<'_> {
         }
         let mut linkage = self.linkage()?;
         linkage.may_be_null |= is_absolute;
-        self.convention()?;
+        let convention = self.convention()?;
         let result_attrs = self.attrs(Place::BeforeType)?;
         let result = self.result_type()?;
         let name: SmolStr = canonical(self.name(b'@')?).into();
@@ -78,7 +78,7 @@ impl Parser<'_> {
         let builtin = Builtin::from_name(&name);
         let allocator = Allocator::declared_as(&name, result, &params).filter(|_| entry.kind != Kind::Definition);
         let mut signature =
-            Signature { result, params, variadic, result_attrs, param_attrs, attrs, builtin, allocator };
+            Signature { convention, result, params, variadic, result_attrs, param_attrs, attrs, builtin, allocator };
         self.add_intrinsic_attributes(&name, &mut signature);
         Ok((linkage.global(name, address_space, GlobalKind::Function(signature)), Header { before, after }))
     }

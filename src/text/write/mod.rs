@@ -232,3 +232,15 @@ pub fn operand_text(func: &Function, value: Value) -> String {
         None => func.show(value).to_string(),
     }
 }
+
+/// An instruction without its types and flags, as in `%r = or %a, 1`.
+pub fn sketch(func: &Function, inst: Value) -> String {
+    let operands: Vec<String> = func.operands(inst).iter().map(|&operand| operand_text(func, operand)).collect();
+    let operator = match func[inst].op {
+        Op::ICmp(pred) => format!("icmp {}", pred.name()),
+        Op::FCmp(pred) => format!("fcmp {}", pred.name()),
+        Op::Intrinsic(intrinsic) => intrinsic.name().into(),
+        op => op.name().into(),
+    };
+    format!("{} = {operator} {}", operand_text(func, inst), operands.join(", "))
+}

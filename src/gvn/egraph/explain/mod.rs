@@ -7,6 +7,7 @@ mod chain;
 mod dot;
 mod names;
 mod proof;
+mod rule;
 
 use std::fmt::{self, Write};
 

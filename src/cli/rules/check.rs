@@ -1,69 +1,40 @@
-//! `eggvn rules`
+//! `eggvn rules check`
 
 use std::collections::BTreeSet;
 use std::fmt::Write;
-use std::path::PathBuf;
 use std::process::ExitCode;
 
 use indicatif::ProgressBar;
 use rayon::prelude::*;
 
-use super::{FOUND, files};
-use crate::prove::{self, Verdict, Z3};
-use crate::rules::{Rule, RuleSet};
+use super::Files;
+use crate::cli::{FOUND, files};
+use crate::prove::{self, Method, Verdict, Z3, solver::Theory};
+use crate::rules::Rule;
 use crate::{Error, toolchain};
 
 #[derive(clap::Args)]
 pub struct Args {
-    #[command(subcommand)]
-    action: Action,
+    #[command(flatten)]
+    files: Files,
+    /// Only test, even if z3 is on the PATH
+    #[arg(long)]
+    quick: bool,
+    /// The steps that z3 may take for one rule at one width
+    #[arg(long, value_name = "N", default_value_t = prove::DEFAULT_RLIMIT, value_parser = clap::value_parser!(u32).range(1..))]
+    rlimit: u32,
+    /// Ask z3 only about these widths, which is much quicker
+    #[arg(long, value_name = "N,...", value_delimiter = ',')]
+    widths: Vec<u32>,
 }
 
-#[derive(clap::Subcommand)]
-enum Action {
-    /// Print the rules by topic, one to a line
-    List {
-        /// Rule files [default: the built-in rules]
-        files: Vec<PathBuf>,
-    },
-    /// Test each rule, and prove it if z3 is on the PATH
-    Check {
-        /// Rule files [default: the built-in rules]
-        files: Vec<PathBuf>,
-        /// Only test, even if z3 is on the PATH
-        #[arg(long)]
-        quick: bool,
-        /// The steps that z3 may take for one rule at one width
-        #[arg(long, value_name = "N", default_value_t = prove::DEFAULT_RLIMIT, value_parser = clap::value_parser!(u32).range(1..))]
-        rlimit: u32,
-    },
-}
-
-pub fn run(args: Args) -> Result<ExitCode, Error> {
-    let (Action::List { files: paths } | Action::Check { files: paths, .. }) = &args.action;
-    let mut set = if paths.is_empty() { RuleSet::builtin() } else { RuleSet::empty() };
-    for path in paths {
-        set = set.with(&files::origin(path), &files::read_text(path)?, true)?;
+pub fn run(Args { files, quick, rlimit, widths }: Args) -> Result<ExitCode, Error> {
+    let set = files.read()?;
+    if quick {
+        return check(&set.forms(), None);
     }
-    let forms = set.forms();
-    match args.action {
-        Action::List { .. } => list(&forms).map(|()| ExitCode::SUCCESS),
-        Action::Check { quick: true, .. } => check(&forms, None),
-        Action::Check { rlimit, .. } => {
-            let z3 = toolchain::find("z3").map(|program| Z3 { program, rlimit });
-            check(&forms, z3.inspect_err(|_| files::tell("note: without z3 on the PATH, rules are only tested")).ok())
-        }
-    }
-}
-
-/// The list is itself a rule file.
-fn list(forms: &[Vec<&Rule>]) -> Result<(), Error> {
-    let mut text = String::new();
-    for file in forms.chunk_by(|a, b| a[0].origin == b[0].origin) {
-        _ = writeln!(text, "; {} ({})", file[0][0].topic, file[0][0].origin);
-        file.iter().for_each(|form| _ = writeln!(text, "{}", form[0].text));
-    }
-    files::print(text)
+    let z3 = toolchain::find("z3").map(|program| Z3 { program, rlimit, widths });
+    check(&set.forms(), z3.inspect_err(|_| files::tell("note: without z3 on the PATH, rules are only tested")).ok())
 }
 
 fn check(forms: &[Vec<&Rule>], z3: Option<Z3>) -> Result<ExitCode, Error> {
@@ -77,7 +48,7 @@ fn check(forms: &[Vec<&Rule>], z3: Option<Z3>) -> Result<ExitCode, Error> {
     let mut counts = indexmap::IndexMap::from([("proved", 0), ("tested", 0), ("false", 0)]);
     for (form, verdicts) in forms.iter().zip(verdicts?) {
         let (status, remark) = summarize(form, &verdicts);
-        counts[status] += 1;
+        *counts.entry(status).or_default() += 1;
         _ = writeln!(table, "{status:<7} {:<28} {}{remark}", form[0].name, form[0].place());
         if let Some(Verdict::False(counterexample)) = verdicts.iter().find(|it| matches!(it, Verdict::False(_))) {
             _ = writeln!(refutations, "\n{counterexample}");
@@ -92,17 +63,24 @@ fn check(forms: &[Vec<&Rule>], z3: Option<Z3>) -> Result<ExitCode, Error> {
 /// A form is proved at a width if all its alternatives are, in each combination where that is the widest.
 fn summarize(form: &[&Rule], verdicts: &[Verdict]) -> (&'static str, String) {
     let (mut all_proved, mut all_tested, mut remark) = (BTreeSet::new(), BTreeSet::new(), String::new());
+    let mut methods = BTreeSet::new();
     for (rule, verdict) in form.iter().zip(verdicts) {
-        let Verdict::Passed { proved, tested, applies } = verdict else { return ("false", String::new()) };
-        all_proved.extend(proved.iter().map(|widths| rule.widest(widths)));
-        all_tested.extend(tested.iter().map(|widths| rule.widest(widths)));
-        if !applies {
+        let evidence = match verdict {
+            _ if verdicts.iter().any(|it| matches!(it, Verdict::False(_))) => return ("false", String::new()),
+            Verdict::Passed(evidence) => evidence,
+            _ => return ("assumed", "  (taken on trust)".into()),
+        };
+        all_proved.extend(evidence.proved.iter().map(|widths| rule.widest(widths)));
+        all_tested.extend(evidence.tested.iter().map(|widths| rule.widest(widths)));
+        methods.extend(&evidence.methods);
+        if !evidence.applies {
             remark = "  (no input was found to which it applies)".into();
         }
     }
     let partly: Vec<u32> = all_proved.difference(&all_tested).copied().collect();
     if all_tested.is_empty() && !partly.is_empty() {
-        return ("proved", remark);
+        let ways: Vec<_> = methods.into_iter().map(describe).collect();
+        return ("proved", format!("  ({}){remark}", ways.join("; ")));
     }
     if !partly.is_empty() {
         let run =
@@ -111,4 +89,13 @@ fn summarize(form: &[&Rule], verdicts: &[Verdict]) -> (&'static str, String) {
         _ = write!(remark, "  (proved only at widths {})", runs.join(", "));
     }
     ("tested", remark)
+}
+
+fn describe(method: Method) -> &'static str {
+    match method {
+        Method::Polynomials => "as polynomials, for every width",
+        Method::Solver(Theory::Bits) => "bit by bit",
+        Method::Solver(Theory::Integers) => "over the integers",
+        Method::Solver(Theory::Reals) => "over the reals",
+    }
 }
