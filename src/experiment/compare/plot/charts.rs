@@ -39,7 +39,9 @@ pub fn grouped(title: &str, groups: &[String], series: &[Mark<Vec<Option<Ratio>>
     // Slanted labels reach to the left of their group, and down.
     let (reach, gap) = (width_of(groups), 16.0);
     let bar = ((WIDTH / groups.len() as f64 - gap) / series.len() as f64).clamp(7.0, 26.0);
-    let (pitch, left) = (bar * series.len() as f64 + gap, (LEFT + 44.0).max(0.87 * reach));
+    let pitch = bar * series.len() as f64 + gap;
+    let overhangs = groups.iter().zip(0..).map(|(label, group)| 0.87 * width_of([label]) - pitch * f64::from(group));
+    let left = overhangs.fold(LEFT + 44.0, f64::max);
     let (right, bottom) = (left + pitch * groups.len() as f64, TOP + HEIGHT);
     let y = |value| axis.place(value, (bottom, TOP + 6.0));
     let mut svg = Svg::new(title);

@@ -26,7 +26,9 @@ pub fn plots(study: &Study) -> Vec<(String, String)> {
         charts::bars(title, &marks, |gain| format!("{gain:.1}%"), &coverage.caption())
     };
     let timed = compared.marks(|strategy| {
-        Some((compared.milliseconds(strategy).max(0.001), gain(sums(size.rows(), strategy, Row::sizes))?))
+        // A list without passes has no place on a logarithmic axis.
+        let time = Some(compared.milliseconds(strategy)).filter(|&time| time > 0.0)?;
+        Some((time, gain(sums(size.rows(), strategy, Row::sizes))?))
     });
     let wins = "Functions that the row leaves smaller than the column";
     let plots = [
