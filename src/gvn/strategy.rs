@@ -10,7 +10,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::Class;
 use crate::Error;
 use crate::analysis::dom::DomTree;
-use crate::ir::{self, Constant, Int, Op, Type};
+use crate::ir::{self, Attr, Constant, Detail, Int, Op, Type};
 use crate::stats::Log;
 use crate::view::{Block, Dominators, Function, Value};
 
@@ -135,7 +135,7 @@ pub fn ask(
             firsts.push(value);
             Class::new(firsts.len() - 1)
         };
-        let class = if func.as_constant(value).is_some_and(|constant| !may_stand_in(func, constant)) {
+        let class = if stays_alone(func, value) {
             new_class()
         } else if let Some(class) = classes_of_roots[root].expand() {
             class
@@ -213,6 +213,16 @@ fn values_in_order(func: &ir::Function, dom: &DomTree, live: &EntitySet<ir::Bloc
     let runs = |inst| func.block_of(inst).is_some_and(|block| live.contains(block));
     let results = insts().filter(|&inst| func[inst].ty != Type::Void && runs(inst));
     func.args.iter().copied().chain(constants).chain(results).collect()
+}
+
+/// Whether `value` keeps a class to itself, whatever it was merged with.
+fn stays_alone(func: &ir::Function, value: ir::Value) -> bool {
+    // A `swifterror` slot may only be loaded, stored to and passed on.
+    let is_error_slot = match &func[value].detail {
+        Detail::Alloca(alloca) => alloca.keywords.contains("swifterror"),
+        _ => func.arg_attrs(value).is_some_and(|attrs| attrs.has(Attr::SWIFTERROR)),
+    };
+    is_error_slot || func.as_constant(value).is_some_and(|constant| !may_stand_in(func, constant))
 }
 
 /// `undef` and poison equal nothing. Inline assembly, metadata and intrinsics are valid only where they stand.

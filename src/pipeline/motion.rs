@@ -47,6 +47,6 @@ fn motion(params: &mut Params, list: &mut List, insert: bool, hoist: bool) -> Re
         let (numbering, algebra) = numbered.parts();
         pre::run(func, &dom, (numbering, doubts), algebra, options, log);
         log.add("edges-split", edges.join(func));
-        Ok(())
+        numbered.check_result(func)
     }))
 }

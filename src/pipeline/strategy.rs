@@ -106,14 +106,20 @@ impl Numbered<'_> {
     ) -> Result<Edits, Error> {
         match self {
             Numbered::Classic { numbering, .. } => Ok(gvn::eliminate(func, dom, numbering, log)),
-            Numbered::Checked { numbering, name } => {
+            Numbered::Checked { numbering, .. } => {
                 let edits = gvn::eliminate(func, dom, numbering, log);
-                verify(func).map(|()| edits).map_err(|fault| blame(name, func, fault.located(func)))
+                self.check_result(func).map(|()| edits)
             }
             Numbered::Egraph(saturated, settings) => {
                 saturated.extract(func, dom, &settings.extraction, settings.costs(setup), log)
             }
         }
+    }
+
+    /// Verifies what was made of an answer that eggvn cannot vouch for.
+    pub fn check_result(&self, func: &Function) -> Result<(), Error> {
+        let Numbered::Checked { name, .. } = self else { return Ok(()) };
+        verify(func).map_err(|fault| blame(name, func, fault.located(func)))
     }
 
     /// What remains of the strategy's work as a pass, after [`Self::eliminate`].

@@ -124,3 +124,11 @@ fn llvm_stands_anywhere_in_a_list() {
     assert!(eggvn(&["opt", "-", "--passes", "llvm<>"], module).refused().contains("needs passes"));
     assert!(eggvn(&["opt", "-", "--passes", "llvm<bogus>"], module).refused().contains("unknown pass name 'bogus'"));
 }
+
+#[test]
+fn a_swifterror_slot_stands_in_for_nothing() {
+    let scratch = Scratch::new();
+    let module = "define ptr @f(ptr swifterror %slot) {\n %error = load ptr, ptr %slot\n ret ptr %error\n}";
+    let output = with_strategy(r#"echo '{"classes": [[0, 1]]}'"#, "100", &scratch.write("f.ll", module)).ok();
+    assert!(reprint(output).ok().contains("ret ptr %error"));
+}
