@@ -8,6 +8,7 @@ pub mod plugin;
 use std::ffi::OsStr;
 use std::fs::File;
 use std::io::{self, Read, Seek, Write};
+use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, ExitStatus, Output, Stdio};
 use std::time::Duration;
@@ -83,6 +84,20 @@ pub fn output(command: &mut Command, input: &[u8], timeout: Duration) -> Result<
     Err(Error::new(format_args!("`{program}` failed with {status}: {}", messages.trim_end())))
 }
 
+/// A shell command in a process group of its own, so that [`kill`] reaches all that it starts.
+pub fn shell(command: &str) -> Command {
+    let mut shell = Command::new("sh");
+    shell.args(["-c", command]).process_group(0);
+    shell
+}
+
+/// Ends a child that has not been waited for, and its process group if it leads one.
+pub fn kill(child: &mut Child) -> io::Result<()> {
+    // SAFETY: `killpg` touches no memory. Until the child is reaped, no other group can have its number.
+    unsafe { libc::killpg(child.id().cast_signed(), libc::SIGKILL) };
+    child.kill().and_then(|()| child.wait()).map(drop)
+}
+
 /// Unlike pipes, files cannot fill up, nor be held open by what the program leaves behind.
 fn run_through_files(command: &mut Command, input: &[u8], timeout: Duration) -> io::Result<Option<Output>> {
     let (mut stdin, stdout, stderr) = (tempfile::tempfile()?, tempfile::tempfile()?, tempfile::tempfile()?);
@@ -90,8 +105,7 @@ fn run_through_files(command: &mut Command, input: &[u8], timeout: Duration) -> 
     stdin.rewind()?;
     let mut child = command.stdin(stdin).stdout(stdout.try_clone()?).stderr(stderr.try_clone()?).spawn()?;
     let Some(status) = child.wait_timeout(timeout)? else {
-        child.kill()?;
-        return child.wait().map(|_| None);
+        return kill(&mut child).map(|()| None);
     };
     let contents = |mut file: File| {
         let mut bytes = Vec::new();

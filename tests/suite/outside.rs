@@ -132,3 +132,19 @@ fn a_swifterror_slot_stands_in_for_nothing() {
     let output = with_strategy(r#"echo '{"classes": [[0, 1]]}'"#, "100", &scratch.write("f.ll", module)).ok();
     assert!(reprint(output).ok().contains("ret ptr %error"));
 }
+
+#[test]
+fn a_program_that_hangs_is_ended_with_all_that_it_started() {
+    for flag in ["--outside-pass", "--outside-strategy"] {
+        let scratch = Scratch::new();
+        let lock = scratch.path("lock");
+        let program = format!("mine=flock {lock} sleep 100 | cat");
+        assert!(
+            eggvn(&["opt", TWICE, "--passes", "mine", flag, &program, "--timeout", "1"], "")
+                .refused()
+                .contains("timed out")
+        );
+        // `sleep` holds the lock for as long as it lives.
+        tool("flock", &["--timeout", "20", &lock, "true"], "").ok();
+    }
+}

@@ -3,13 +3,13 @@
 mod protocol;
 mod session;
 
-use std::process::Command;
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use super::modules::read_output;
 use super::{Action, Registry};
 use crate::ir::Module;
+use crate::toolchain::shell;
 use crate::view::{Dominators, Function};
 use crate::{Error, Log, Numbering, Strategy, text, toolchain};
 use protocol::Question;
@@ -34,12 +34,6 @@ impl Registry {
         });
         Ok(self)
     }
-}
-
-fn shell(command: &str) -> Command {
-    let mut shell = Command::new("sh");
-    shell.args(["-c", command]);
-    shell
 }
 
 #[derive(Clone)]

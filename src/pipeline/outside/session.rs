@@ -2,7 +2,6 @@
 
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom, Write};
-use std::os::unix::process::CommandExt;
 use std::process::{Child, Command, Stdio};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
 use std::thread;
@@ -10,7 +9,7 @@ use std::time::Duration;
 
 use wait_timeout::ChildExt;
 
-use crate::Error;
+use crate::{Error, toolchain};
 
 /// The longest answer, in bytes.
 const MAX_LINE: u64 = 1 << 28;
@@ -36,7 +35,7 @@ impl Session {
     fn spawn(mut command: Command) -> io::Result<Session> {
         let stderr = tempfile::tempfile()?;
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(stderr.try_clone()?);
-        let mut child = command.process_group(0).spawn()?;
+        let mut child = command.spawn()?;
         let (mut stdin, stdout) = child.stdin.take().zip(child.stdout.take()).expect("both are piped");
         let (questions, to_write) = mpsc::channel::<Vec<u8>>();
         thread::spawn(move || to_write.iter().try_for_each(|line| stdin.write_all(&line)));
@@ -80,9 +79,7 @@ impl Drop for Session {
     fn drop(&mut self) {
         self.questions = None;
         if !matches!(self.child.wait_timeout(GRACE), Ok(Some(_))) {
-            // SAFETY: `killpg` touches no memory. The child is not yet reaped, so the group is still its own.
-            unsafe { libc::killpg(self.child.id().cast_signed(), libc::SIGKILL) };
-            _ = self.child.wait();
+            _ = toolchain::kill(&mut self.child);
         }
     }
 }
