@@ -1,6 +1,6 @@
 //! `eggvn fuzz`
 
-use std::fs;
+use std::iter::repeat_n;
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -9,13 +9,19 @@ use std::time::{Duration, Instant};
 
 use indicatif::ProgressBar;
 
+use super::findings::{Finding, Findings};
 use super::options::PipelineOptions;
 use super::{FOUND, files};
-use crate::fuzz::{self, Failure, Tally, Trial};
+use crate::fuzz::{self, Failure, Kind, Tally, Trial};
+use crate::toolchain::alive::{self, Alive};
 use crate::{Error, Registry};
 
 /// A program takes milliseconds, so one that takes this long never ends.
 const PATIENCE: Duration = Duration::from_secs(120);
+/// How many seconds another program gets, unless the user says.
+const TIMEOUT: u32 = 10;
+/// How many programs another program is sent at once.
+const BATCH: u64 = 50;
 /// Where no bar can be drawn, a line reports progress after this many programs.
 const MILESTONE: u64 = 10_000;
 
@@ -30,9 +36,13 @@ pub struct Args {
     /// The passes, or `random` for another order and other options with each seed
     #[arg(long, value_name = "LIST", default_value = "default")]
     passes: String,
-    /// Also require the last pass to prove every equality that this strategy proves
+    /// Also require the last pass to prove every equality that this strategy proves. With
+    /// `llvm<PASSES>` or an outside pass on either side, to leave no more operations
     #[arg(long, value_name = "STRATEGY")]
     covers: Option<String>,
+    /// Have Alive2's `alive-tv` judge each program too
+    #[arg(long)]
+    alive2: bool,
     /// Try this module, on other arguments with each seed, in place of generated ones
     #[arg(long, value_name = "FILE")]
     input: Option<PathBuf>,
@@ -54,33 +64,47 @@ struct Campaign {
     /// The text of `--input`.
     input: Option<String>,
     registry: Registry,
+    alive: Option<Alive>,
 }
 
-pub fn run(args: Args) -> Result<ExitCode, Error> {
+pub fn run(mut args: Args) -> Result<ExitCode, Error> {
     if args.print {
         return files::print(fuzz::generate(args.seed)).map(|()| ExitCode::SUCCESS);
     }
     args.pipeline.start_threads()?;
     let input = args.input.as_deref().map(files::read_module).transpose()?.map(|module| module.ctx.source.clone());
-    let campaign = Arc::new(Campaign { registry: args.pipeline.registry()?.clone(), args, input });
-    campaign.check_usage()?;
-    let workers = campaign.start_workers()?;
+    args.pipeline.timeout.get_or_insert(TIMEOUT);
+    let alive = args.alive2.then(|| Alive::find(args.pipeline.time_limit())).transpose()?;
+    let campaign = Arc::new(Campaign { registry: args.pipeline.registry()?.clone(), args, input, alive });
+    let batch = campaign.batch_size()?;
+    let workers = campaign.start_workers(batch)?;
 
     let (args, start) = (&campaign.args, Instant::now());
     let (progress, mut total, mut tried, mut failures) = (ProgressBar::new(args.count), Tally::default(), 0, 0);
+    let (mut findings, mut verdicts) = (Findings::new(&args.save, &args.pipeline), alive::Tally::default());
     // Answers are taken in the order of their seeds, so threads change nothing but the time.
-    for (seed, worker) in campaign.seeds().zip(workers.iter().cycle()) {
-        let Ok(outcome) = worker.recv_timeout(PATIENCE) else {
-            let path = campaign.save(seed, &campaign.passes(seed), "it does not finish", &campaign.source(seed))?;
+    for (seed, worker) in
+        campaign.seeds(0, args.count).zip(workers.iter().flat_map(|it| repeat_n(it, batch as usize)).cycle())
+    {
+        let Ok(outcome) = worker.recv_timeout(PATIENCE + 8 * args.pipeline.time_limit()) else {
+            let finding =
+                campaign.finding(seed, &campaign.passes(seed), Kind::Hang.because("it is one of eggvn's own"));
+            let path = findings.save(&format!("seed-{seed}"), &finding)?;
             files::tell(format_args!("seed {seed} does not finish; it is saved as {}", path.display()));
             return Ok(FOUND.into());
         };
         tried += 1;
         progress.inc(1);
         match outcome? {
-            Ok(tally) => total += tally,
+            Ok(mut tally) => {
+                tally.verdicts.drain(..).for_each(|verdict| verdicts.count(&verdict));
+                total += tally;
+            }
             Err(failure) => {
-                progress.suspend(|| campaign.report(seed, failure))?;
+                if failure.kind == Kind::Disproved {
+                    verdicts.count(&alive::Verdict::Wrong(failure.detail.clone()));
+                }
+                progress.suspend(|| single_thread()?.install(|| campaign.report(seed, failure, &mut findings)))?;
                 failures += 1;
             }
         }
@@ -92,10 +116,14 @@ pub fn run(args: Args) -> Result<ExitCode, Error> {
         }
     }
     progress.finish_and_clear();
-    let Tally { runs, compared, operations_before: before, operations_after: after } = total;
+    let Tally { runs, compared, operations_before: before, operations_after: after, .. } = total;
+    files::print(findings.summary())?;
     files::print(format!(
         "{tried} programs, {failures} failed; {compared} of {runs} runs were defined; {before} operations became {after}\n"
     ))?;
+    if args.alive2 {
+        files::print(format!("{verdicts}\n"))?;
+    }
     Ok(if failures == 0 { ExitCode::SUCCESS } else { FOUND.into() })
 }
 
@@ -103,8 +131,9 @@ pub fn run(args: Args) -> Result<ExitCode, Error> {
 type Outcome = Result<Result<Tally, Failure>, Error>;
 
 impl Campaign {
-    fn seeds(&self) -> impl Iterator<Item = u64> {
-        (0..self.args.count).map(|offset| self.args.seed.wrapping_add(offset))
+    /// Up to `count` of the seeds, from the one at `first` on.
+    fn seeds(&self, first: u64, count: u64) -> impl Iterator<Item = u64> {
+        (first..self.args.count.min(first.saturating_add(count))).map(|offset| self.args.seed.wrapping_add(offset))
     }
 
     fn passes(&self, seed: u64) -> Vec<String> {
@@ -119,73 +148,83 @@ impl Campaign {
         self.input.clone().unwrap_or_else(|| fuzz::generate(seed))
     }
 
-    fn check_usage(&self) -> Result<(), Error> {
-        let ends_in_strategy = |list: &str| self.args.pipeline.pipeline(list).map(|it| it.ends_in_strategy());
-        let can_cover = ends_in_strategy(&self.passes(self.args.seed).join(","))? && self.args.passes != "random";
-        match &self.args.covers {
-            Some(rival) if !(ends_in_strategy(rival)? && can_cover) => {
-                Err(Error::new("`--covers` takes a strategy, and needs `--passes` to end in one"))
+    fn with_trial<T>(&self, passes: &[String], work: impl FnOnce(Trial) -> T) -> Result<T, Error> {
+        let (passes, options) = (&passes.join(","), &self.args.pipeline);
+        let pipeline = &options.pipeline(passes)?.verify_each(true);
+        let rival = self.args.covers.as_ref().map(|list| options.pipeline(list)).transpose()?;
+        let covers = self.args.covers.as_deref().zip(rival.as_ref());
+        Ok(work(Trial { passes, pipeline, covers, alive: self.alive.as_ref() }))
+    }
+
+    /// How many programs are optimized as one module. It fails if the flags do not go together.
+    fn batch_size(&self) -> Result<u64, Error> {
+        let is_fixed = self.args.passes != "random";
+        self.with_trial(&self.passes(self.args.seed), |trial| {
+            let are_strategies =
+                |rival: &crate::Pipeline| rival.ends_in_strategy() && trial.pipeline.ends_in_strategy();
+            if trial.covers.is_some_and(|(_, rival)| !is_fixed || !are_strategies(rival) && !trial.runs_outside()) {
+                return Err(Error::new("`--covers` takes a strategy, and needs `--passes` to end in one"));
             }
-            _ => Ok(()),
-        }
+            Ok(if is_fixed && trial.runs_outside() && self.input.is_none() && self.alive.is_none() { BATCH } else { 1 })
+        })?
     }
 
     fn check(&self, seed: u64, passes: &[String], source: &str) -> Outcome {
-        let (passes, options) = (&passes.join(","), &self.args.pipeline);
-        let pipeline = &options.pipeline(passes)?.verify_each(true);
-        let covers = self.args.covers.as_ref().map(|list| options.pipeline(list)).transpose()?;
-        Ok(Trial { passes, pipeline, covers: covers.as_ref(), seed }.check(source))
+        self.with_trial(passes, |trial| trial.check(source, seed))
     }
 
-    /// Each has a pool to itself, since sharing the work on so small a module costs more than it saves.
-    fn start_workers(self: &Arc<Self>) -> Result<Vec<mpsc::Receiver<Outcome>>, Error> {
+    /// The outcome of each seed. One that fails among the others is tried again alone.
+    fn check_batch(&self, seeds: Vec<u64>) -> impl Iterator<Item = Outcome> {
+        let together =
+            (seeds.len() > 1).then(|| self.with_trial(&self.passes(seeds[0]), |trial| trial.check_batch(&seeds)));
+        let mut tallies = together.and_then(Result::ok).unwrap_or_default().into_iter();
+        seeds.into_iter().map(move |seed| match tallies.next().flatten() {
+            Some(tally) => Ok(Ok(tally)),
+            None => self.check(seed, &self.passes(seed), &self.source(seed)),
+        })
+    }
+
+    /// They take batches in turn. Each has a pool to itself, since sharing the work on so small a
+    /// module costs more than it saves.
+    fn start_workers(self: &Arc<Self>, batch: u64) -> Result<Vec<mpsc::Receiver<Outcome>>, Error> {
         let count = rayon::current_num_threads();
         let start = |index| {
             let ((sender, receiver), campaign) = (mpsc::sync_channel(256), Arc::clone(self));
             single_thread()?.spawn(move || {
-                let mut seeds = campaign.seeds().skip(index).step_by(count);
-                _ = seeds.try_for_each(|seed| {
-                    sender.send(campaign.check(seed, &campaign.passes(seed), &campaign.source(seed)))
-                });
+                let firsts = (0..campaign.args.count).step_by(batch as usize).skip(index).step_by(count);
+                let mut outcomes =
+                    firsts.flat_map(|first| campaign.check_batch(campaign.seeds(first, batch).collect()));
+                _ = outcomes.try_for_each(|outcome| sender.send(outcome));
             });
             Ok(receiver)
         };
         (0..count).map(start).collect()
     }
 
-    fn report(&self, seed: u64, failure: Failure) -> Result<(), Error> {
-        // First as it is, in case reducing it is cut short.
-        let path = self.save(seed, &self.passes(seed), &failure.to_string(), &self.source(seed))?;
-        let (passes, source, failure) = single_thread()?.install(|| self.reduce(seed, failure))?;
-        self.save(seed, &passes, &failure.to_string(), &source)?;
-        files::print(format!("seed {seed}, passes {}: {failure}\n  saved as {}\n", passes.join(","), path.display()))
+    fn finding(&self, seed: u64, passes: &[String], failure: Failure) -> Finding {
+        Finding { source: self.source(seed), passes: passes.join(","), failure, origin: format!("seed: {seed}") }
     }
 
-    /// Fewer passes and a smaller program, which fail in the same way.
-    fn reduce(&self, seed: u64, mut failure: Failure) -> Result<(Vec<String>, String, Failure), Error> {
-        let mut fails = |passes: &[String], source: &str| {
-            let again = self.check(seed, passes, source)?.err().filter(|again| again.kind == failure.kind);
-            Ok(again.map(|again| failure = again).is_some())
-        };
+    /// Looks for fewer passes and a smaller program, which fail in the same way.
+    fn report(&self, seed: u64, mut failure: Failure, findings: &mut Findings) -> Result<(), Error> {
         let (mut passes, source) = (self.passes(seed), self.source(seed));
         for at in (0..passes.len()).rev() {
             let fewer = [&passes[..at], &passes[at + 1..]].concat();
-            if !fewer.is_empty() && fails(&fewer, &source)? {
-                passes = fewer;
+            if !fewer.is_empty()
+                && let Some(again) = self.check(seed, &fewer, &source)?.err().filter(|again| again.is_like(&failure))
+            {
+                (passes, failure) = (fewer, again);
             }
         }
-        let source = fuzz::reduce(&source, |text| fails(&passes, text)).unwrap_or(source);
-        Ok((passes, source, failure))
-    }
-
-    fn save(&self, seed: u64, passes: &[String], failure: &str, source: &str) -> Result<PathBuf, Error> {
-        let folder = &self.args.save;
-        fs::create_dir_all(folder)
-            .map_err(|cause| Error::new(format_args!("cannot make {}: {cause}", folder.display())))?;
-        let path = folder.join(format!("seed-{seed}.ll"));
-        let header = format!("{failure}\npasses: {}\nseed: {seed}", passes.join(","));
-        files::write(&path, header.lines().map(|line| format!("; {line}\n")).collect::<String>() + source)
-            .map(|()| path)
+        // Alive2 is slow, and has no part in reducing what another judge has found.
+        let needs_alive = failure.kind == Kind::Disproved;
+        let check = |source: &str| {
+            self.with_trial(&passes, |trial| {
+                Trial { alive: trial.alive.filter(|_| needs_alive), ..trial }.check(source, seed).err()
+            })
+        };
+        let (path, failure) = findings.keep(&format!("seed-{seed}"), self.finding(seed, &passes, failure), check)?;
+        files::print(format!("seed {seed}, passes {}: {failure}\n  saved as {}\n", passes.join(","), path.display()))
     }
 }
 

@@ -8,6 +8,7 @@ mod environment;
 mod experiment;
 mod explain;
 mod files;
+mod findings;
 mod fuzz;
 mod opt;
 mod options;

@@ -73,7 +73,16 @@ impl PipelineOptions {
     }
 
     pub fn pipeline(&self, passes: &str) -> Result<Pipeline, Error> {
-        let mut pipeline = Pipeline::parse_with(passes, self.registry()?)?.rules(self.rules()?);
+        self.pipeline_from(self.registry()?, passes)
+    }
+
+    /// The same pipeline, but that other programs get only this long.
+    pub fn hasty(&self, passes: &str, timeout: Duration) -> Result<Pipeline, Error> {
+        self.pipeline_from(&self.extend(super::registry(), timeout)?, passes)
+    }
+
+    fn pipeline_from(&self, registry: &Registry, passes: &str) -> Result<Pipeline, Error> {
+        let mut pipeline = Pipeline::parse_with(passes, registry)?.rules(self.rules()?);
         if let Some(path) = &self.costs {
             pipeline = pipeline.costs(&files::origin(path), &files::read_text(path)?)?;
         }
@@ -82,7 +91,7 @@ impl PipelineOptions {
 
     /// The passes of this command, and the other programs that its flags name.
     pub fn registry(&self) -> Result<&Registry, Error> {
-        self.registry.get_or_init(|| self.extend(super::registry())).as_ref().map_err(Error::clone)
+        self.registry.get_or_init(|| self.extend(super::registry(), self.time_limit())).as_ref().map_err(Error::clone)
     }
 
     /// These options with more `flags`, which add to a list and replace a single value.
@@ -103,7 +112,7 @@ impl PipelineOptions {
     }
 
     /// The flags that a study records, as a command line would have them.
-    fn words(&self) -> Vec<String> {
+    pub fn words(&self) -> Vec<String> {
         fn text(value: &Value) -> String {
             match value {
                 Value::String(text) => text.clone(),
@@ -124,8 +133,12 @@ impl PipelineOptions {
         words
     }
 
-    fn extend(&self, mut registry: Registry) -> Result<Registry, Error> {
-        let timeout = self.timeout.map_or(TIMEOUT, |seconds| Duration::from_secs(seconds.into()));
+    /// How long another program may take.
+    pub fn time_limit(&self) -> Duration {
+        self.timeout.map_or(TIMEOUT, |seconds| Duration::from_secs(seconds.into()))
+    }
+
+    fn extend(&self, mut registry: Registry, timeout: Duration) -> Result<Registry, Error> {
         registry.opt = Opt { program: self.opt.clone(), timeout, plugin_flags: self.words() };
         for (name, command) in &self.outside_strategy {
             registry = registry.outside_strategy(name, command, timeout)?;

@@ -4,16 +4,15 @@
 
 use cranelift_entity::SecondaryMap;
 
-use super::check::{Failure, Kind, Trial};
+use super::{Failure, Kind, Trial};
 use crate::Pipeline;
 use crate::analysis::dom::DomTree;
-use crate::gvn::{Class, Numbering};
-use crate::interp::{Options, Program, Val, list};
+use crate::gvn::{Class, Numbering, misses};
+use crate::interp::{Options, Program, Val, show_arguments};
 use crate::ir::{Constant, Function, GlobalId, Inst, Module, Value};
 
 pub(super) fn check(trial: &Trial, input: &Module, id: GlobalId, runs: &[(Vec<Val>, Options)]) -> Result<(), Failure> {
-    let number =
-        |pipeline: &Pipeline, func: &mut Function| pipeline.number(func).map_err(|it| Kind::BadOutput.because(it));
+    let number = |pipeline: &Pipeline, func: &mut Function| pipeline.number(func).map_err(Failure::of_error);
     let mut module = input.clone();
     let at = module.functions.iter().position(|func| func.global == id).expect("the function is the module's");
     let (numbering, log) = number(trial.pipeline, &mut module.functions[at])?;
@@ -29,25 +28,18 @@ pub(super) fn check(trial: &Trial, input: &Module, id: GlobalId, runs: &[(Vec<Va
         });
         // Computing with `undef`, or under `nsz`, may give two answers to one question.
         if let Some(complaint) = complaint.filter(|_| run.is_complete() && run.freedom != u32::MAX && !run.chose_sign) {
-            return Err(Kind::FalseClaim.because(format_args!("in @{}({}), {complaint}", func.name(), list(args))));
+            return Err(Kind::FalseClaim.because(format_args!(
+                "in @{}({}), {complaint}",
+                func.name(),
+                show_arguments(func, args)
+            )));
         }
     }
 
-    let Some(rival) = trial.covers.filter(|_| !log.counters.keys().any(|name| name.starts_with("budget-spent"))) else {
-        return Ok(());
-    };
+    let has_spent_budget = log.counters.keys().any(|name| name.starts_with("budget-spent"));
+    let Some((_, rival)) = trial.covers.filter(|_| !has_spent_budget && !trial.runs_outside()) else { return Ok(()) };
     let (theirs, _) = number(rival, &mut func.clone())?;
-    let their_twins = earlier_twins(func, &dom, &theirs);
-    for inst in numbering.live_blocks.iter().flat_map(|block| func.insts(block)) {
-        let is_known = |value| numbering.constant(value).is_some();
-        if theirs.constant(inst).is_some() && !is_known(inst) {
-            return Err(Kind::MissedEquality.because(format_args!("{} is a constant", func.show(inst))));
-        }
-        if let Some(&twin) = their_twins[inst].iter().find(|&&twin| !numbering.equal(inst, twin) && !is_known(inst)) {
-            return Err(Kind::MissedEquality.because(format_args!("{} is {}", func.show(inst), func.show(twin))));
-        }
-    }
-    Ok(())
+    misses::missed(func, &theirs, &numbering).first().map_or(Ok(()), |miss| Err(Kind::MissedEquality.because(miss)))
 }
 
 /// For each instruction, the nearest value in each of its classes that dominates it.

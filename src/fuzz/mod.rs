@@ -5,6 +5,7 @@
 
 mod check;
 mod claims;
+mod failure;
 mod generate;
 mod later;
 mod panics;
@@ -13,7 +14,8 @@ mod reduce;
 #[cfg(test)]
 mod tests;
 
-pub use check::{Failure, Tally, Trial};
+pub use check::{Tally, Trial, optimize};
+pub use failure::{Failure, Kind};
 pub use generate::generate;
 pub use passes::random_passes;
 pub use reduce::reduce;

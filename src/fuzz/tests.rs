@@ -210,3 +210,9 @@ fn refinement_goes_one_way() {
         assert!(matches!(verdict(source, target, "0"), Verdict::Wrong(_)), "{source}");
     }
 }
+
+#[test]
+fn programs_fit_in_one_module() {
+    let module = read("batch", &super::generate::generate_batch(&Vec::from_iter(0..200))).unwrap();
+    assert!(module.functions.len() >= 200);
+}

@@ -6,6 +6,8 @@ mod diamond;
 mod edits;
 pub mod egraph;
 mod eliminate;
+#[cfg(feature = "cli")]
+pub mod misses;
 mod numbering;
 mod poison;
 pub mod strategy;

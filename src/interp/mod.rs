@@ -32,8 +32,9 @@ use smol_str::SmolStr;
 
 pub use program::Program;
 pub use refine::{Comparison, Verdict, compare};
-pub use sample::{Random, sample_arguments};
-pub use val::{Val, list};
+pub use sample::{Random, sample_arguments, show_arguments};
+pub use val::Val;
+use val::list;
 
 use crate::ir::{Block, Function, Inst};
 

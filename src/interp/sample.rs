@@ -1,6 +1,9 @@
 //! Arguments on which to try a function.
 
+use std::hash::BuildHasher;
 use std::sync::Arc;
+
+use rustc_hash::FxBuildHasher;
 
 use super::memory::{Byte, Kind, Memory};
 use super::{Program, Val};
@@ -64,13 +67,15 @@ pub(super) fn buffers() -> Memory {
 }
 
 /// Arguments for `func` that depend on `random` alone. Some are poison, where that is allowed.
-/// Pointers may overlap, except those marked `noalias`.
+/// Pointers may overlap, except those marked `noalias`. Each argument draws by its name, so that it
+/// mostly stays the same when a reducer drops another.
 pub fn sample_arguments(program: &Program, func: &Function, random: &mut Random) -> Vec<Val> {
     let (signature, none) = (func.signature(), Attrs::default());
-    let mut unshared = 1..BUFFERS;
+    let (mut unshared, seed) = (1..BUFFERS, random.word());
     let mut sampled: Vec<(Type, Val)> = Vec::new();
     for (index, &ty) in signature.params.iter().enumerate() {
         let attrs = signature.param_attrs.get(index).unwrap_or(&none);
+        let random = &mut Random(seed ^ FxBuildHasher.hash_one(func.show(func.args[index]).to_string()));
         let twins: Vec<_> =
             sampled.iter().filter(|(other, val)| *other == ty && val.is_concrete()).map(|it| &it.1).collect();
         let val = match ty {
@@ -81,8 +86,8 @@ pub fn sample_arguments(program: &Program, func: &Function, random: &mut Random)
                 let align = attrs.argument("align").and_then(|text| text.parse().ok()).unwrap_or(8).clamp(8, 64);
                 Val::Ptr(program.image.lasting[0].base.offset(align * random.pick(&[0, 0, 1, 2])))
             }
-            _ if !attrs.has(Attr::NOUNDEF) && random.one_in(8) => Val::Poison,
-            _ if !twins.is_empty() && random.one_in(6) => random.pick(&twins).clone(),
+            _ if random.one_in(8) && !attrs.has(Attr::NOUNDEF) => Val::Poison,
+            _ if random.one_in(6) && !twins.is_empty() => random.pick(&twins).clone(),
             _ if program.check_type(ty).is_err() => Val::Poison,
             _ if program.ctx.types.is_vector(ty) && !attrs.has(Attr::NOUNDEF) => {
                 let lane = |_, ty| Ok(if random.one_in(6) { Val::Poison } else { sample(program, ty, random) });
@@ -93,6 +98,11 @@ pub fn sample_arguments(program: &Program, func: &Function, random: &mut Random)
         sampled.push((ty, val));
     }
     sampled.into_iter().map(|(_, val)| val).collect()
+}
+
+pub fn show_arguments(func: &Function, args: &[Val]) -> String {
+    let shown = args.iter().zip(&func.signature().params).map(|(arg, &ty)| arg.show(&func.ctx, ty));
+    shown.collect::<Vec<_>>().join(", ")
 }
 
 fn sample(program: &Program, ty: Type, random: &mut Random) -> Val {

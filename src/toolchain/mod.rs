@@ -1,5 +1,7 @@
 //! Finds and runs outside programs: clang, LLVM's tools, the SMT solver.
 
+#[cfg(feature = "cli")]
+pub mod alive;
 mod cache;
 pub mod clang;
 pub mod native;

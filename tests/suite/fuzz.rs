@@ -28,6 +28,12 @@ fn passes_in_any_order_refine_their_input() {
 }
 
 #[test]
+fn the_output_keeps_its_promises_to_llvm() {
+    let [_, _, defined, runs, ..] = passes_clean("default,llvm<default<O2>>", 100)[..] else { panic!() };
+    assert!(defined > runs * 3 / 4, "only {defined} of {runs} runs are defined");
+}
+
+#[test]
 fn pre_never_lengthens_a_path() {
     passes_clean("pre", 400);
 }
@@ -75,10 +81,26 @@ fn a_missed_equality_is_found_reduced_and_saved() {
 }
 
 #[test]
-#[ignore = "the e-graph has no algebra on vectors yet"]
 fn the_egraph_proves_what_the_baselines_do() {
     for baseline in ["dvnt", "awz", "scc", "newgvn"] {
         fuzz(&Scratch::new(), &["--passes", "egraph", "--covers", baseline, "--count", "60"]).ok();
+    }
+}
+
+#[test]
+fn diff_and_covers_agree_on_what_a_miss_is() {
+    let scratch = Scratch::new();
+    // The second sum is `%a` to one strategy, and `%n` to another. Neither leaves it in place.
+    let either =
+        "define i8 @f(i8 %x, i8 %n) {\n%a = add i8 %x, 1\n%c = icmp eq i8 %n, %a\nbr i1 %c, label %yes, label %no
+        yes:\n%b = add i8 %x, 1\nret i8 %b\nno:\nret i8 0\n}";
+    let apart = "define i8 @f(i8 %x, i1 %c) {\nbr i1 %c, label %yes, label %no
+        yes:\n%a = add i8 %x, %x\nret i8 %a\nno:\n%b = shl i8 %x, 1\nret i8 %b\n}";
+    for (module, left, right, status) in [(either, "egraph", "newgvn", 0), (apart, "newgvn", "egraph", 1)] {
+        let path = scratch.write("module.ll", module);
+        assert_eq!(eggvn(&["diff", &path, "--left", left, "--right", right], "").status, Some(status));
+        let covers = fuzz(&scratch, &["--input", &path, "--count", "1", "--passes", left, "--covers", right]);
+        assert_eq!(covers.status, Some(status), "{}", covers.stdout);
     }
 }
 
@@ -110,7 +132,7 @@ fn reduce_hands_the_module_over_in_three_ways() {
     let module = "@unused = global i8 0\ndefine i8 @f(i8 %x) {\n%y = add i8 %x, 1\n%z = mul i8 %y, %y\nret i8 %z\n}";
     for test in ["grep -q mul", "grep -q mul \"$1\" && true", "grep -q mul - && true"] {
         let reduced = eggvn(&["reduce", "-", "--test", test], module).ok();
-        assert_eq!(reduced, "define i8 @f(i8 %x) {\n  %z = mul i8 0, 0\n  ret i8 %z\n}\n", "{test}");
+        assert_eq!(reduced, "define i8 @f() {\n  %z = mul i8 0, 0\n  ret i8 %z\n}\n", "{test}");
     }
 }
 

@@ -11,6 +11,7 @@ mod diff;
 mod egraph;
 mod explain;
 mod extract;
+mod findings;
 mod fuzz;
 mod herbrand;
 mod interp;

@@ -65,7 +65,8 @@ fn run(func: &Function, source: &Program, targets: &[Program; 2], runs: u32) -> 
             match interp::compare(source, target, func.name(), &args, Options::default()).map(|it| it.verdict) {
                 Some(interp::Verdict::Refines) => verdict.was_run = true,
                 Some(interp::Verdict::Wrong(how)) => {
-                    (verdict.was_run, *wrong) = (true, Some(format!("on ({}), {how}", interp::list(&args))));
+                    (verdict.was_run, *wrong) =
+                        (true, Some(format!("on ({}), {how}", interp::show_arguments(func, &args))));
                 }
                 Some(interp::Verdict::Unknown) | None => {}
             }

@@ -1,19 +1,20 @@
 //! The differential test: what does the right side find that the left misses?
 //!
-//! Two strategies are asked what they prove ([`equalities`]). LLVM, or a longer pipeline, shows
+//! Two strategies are asked what they prove ([`misses`]). LLVM, or a longer pipeline, shows
 //! only its output, so then what remains is compared ([`remains`]). Either way the interpreter
 //! holds both outputs against the input ([`behaviour`]).
 
 mod behaviour;
-mod equalities;
 mod remains;
 
 use rayon::prelude::*;
 
 use super::Contender;
 use super::contender::Outcome;
+use crate::gvn::misses;
 use crate::ir::{Function, Module};
-use crate::{Error, Pipeline};
+use crate::toolchain::alive::{self, Alive};
+use crate::{Error, Pipeline, text};
 
 pub struct Diff {
     /// Left, right.
@@ -21,6 +22,7 @@ pub struct Diff {
     pub clean_up: Pipeline,
     /// How many sets of arguments each function is run on.
     pub runs: u32,
+    pub alive: Option<Alive>,
 }
 
 /// What one function shows.
@@ -34,6 +36,8 @@ pub struct Findings {
     pub was_run: bool,
     /// For each side, how its output departs from the input.
     pub wrong: [Option<String>; 2],
+    /// What Alive2 says of each side, if it was asked.
+    pub verdicts: Vec<alive::Verdict>,
 }
 
 impl Diff {
@@ -54,6 +58,9 @@ impl Diff {
         let source = named.as_ref().unwrap_or(input);
         let outcomes = self.optimize(source)?;
         let verdicts = behaviour::judge(self, source, &outcomes)?;
+        let outputs = self.alive.iter().flat_map(|alive| outcomes.iter().map(move |outcome| (alive, &outcome.module)));
+        let versions = outputs.map(|(alive, output)| alive.versions(&text::write(source), &text::write(output)));
+        let versions: Vec<alive::Versions> = versions.collect::<Result<_, _>>()?;
         let functions = input.functions.par_iter().zip(&source.functions).zip(verdicts);
         let findings = functions.map(|((func, named), verdict)| {
             let only = match self.strategies() {
@@ -62,7 +69,15 @@ impl Diff {
             };
             let spent = outcomes[0].effort(func.name()).into_iter().flat_map(|effort| effort.spent_budgets());
             let (function, spent) = (func.name().into(), spent.map(Into::into).collect());
-            Ok(Findings { function, only, spent, was_run: verdict.was_run, wrong: verdict.wrong })
+            let name = text::unescape(func.name().trim_matches('"'));
+            let (verdicts, mut wrong): (Vec<_>, _) =
+                (versions.iter().map(|side| side.judge(&name)).collect(), verdict.wrong);
+            for (wrong, verdict) in wrong.iter_mut().zip(&verdicts) {
+                if let alive::Verdict::Wrong(how) = verdict {
+                    wrong.get_or_insert_with(|| how.clone());
+                }
+            }
+            Ok(Findings { function, only, spent, was_run: verdict.was_run, wrong, verdicts })
         });
         findings.collect::<Vec<_>>().into_iter().collect()
     }
@@ -79,5 +94,5 @@ fn prove([left, right]: [&Pipeline; 2], func: &Function) -> Result<[Vec<String>;
     // The passes before the strategies run once, since each side's options and flags would reach them.
     let mut ours = func.clone();
     let (left, right) = (left.number(&mut ours)?.0, right.number_as_it_is(&ours)?);
-    Ok([equalities::missed(&ours, &left, &right), equalities::missed(&ours, &right, &left)])
+    Ok([misses::missed(&ours, &left, &right), misses::missed(&ours, &right, &left)])
 }

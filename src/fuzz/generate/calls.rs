@@ -61,10 +61,7 @@ const DEBUG_INFO: &str = r#"!llvm.dbg.cu = !{!0}
 !llvm.module.flags = !{!2}
 !0 = distinct !DICompileUnit(language: DW_LANG_C11, file: !1, emissionKind: FullDebug)
 !1 = !DIFile(filename: "f.c", directory: ".")
-!2 = !{i32 2, !"Debug Info Version", i32 3}
-!3 = distinct !DISubprogram(name: "f", file: !1, type: !DISubroutineType(types: !{}), spFlags: DISPFlagDefinition, unit: !0)
-!4 = !DILocalVariable(name: "x", scope: !3)
-!5 = !DILocation(line: 1, scope: !3)"#;
+!2 = !{i32 2, !"Debug Info Version", i32 3}"#;
 
 impl Generator {
     pub fn see(&mut self, value: Id) {
@@ -186,11 +183,17 @@ impl Generator {
         if self.style.debug && self.noise.one_in(2) {
             let value = self.scope[self.scope.len() - 1 - self.noise.below(4)];
             let (ty, text) = (self[value].ty, self[value].text.clone());
-            self.line(format_args!("  #dbg_value({ty} {text}, !4, !DIExpression(), !5)"));
+            let [_, variable, location] = self.debug_nodes();
+            self.line(format_args!("  #dbg_value({ty} {text}, !{variable}, !DIExpression(), !{location})"));
         }
     }
 
-    /// What follows the parameters of `@f`.
+    /// The numbers of the function's scope, its one variable and its one location.
+    fn debug_nodes(&self) -> [usize; 3] {
+        [3, 4, 5].map(|number| self.own_node(number))
+    }
+
+    /// What follows the function's parameters.
     pub fn function_suffix(&mut self) -> String {
         let sanitizer = self.noise.pick(&[" sanitize_address", " sanitize_thread", " sanitize_hwaddress"]);
         let mut suffix = String::from(if self.noise.one_in(4) { sanitizer } else { "" });
@@ -199,7 +202,14 @@ impl Generator {
         }
         if self.style.debug {
             self.need(DEBUG_INFO);
-            suffix += " !dbg !3";
+            let [scope, variable, location] = self.debug_nodes();
+            self.need(&format!(
+                "!{scope} = distinct !DISubprogram(name: \"f\", file: !1, type: !DISubroutineType(types: !{{}}), \
+                spFlags: DISPFlagDefinition, unit: !0)\n\
+                !{variable} = !DILocalVariable(name: \"x\", scope: !{scope})\n\
+                !{location} = !DILocation(line: 1, scope: !{scope})"
+            ));
+            suffix += &format!(" !dbg !{scope}");
         }
         suffix
     }

@@ -3,11 +3,11 @@
 //! An edge remembers what was in scope when it left. What all edges into a block remember
 //! dominates the block, so any statement may jump to any join ahead.
 
-use super::Generator;
 use super::arithmetic::DIVISIONS;
 use super::calls::{CHECK, EXIT, RATIO};
 use super::types::Ty;
 use super::values::Id;
+use super::{Generator, function_name};
 use crate::ir::{Int, IntPred};
 
 /// Statements nest no deeper than this many joins.
@@ -187,8 +187,9 @@ impl Generator {
             0..4 => self.fork(condition, yes, &mut end),
             4..8 => self.fork(condition, &mut end, no),
             8 => {
+                let name = function_name(self.position);
                 let addresses =
-                    [&yes, &no].map(|arm| self.literal(Ty::Ptr, format!("blockaddress(@f, %b{})", arm.block)));
+                    [&yes, &no].map(|arm| self.literal(Ty::Ptr, format!("blockaddress(@{name}, %b{})", arm.block)));
                 let address = self.emit_once(Ty::Ptr, "select", "#0, #1, #2", &[condition, addresses[0], addresses[1]]);
                 self.scope.pop();
                 let template = format!("indirectbr #0, [{}, {}]", self.toward(yes), self.toward(no));

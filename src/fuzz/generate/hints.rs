@@ -24,7 +24,7 @@ impl Generator {
 
     /// Each loop has a node of its own for the hint, by which the hint can be followed.
     fn attach_hint(&mut self, header: usize, hint: &str) {
-        let (own, block) = (FIRST_NODE + 3 * header, self.block());
+        let (own, block) = (self.own_node(FIRST_NODE + 3 * header), self.block());
         self.need(&format!("!{own} = distinct !{{!{own}, !{0}}}\n!{0} = !{{{hint}}}", own + 1));
         self.blocks[block].pop();
         self.blocks[block] += &format!(", !llvm.loop !{own}\n");
@@ -36,7 +36,7 @@ impl Generator {
             return;
         }
         let (mut header, mut exit) = (self.label(), self.label());
-        let group = FIRST_NODE + 3 * header.block + 2;
+        let group = self.own_node(FIRST_NODE + 3 * header.block + 2);
         self.need(&format!("!{group} = distinct !{{}}"));
         self.jump(&mut header);
         self.begin(&header);

@@ -118,32 +118,31 @@ struct Generator {
     access_group: Option<usize>,
     statements_left: usize,
     loop_depth: usize,
-    /// What the module needs besides `@f`.
+    /// The function's position in its module.
+    position: usize,
+    /// What the module needs besides the function.
     globals: BTreeSet<String>,
 }
 
 pub fn generate(seed: u64) -> String {
-    let mut random = Random(Random(seed).word());
-    let (style, noise) = (Style::new(&mut random), Random(random.word()));
-    let statements_left = random.pick(&[6, 12, 20, 30, 45]);
-    let generator = Generator {
-        random,
-        noise,
-        style,
-        values: Vec::new(),
-        scope: Vec::new(),
-        blocks: vec![String::new()],
-        layout: vec![0],
-        labels: Vec::new(),
-        variables: Vec::new(),
-        memory_is_clean: true,
-        forced_flags: None,
-        access_group: None,
-        statements_left,
-        loop_depth: 0,
-        globals: BTreeSet::new(),
-    };
-    generator.module()
+    generate_batch(&[seed])
+}
+
+/// One module with the function of each seed. They share their globals and their callees.
+pub fn generate_batch(seeds: &[u64]) -> String {
+    let (mut globals, mut functions) = (BTreeSet::new(), String::new());
+    for (position, &seed) in seeds.iter().enumerate() {
+        let mut generator = Generator::new(seed, position);
+        functions += &generator.function();
+        globals.append(&mut generator.globals);
+    }
+    let globals: String = globals.iter().map(|global| format!("{global}\n")).collect();
+    format!("target datalayout = \"e-i64:64-i128:128-n8:16:32:64\"\n{globals}{functions}")
+}
+
+/// Of the function at this position in a batch.
+pub fn function_name(position: usize) -> String {
+    if position == 0 { "f".into() } else { format!("f{position}") }
 }
 
 impl Style {
@@ -174,7 +173,36 @@ impl Style {
 }
 
 impl Generator {
-    fn module(mut self) -> String {
+    fn new(seed: u64, position: usize) -> Generator {
+        let mut random = Random(Random(seed).word());
+        let (style, noise) = (Style::new(&mut random), Random(random.word()));
+        let statements_left = random.pick(&[6, 12, 20, 30, 45]);
+        Generator {
+            random,
+            noise,
+            style,
+            values: Vec::new(),
+            scope: Vec::new(),
+            blocks: vec![String::new()],
+            layout: vec![0],
+            labels: Vec::new(),
+            variables: Vec::new(),
+            memory_is_clean: true,
+            forced_flags: None,
+            access_group: None,
+            statements_left,
+            loop_depth: 0,
+            position,
+            globals: BTreeSet::new(),
+        }
+    }
+
+    /// The number in the module of a metadata node that belongs to this function alone.
+    fn own_node(&self, number: usize) -> usize {
+        10_000 * self.position + number
+    }
+
+    fn function(&mut self) -> String {
         let main = self.main_type();
         let mut parameters = Vec::new();
         let mut types = vec![main, main, main, self.int_type(), Ty::BOOL, Ty::BOOL];
@@ -201,9 +229,8 @@ impl Generator {
             }
         }
         let suffix = self.function_suffix();
-        let mut text = String::from("target datalayout = \"e-i64:64-i128:128-n8:16:32:64\"\n");
-        self.globals.iter().for_each(|global| _ = writeln!(text, "{global}"));
-        _ = writeln!(text, "define {main} @f({}){suffix} {{", parameters.join(", "));
+        let mut text =
+            format!("define {main} @{}({}){suffix} {{\n", function_name(self.position), parameters.join(", "));
         self.layout.iter().for_each(|&block| _ = write!(text, "b{block}:\n{}", self.blocks[block]));
         text + "}\n"
     }

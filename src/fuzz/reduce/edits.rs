@@ -77,6 +77,18 @@ pub(super) fn replace<const WAY: usize>(func: &mut Function, oracle: Oracle) {
     }
 }
 
+/// By zero, which leaves the argument idle.
+pub(super) fn replace_arguments(func: &mut Function, oracle: Oracle) {
+    for arg in func.args.clone() {
+        if func.is_used(arg)
+            && oracle()
+            && let Some(zero) = zero(func, func[arg].ty)
+        {
+            func.replace_uses(arg, zero);
+        }
+    }
+}
+
 /// Merges a block into its only predecessor, or bypasses one that only jumps.
 pub(super) fn remove_jumps(func: &mut Function, oracle: Oracle) {
     for block in func.blocks().collect::<Vec<_>>() {

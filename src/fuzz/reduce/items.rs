@@ -41,7 +41,7 @@ fn drop_items(text: &str, mut is_chosen: impl FnMut(&str) -> bool) -> String {
 }
 
 /// Each item with the blank lines after it. Only a definition has more than one line.
-fn split(mut text: &str) -> Vec<&str> {
+pub(super) fn split(mut text: &str) -> Vec<&str> {
     let mut items = Vec::new();
     while !text.is_empty() {
         let end = if text.starts_with("define") { text.find("\n}").map(|at| at + 2) } else { text.find('\n') };
@@ -52,13 +52,13 @@ fn split(mut text: &str) -> Vec<&str> {
     items
 }
 
-fn defined_name(item: &str) -> Option<&str> {
+pub(super) fn defined_name(item: &str) -> Option<&str> {
     let is_function = item.starts_with("define") || item.starts_with("declare");
     names(item).find(|name| !is_function || name.starts_with('@'))
 }
 
 /// All that looks like a name, with its sigil. One too many does no harm.
-fn names(text: &str) -> impl Iterator<Item = &str> {
+pub(super) fn names(text: &str) -> impl Iterator<Item = &str> {
     text.match_indices(['@', '!', '#', '%', '$']).map(move |(start, _)| {
         let rest = &text[start + 1..];
         let length = match rest.strip_prefix('"') {

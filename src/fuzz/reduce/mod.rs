@@ -6,6 +6,7 @@
 
 mod edits;
 mod items;
+mod signatures;
 
 use super::check::read;
 use crate::ir::{Function, Module};
@@ -19,11 +20,12 @@ enum Edit {
     Code(fn(&mut Function, Oracle)),
 }
 
-/// Those that remove most come first.
+/// Those that remove most come first. Metadata goes early, before other edits can make it false.
 const EDITS: &[Edit] = &[
     Edit::Text(items::drop_definitions),
     Edit::Code(edits::empty_body),
     Edit::Text(items::drop_support),
+    Edit::Code(edits::strip),
     Edit::Code(edits::fold_branches::<0>),
     Edit::Code(edits::fold_branches::<1>),
     Edit::Code(edits::drop_unused),
@@ -32,7 +34,9 @@ const EDITS: &[Edit] = &[
     Edit::Code(edits::replace::<2>),
     Edit::Code(edits::replace::<3>),
     Edit::Code(edits::remove_jumps),
-    Edit::Code(edits::strip),
+    Edit::Code(edits::replace_arguments),
+    Edit::Text(signatures::drop_parameters),
+    Edit::Text(signatures::drop_attributes),
 ];
 
 /// `is_interesting` must hold of `source`. The last text of which it held is the result.

@@ -3,6 +3,25 @@
 declare i1 @more()
 declare i32 @next()
 
+; CHECK-LABEL: @stride(
+; CHECK: ret i32 0
+define i32 @stride(i32 %from, i32 %stride) {
+entry:
+  br label %loop
+loop:
+  %i = phi i32 [ 0, %entry ], [ %i.next, %loop ]
+  %at = phi i32 [ %from, %entry ], [ %at.next, %loop ]
+  %i.next = add i32 %i, 1
+  %at.next = add i32 %at, %stride
+  %more = call i1 @more()
+  br i1 %more, label %loop, label %exit
+exit:
+  %way = mul i32 %stride, %i
+  %end = add i32 %from, %way
+  %difference = sub i32 %at, %end
+  ret i32 %difference
+}
+
 ; CHECK-LABEL: @selects(
 ; CHECK: ret i32 0
 define i32 @selects() {

@@ -108,9 +108,16 @@ fn fill_gaps(env: &mut Env, phi: Inst, block: Block) -> Option<Val> {
     let mut others = SmallVec::<[Val; 4]>::new();
     for (pred, input) in func.incoming(phi).filter(|&(_, input)| !is_gap(func, input)) {
         // What a back edge computes is not known on entry.
-        if !func[input].is_inst() || env.edges.is_live_edge(pred, block) && !env.dom.order.is_back_edge(pred, block) {
+        let is_back_edge = env.dom.order.is_reachable(pred) && env.dom.order.is_back_edge(pred, block);
+        let counts = if is_back_edge { !func[input].is_inst() } else { env.edges.is_live_edge(pred, block) };
+        if counts {
             others.push(env.value(pred, input));
         }
+    }
+    // If only gaps can arrive, what a dead edge would bring does as well as anything.
+    if others.is_empty() {
+        let settled = func.operands(phi).iter().find(|&&input| !func[input].is_inst() && !is_gap(func, input));
+        others.extend(settled.map(|&input| env.defined(input)));
     }
     let first = *others.first()?;
     let class = if env.is_constant(first.sharp) && others.iter().all(|val| env.graph.same(val.sharp, first.sharp)) {

@@ -29,7 +29,11 @@ pub fn is_idle(mut reader: Reader, store: Inst, stored: Val, address: Val) -> bo
     let read = Read { location, address, ty: func[value].ty };
     // A store also says what type the bytes have from now on.
     let tag = |inst: Inst| func[inst].attachment(MdKind::TBAA);
-    match reader.contents(read, ssa.before(store)) {
+    let contents = reader.contents(read, ssa.before(store));
+    if puts_back(&mut reader, store, read, &contents) {
+        return true;
+    }
+    match contents {
         Contents::Known { val, origins, why: Why::Written(write) } if func[origins[0]].ty == read.ty => {
             let is_alike = func[write].access().is_none_or(|it| it.is_simple())
                 && func[write].identity() == func[store].identity();
@@ -46,26 +50,40 @@ pub fn is_idle(mut reader: Reader, store: Inst, stored: Val, address: Val) -> bo
             }
             false
         }
-        // It may put back what was loaded from there, with no write in between.
-        Contents::Unknown(found, state) if found.location == location => {
-            if holds_constant(&mut reader, store, read, state) {
-                // Its state stays its own, since only this store tells later loads the constant.
-                reader.env.findings.push(Finding::RedundantStore(store));
-                return false;
-            }
-            let load = reader.env.bindings.source(value);
-            if func[load].op != Op::Load || !func[load].is_simple_access() || tag(load) != tag(store) {
-                return false;
-            }
-            let (source, graph) = (reader.env.value(reader.at, func.operand(load, 0)), &reader.env.graph);
-            (graph.same(source.plain, address.plain) || graph.same(source.sharp, address.sharp))
-                && matches!(
-                    reader.contents(read, ssa.before(load)),
-                    Contents::Unknown(then, earlier) if earlier == state && then.location == location
-                )
+        Contents::Unknown(found, state)
+            if found.location == location && holds_constant(&mut reader, store, read, state) =>
+        {
+            // Its state stays its own, since only this store tells later loads the constant.
+            reader.env.findings.push(Finding::RedundantStore(store));
+            false
         }
         _ => false,
     }
+}
+
+/// Whether `store` writes what was loaded from there, with no write in between. It finds `contents`.
+fn puts_back(reader: &mut Reader, store: Inst, read: Read, contents: &Contents) -> bool {
+    let (func, ssa) = (reader.env.func, reader.states.ssa);
+    let is_twin = |&load: &Value| {
+        func[load].op == Op::Load
+            && func[load].is_simple_access()
+            && func[load].attachment(MdKind::TBAA) == func[store].attachment(MdKind::TBAA)
+    };
+    let Some(load) = reader.env.bindings.copies(func.operand(store, 0)).filter(is_twin).last() else { return false };
+    let (source, graph) = (reader.env.value(reader.at, func.operand(load, 0)), &reader.env.graph);
+    if !graph.same(source.plain, read.address.plain) && !graph.same(source.sharp, read.address.sharp) {
+        return false;
+    }
+    ssa.before(load) == ssa.before(store)
+        || match (reader.contents(read, ssa.before(load)), contents) {
+            (Contents::Unknown(then, earlier), Contents::Unknown(now, state)) => {
+                earlier == *state && then.location == read.location && now.location == read.location
+            }
+            (Contents::Known { why: Why::Written(then), .. }, Contents::Known { why: Why::Written(now), .. }) => {
+                then == *now
+            }
+            _ => false,
+        }
 }
 
 /// Whether `store` writes a constant that is there already: a branch has found it there, or each edge
