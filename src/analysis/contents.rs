@@ -54,12 +54,10 @@ impl Write {
         match (func[inst].op, func.operands(inst)) {
             (Op::Store, &[value, pointer]) => access(pointer, value),
             (Op::Load, &[pointer]) if func[inst].is_bare() => access(pointer, inst),
-            (Op::Call, &[pointer, from, length, volatile, _]) if func.as_int(volatile)?.is_zero() => {
-                let source = match func.builtin(inst)? {
-                    Builtin::Memset => Source::Repeated(from),
-                    Builtin::Memcpy | Builtin::Memmove => Source::Copy(from),
-                    _ => return None,
-                };
+            (Op::Call, _) => {
+                let [pointer, from, length] = func.bulk_write(inst)?;
+                let is_memset = func.builtin(inst) == Some(Builtin::Memset);
+                let source = if is_memset { Source::Repeated(from) } else { Source::Copy(from) };
                 Some(Write { pointer, length: Length::Bytes(length), source })
             }
             _ => None,

@@ -189,10 +189,7 @@ fn written_address(func: &Function, inst: Inst) -> Option<Value> {
         Op::Store if func[inst].is_simple_access() => Some(func.operand(inst, 1)),
         Op::Call => match (func.builtin(inst)?, func.call_args(inst)) {
             (Builtin::LifetimeStart | Builtin::LifetimeEnd, &[.., slot]) => Some(slot),
-            (Builtin::Memset | Builtin::Memcpy | Builtin::Memmove, &[target, _, _, volatile]) => {
-                func.as_int(volatile)?.is_zero().then_some(target)
-            }
-            _ => None,
+            _ => func.bulk_write(inst).map(|[target, ..]| target),
         },
         _ => None,
     }

@@ -43,7 +43,7 @@ bitflags::bitflags! {
         /// A `denormal-fp-math` mode other than IEEE's.
         const FLUSHES_DENORMALS = 1 << 16;
         const NOALIAS = 1 << 17;
-        /// `nocapture` or `captures(none)`.
+        /// The callee keeps no right to access the pointer's object, though it may keep the address.
         const NOCAPTURE = 1 << 18;
         const NOUNDEF = 1 << 19;
         const NONNULL = 1 << 20;

@@ -51,6 +51,17 @@ impl Function {
         }
     }
 
+    /// The target, the source or byte, and the length of a `memcpy`, `memmove` or `memset` that does
+    /// nothing more: it is not volatile, and has no bundle or other bar.
+    pub fn bulk_write(&self, inst: Inst) -> Option<[Value; 3]> {
+        let (Op::Call, Builtin::Memcpy | Builtin::Memmove | Builtin::Memset) = (self[inst].op, self.builtin(inst)?)
+        else {
+            return None;
+        };
+        let &[target, source, length, volatile] = self.call_args(inst) else { return None };
+        (self.as_int(volatile)?.is_zero() && self.may_merge(inst)).then_some([target, source, length])
+    }
+
     fn is_inline_assembly_with_effects(&self, inst: Inst) -> bool {
         let callee = self.callee(inst).and_then(|callee| self.as_constant(callee));
         matches!(callee, Some(Constant::Opaque(text)) if text.starts_with("asm sideeffect"))

@@ -79,7 +79,7 @@ const ATTRIBUTES: &[(&str, Meaning)] = &[
     ("dereferenceable", PROMISE.known_as(Attr::DEREFERENCEABLE).barring(Bars::SPECULATE)),
     ("dereferenceable_or_null", PROMISE.barring(Bars::SPECULATE)),
     ("noalias", PROMISE.known_as(Attr::NOALIAS)),
-    // What a callee does with a parameter. `captures` counts only as `captures(none)`.
+    // What a callee does with a parameter. `captures` counts if it names no provenance.
     ("nocapture captures", understood(Attr::NOCAPTURE)),
     ("returned", understood(Attr::RETURNED)),
     ("allocalign allocptr dead_on_return dead_on_unwind initializes writable", HARMLESS),

@@ -266,6 +266,7 @@ impl Values<'_> {
     fn as_load_leader(&mut self, access: Inst, expr: &Expr, state: State) -> Option<Leader> {
         let leader = match self.func[access].op {
             Op::Store => Leader::as_it_is(self.func.operand(access, 0)),
+            Op::Load if self.func[access].identity() != self.func[expr.inst].identity() => return None,
             Op::Load => Leader { value: access, drops: Drops::Surplus },
             // A new phi. Its inputs were found under the tags of its model.
             _ => {

@@ -79,17 +79,8 @@ fn written(func: &Function, inst: Inst) -> Option<Location> {
     if func[inst].op == Op::Store {
         return Some(Location::of(func, inst)).filter(|it| func[inst].is_simple_access() && it.size.is_some());
     }
-    match (func[inst].op, func.builtin(inst)?, func.call_args(inst)) {
-        (Op::Call, Builtin::Memset | Builtin::Memcpy | Builtin::Memmove, &[pointer, _, length, volatile]) => {
-            let size = func.as_int(length)?.to_u64();
-            (size.is_some() && func.as_int(volatile)?.is_zero()).then(|| Location {
-                pointer,
-                size,
-                tags: Tags::default(),
-            })
-        }
-        _ => None,
-    }
+    let [pointer, _, length] = func.bulk_write(inst)?;
+    Some(Location { pointer, size: Some(func.as_int(length)?.to_u64()?), tags: Tags::default() })
 }
 
 struct Search<'a> {

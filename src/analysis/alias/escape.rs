@@ -5,7 +5,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::{SmallVec, smallvec};
 
 use super::{Aliases, Object};
-use crate::ir::{Attr, Block, Builtin, CastOp, Function, Inst, Op, Use, Value};
+use crate::ir::{Attr, Block, Builtin, CastOp, Function, Inst, Op, Type, Use, Value, Verbatim};
 
 /// How many phis and selects an object's address is followed through.
 const MAX_MERGES: usize = 32;
@@ -80,6 +80,8 @@ fn any_capture(func: &Function, local: Value, mut test: impl FnMut(Inst) -> bool
             match func[user].op {
                 Op::Load | Op::ICmp(_) | Op::Ret => {}
                 Op::Store if index == 1 => {}
+                Op::Verbatim(Verbatim::AtomicRmw | Verbatim::CmpXchg) if index == 0 => {}
+                Op::Call if leaves_no_trace(func, user) => {}
                 Op::Gep | Op::Cast(CastOp::Bitcast | CastOp::AddrSpaceCast) if func[user].ty.is_ptr() => {
                     derived.push(user)
                 }
@@ -101,4 +103,12 @@ fn any_capture(func: &Function, local: Value, mut test: impl FnMut(Inst) -> bool
         }
     }
     false
+}
+
+/// Whether a call has no way to pass a pointer on: it writes, returns and throws nothing.
+fn leaves_no_trace(func: &Function, call: Inst) -> bool {
+    func[call].ty == Type::Void
+        && !func.may_write(call)
+        && func.always_continues(call)
+        && func[call].call().is_some_and(|call| call.bundles.is_empty())
 }

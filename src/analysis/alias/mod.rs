@@ -71,6 +71,11 @@ pub(super) struct Place {
 }
 
 impl Place {
+    /// Whether all the bytes from its pointer on lie apart from `other`. No object spans half of all addresses.
+    fn lies_beyond(&self, other: &Place) -> bool {
+        self.form.overlap(Some(i64::MAX as u64), &other.form, other.size) == Some(Alias::No)
+    }
+
     /// The same bytes, for accesses of an earlier trip round a loop. Only the `steady` values had
     /// the same bits then.
     pub(super) fn on_earlier_trip(mut self, steady: impl Fn(Value) -> bool, same_scopes: bool) -> Place {
@@ -218,6 +223,7 @@ impl<'a> Aliases<'a> {
             self.compare(&other, place) != Alias::No
                 && (other.form.object != Object::Escaped || is_exposed())
                 && !self.starts_after(&location, place)
+                && !(location.size.is_none() && func.bulk_write(inst).is_some() && other.lies_beyond(place))
         };
         let effects = func.memory_effects(inst);
         match func[inst].op {

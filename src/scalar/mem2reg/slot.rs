@@ -93,8 +93,8 @@ pub fn set_to(func: &Function, memset: Inst, ty: Type) -> Option<Constant> {
 }
 
 fn filled_bytes(func: &Function, fill: Inst) -> Option<u64> {
-    let &[_, _, len, volatile] = func.call_args(fill) else { return None };
-    func.as_int(len)?.to_u64().filter(|_| func.as_int(volatile).is_some_and(Int::is_zero))
+    let [_, _, length] = func.bulk_write(fill)?;
+    func.as_int(length)?.to_u64()
 }
 
 /// No cast keeps the provenance of a pointer, or poison within one lane of a vector.

@@ -118,7 +118,7 @@ fn attribute<'a>(cursor: &mut Cursor<'a>) -> Parsed<(&'a str, &'a str)> {
 fn in_force(name: &str, argument: &str) -> Attr {
     let has_kind = |kind| argument.split(['"', ',']).any(|word| word == kind);
     match name {
-        "captures" if argument != "(none)" => Attr::empty(),
+        "captures" if argument.contains("provenance") => Attr::empty(),
         "\"denormal-fp-math\"" | "\"denormal-fp-math-f32\"" if matches!(argument, "=\"ieee\"" | "=\"ieee,ieee\"") => {
             Attr::empty()
         }

@@ -9,6 +9,7 @@ declare void @escape(ptr)
 declare double @sin(double) nounwind willreturn memory(errnomem: write)
 declare ptr @same(ptr returned) memory(none)
 declare void @pure() memory(none)
+declare void @llvm.memset.p0.i64(ptr, i8, i64, i1)
 
 ; CHECK-LABEL: @neither_arm(
 ; CHECK-NOT: load
@@ -131,6 +132,96 @@ define i32 @deopt_only_reads(ptr %p, i32 %x) {
   store i32 %x, ptr %p, align 4
   call void @pure() [ "deopt"() ]
   %v = load i32, ptr %p, align 4
+  ret i32 %v
+}
+
+; CHECK-LABEL: @index_below(
+; CHECK-NOT: load
+define i32 @index_below(ptr %p, i32 %x, i64 %i) {
+  %k = and i64 %i, 3
+  %a = getelementptr inbounds i32, ptr %p, i64 %k
+  %z = getelementptr inbounds i32, ptr %p, i64 4
+  store i32 %x, ptr %z, align 4
+  store i32 2, ptr %a, align 4
+  %v = load i32, ptr %z, align 4
+  ret i32 %v
+}
+
+; CHECK-LABEL: @index_may_reach(
+; CHECK: %v = load
+define i32 @index_may_reach(ptr %p, i32 %x, i64 %i) {
+  %k = and i64 %i, 7
+  %a = getelementptr inbounds i32, ptr %p, i64 %k
+  %z = getelementptr inbounds i32, ptr %p, i64 4
+  store i32 %x, ptr %z, align 4
+  store i32 2, ptr %a, align 4
+  %v = load i32, ptr %z, align 4
+  ret i32 %v
+}
+
+; CHECK-LABEL: @memset_beyond(
+; CHECK-NOT: load
+define i32 @memset_beyond(ptr %p, i32 %x, i64 %i) {
+  %a = getelementptr i8, ptr %p, i64 4
+  store i32 %x, ptr %p, align 4
+  call void @llvm.memset.p0.i64(ptr %a, i8 0, i64 %i, i1 false)
+  %v = load i32, ptr %p, align 4
+  ret i32 %v
+}
+
+; CHECK-LABEL: @memset_below(
+; CHECK: %v = load
+define i32 @memset_below(ptr %p, i32 %x, i64 %i) {
+  %a = getelementptr i8, ptr %p, i64 4
+  store i32 %x, ptr %a, align 4
+  call void @llvm.memset.p0.i64(ptr %p, i8 0, i64 %i, i1 false)
+  %v = load i32, ptr %a, align 4
+  ret i32 %v
+}
+
+; CHECK-LABEL: @only_address_kept(
+; CHECK-NOT: load
+define i32 @only_address_kept(i32 %x) {
+  %s = alloca i32
+  call void @escape(ptr captures(address) %s)
+  store i32 %x, ptr %s, align 4
+  call void @unknown()
+  %v = load i32, ptr %s, align 4
+  ret i32 %v
+}
+
+; CHECK-LABEL: @provenance_kept(
+; CHECK: %v = load
+define i32 @provenance_kept(i32 %x) {
+  %s = alloca i32
+  call void @escape(ptr captures(address, provenance) %s)
+  store i32 %x, ptr %s, align 4
+  call void @unknown()
+  %v = load i32, ptr %s, align 4
+  ret i32 %v
+}
+
+; CHECK-LABEL: @loaded_before_escape(
+; CHECK: ret i32 %x
+define i32 @loaded_before_escape(ptr %p, i32 %x) {
+  %s = alloca i32
+  %a = load ptr, ptr %p, align 8
+  store i32 %x, ptr %a, align 4
+  store i32 0, ptr %s, align 4
+  %v = load i32, ptr %a, align 4
+  call void @escape(ptr %s)
+  ret i32 %v
+}
+
+; CHECK-LABEL: @loaded_after_escape(
+; CHECK: %v = load
+define i32 @loaded_after_escape(ptr %p, i32 %x) {
+  %s = alloca i32
+  call void @escape(ptr %s)
+  %a = load ptr, ptr %p, align 8
+  store i32 %x, ptr %a, align 4
+  store i32 0, ptr %s, align 4
+  %v = load i32, ptr %a, align 4
   ret i32 %v
 }
 

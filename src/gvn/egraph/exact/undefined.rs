@@ -149,6 +149,7 @@ fn answer(op: Op, from: Type, to: Type, operands: &[Option<&Constant>]) -> Optio
         Op::Binary(And | Mul) | Op::Intrinsic(UMin) => zero(),
         // It is taken to be zero.
         Op::Binary(_) if at == 0 => zero(),
+        Op::Cast(CastOp::PtrToInt | CastOp::IntToPtr) if from == Type::PTR || to == Type::PTR => zero(),
         Op::Cast(cast) if cast != CastOp::AddrSpaceCast && !from.is_ptr() && !to.is_ptr() => zero(),
         Op::Intrinsic(
             Abs | Ctpop | Bswap | BitReverse | FAbs | Sqrt | Floor | Ceil | FTrunc | Round | RoundEven | Rint

@@ -8,7 +8,8 @@ use super::env::Env;
 use super::orders::{Comparison, Prover};
 use super::{Val, consequences};
 use crate::facts::{Facts, Operation, condition, null};
-use crate::ir::{BinOp, Block, Inst, Int, IntPred, Op, Type, Value};
+use crate::ir::{BinOp, Block, Constant, FloatKind, FloatPred, Inst, Int, IntPred, Op, Type, Value};
+use crate::semantics::{FLOAT_CLASSES, float_class};
 
 /// How far beneath a condition its consequences are followed.
 const MAX_DEPTH: u32 = 6;
@@ -178,6 +179,10 @@ impl<'e, 'a, 'r> Learner<'e, 'a, 'r> {
     fn compare(&mut self, op: Op, a: Value, b: Value, depth: u32) {
         let (left, right) = (self.value(a), self.value(b));
         self.env.branches.learn_compare(self.env.graph, self.at, op, left, right);
+        if op == Op::FCmp(FloatPred::Oeq) {
+            self.equal_float(a, right);
+            self.equal_float(b, left);
+        }
         let Op::ICmp(pred) = op else { return };
         if let Some((difference, zero)) = moved_across(self.env, pred, [a, b], [left, right]) {
             self.env.branches.learn_compare(self.env.graph, self.at, op, difference, zero);
@@ -187,6 +192,20 @@ impl<'e, 'a, 'r> Learner<'e, 'a, 'r> {
         // Equal pointers may differ in provenance, and equal floats in the sign of zero.
         if pred == IntPred::Eq && self.env.func[a].ty.is_int() {
             self.equal(a, b);
+        }
+    }
+
+    /// A float that equals a normal number has its bits. Zeros have two signs, and denormals may be flushed.
+    fn equal_float(&mut self, value: Value, other: Val) {
+        let Type::Float(kind @ (FloatKind::Half | FloatKind::Float | FloatKind::Double)) = self.env.func[value].ty
+        else {
+            return;
+        };
+        let Some(Constant::Float(bits)) = self.env.graph.constant_of(other.sharp) else { return };
+        let is_normal = float_class(kind, bits).is_some_and(|class| FLOAT_CLASSES[class as usize].ends_with("norm"));
+        if is_normal && self.env.func[value].op != Op::Const {
+            let facts = self.value(value).facts;
+            self.file(value, Knowledge { facts, same_as: Some(other.sharp) });
         }
     }
 

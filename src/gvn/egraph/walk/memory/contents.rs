@@ -4,19 +4,21 @@ use smallvec::{SmallVec, smallvec};
 
 use super::parts::part;
 use super::states::States;
-use crate::analysis::alias::{Location, Tags};
+use crate::analysis::alias::{Address, Location, Tags, gep_offset};
 use crate::analysis::contents::{Length, Source, Write};
 use crate::analysis::memory::{Def, State};
 use crate::gvn::egraph::graph::{Head, Node};
 use crate::gvn::egraph::walk::env::Env;
 use crate::gvn::egraph::walk::{Val, Why};
-use crate::ir::{Block, Compound, Constant, Context, Inst, Op, Type, Value};
+use crate::ir::{Block, Compound, Constant, Context, Detail, Inst, Op, Type, Value};
 use crate::semantics::load_constant;
 
 /// How many writes one read gets past with the graph's help.
 const MAX_STEPS: usize = 24;
 /// A join with more edges is not looked into.
 const MAX_ARMS: usize = 4;
+/// Offsets and sizes below this do not wrap, even in 32 bits.
+const MAX_REACH: i128 = 1 << 29;
 
 #[derive(Clone, Copy)]
 pub struct Read {
@@ -46,6 +48,13 @@ impl Contents {
             }
         }
     }
+}
+
+/// The least and the greatest offset that a pointer may have from `base`.
+struct Reach {
+    base: Value,
+    first: i128,
+    last: i128,
 }
 
 /// Where a read lies in relation to a write.
@@ -113,7 +122,9 @@ impl Reader<'_, '_, '_> {
     }
 
     fn overlap(&mut self, write: &Write, read: &Read) -> Overlap {
-        let Some(offset) = self.distance(write.pointer, read) else { return Overlap::Unknown };
+        let Some(offset) = self.distance(write.pointer, read) else {
+            return if self.are_ranges_apart(write, read) == Some(true) { Overlap::Apart } else { Overlap::Unknown };
+        };
         let (ctx, env) = (&self.env.func.ctx, &mut *self.env);
         let size = match write.length {
             // A scalable vector has no size to go by.
@@ -133,6 +144,45 @@ impl Reader<'_, '_, '_> {
         } else {
             Overlap::Unknown
         }
+    }
+
+    /// Whether what is known of their indices keeps a store and a read apart, as `a[i & 3]` and `a[4]` are.
+    fn are_ranges_apart(&mut self, write: &Write, read: &Read) -> Option<bool> {
+        let Length::Of(ty) = write.length else { return None };
+        let (func, aliases) = (self.env.func, self.states.aliases);
+        // Most have nothing in common, which is quicker told.
+        let ends = [write.pointer, read.location.pointer];
+        if aliases.origin(ends[0]) != aliases.origin(ends[1]) {
+            return None;
+        }
+        let (ours, theirs) = (self.reach(ends[0])?, self.reach(ends[1])?);
+        let (size, own_size) = (i128::from(func.ctx.store_size(ty)?), i128::from(read.location.size?));
+        let is_apart = ours.last + size <= theirs.first || theirs.last + own_size <= ours.first;
+        Some(ours.base == theirs.base && is_apart && size.max(own_size) < MAX_REACH)
+    }
+
+    /// Where a pointer may lie, by the facts about the indices of its last `getelementptr`.
+    fn reach(&mut self, pointer: Value) -> Option<Reach> {
+        let (func, aliases) = (self.env.func, self.states.aliases);
+        let Address { base, offset } = aliases.address(pointer);
+        let mut reach = Reach { base, first: offset.into(), last: offset.into() };
+        if let Detail::Gep(source) = func[base].detail {
+            let (indices, mut steps) = (&func.operands(base)[1..], SmallVec::<[(Value, i64); 2]>::new());
+            let constants = indices.iter().map(|&index| func.as_int(index));
+            let fixed = gep_offset(&func.ctx, source, constants, |at, scale| steps.push((indices[at], scale)))?;
+            let start = aliases.address(func.operand(base, 0));
+            let fixed = i128::from(fixed) + i128::from(start.offset);
+            reach = Reach { base: start.base, first: reach.first + fixed, last: reach.last + fixed };
+            for (index, scale) in steps {
+                let is_plain = func[index].ty.int_width()? <= 64 && (0..MAX_REACH).contains(&scale.into());
+                let facts = Some(self.env.value(self.at, index).facts).filter(|it| is_plain && !it.is_empty())?;
+                let (least, most) = facts.bounds(true);
+                reach.first += least * i128::from(scale);
+                reach.last += most * i128::from(scale);
+            }
+        }
+        let is_wide = func.ctx.index_width(func[pointer].ty)? >= 32;
+        (is_wide && -MAX_REACH < reach.first && reach.last < MAX_REACH).then_some(reach)
     }
 
     /// How many bytes past `pointer` a read starts.
