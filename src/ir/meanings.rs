@@ -107,7 +107,7 @@ const ATTRIBUTES: &[(&str, Meaning)] = &[
     ("allockind", understood(Attr::ALLOCATES_ZEROED.union(Attr::ALLOCATES_UNINITIALIZED))),
     ("nobuiltin", IDENTITY.known_as(Attr::NOBUILTIN)),
     (
-        r#""no-builtins" "no-builtin-malloc" "no-builtin-calloc" "no-builtin-aligned_alloc""#,
+        r#""no-builtins" "no-builtin-malloc" "no-builtin-calloc" "no-builtin-aligned_alloc" "no-builtin-strlen""#,
         understood(Attr::NOBUILTIN),
     ),
     ("builtin", IDENTITY.known_as(Attr::BUILTIN)),

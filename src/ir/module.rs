@@ -122,6 +122,8 @@ pub struct Signature {
     pub attrs: Attrs,
     pub builtin: Option<Builtin>,
     pub allocator: Option<Allocator>,
+    /// Whether its body is elsewhere. Only then may its name be that of a library function.
+    pub is_declaration: bool,
 }
 
 /// The callees, other than [`Intrinsic`](super::Intrinsic)s, whose meaning passes know.

@@ -7,6 +7,8 @@ mod classic;
 mod control_flow;
 mod default;
 mod egraph;
+#[cfg(test)]
+mod firing;
 mod inspect;
 mod list;
 mod llvm;

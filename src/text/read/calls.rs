@@ -132,6 +132,7 @@ impl Body<'_, '_> {
             attrs: Attrs::default(),
             builtin: Builtin::from_name(&name),
             allocator: None,
+            is_declaration: true,
         };
         self.add_intrinsic_attributes(&name, &mut signature);
         let (address_space, kind) = (self.tables.spaces.programs, GlobalKind::Function(signature));

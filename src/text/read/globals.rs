@@ -76,9 +76,10 @@ impl Parser<'_> {
         }
         let (params, param_attrs): (Vec<_>, _) = params.into_iter().map(|param| (param.ty, param.attrs)).unzip();
         let builtin = Builtin::from_name(&name);
-        let allocator = Allocator::declared_as(&name, result, &params).filter(|_| entry.kind != Kind::Definition);
+        let is_declaration = entry.kind != Kind::Definition;
+        let allocator = Allocator::declared_as(&name, result, &params).filter(|_| is_declaration);
         let mut signature =
-            Signature { convention, result, params, variadic, result_attrs, param_attrs, attrs, builtin, allocator };
+            Signature { convention, result, params, variadic, result_attrs, param_attrs, attrs, builtin, allocator, is_declaration };
         self.add_intrinsic_attributes(&name, &mut signature);
         Ok((linkage.global(name, address_space, GlobalKind::Function(signature)), Header { before, after }))
     }

@@ -4,8 +4,11 @@ use smallvec::SmallVec;
 
 use super::Change;
 use crate::edit::lanes::{self, Origin};
-use crate::ir::{CastOp, Constant, Function, Inst, Int, MdKind, Op, Type, Value, ValueData};
+use crate::ir::{CastOp, Constant, Detail, Function, Inst, Int, MdKind, Op, Type, Value, ValueData};
 use crate::semantics;
+
+/// How many `insertvalue`s are looked at together.
+const MAX_FIELDS: usize = 8;
 
 pub(super) fn shorten(func: &mut Function, inst: Inst) -> Option<Change> {
     match func[inst].op {
@@ -123,13 +126,27 @@ fn skip_overwritten(func: &mut Function, inst: Inst) -> Option<Change> {
     })
 }
 
-/// A field that is put back where it came from, or into an aggregate that is otherwise poison.
+/// An aggregate whose fields all come from the same places in another is that one.
 fn put_back(func: &Function, inst: Inst) -> Option<Change> {
-    let (into, field) = (func.operand(inst, 0), func.operand(inst, 1));
-    let from = (func[field].op == Op::ExtractValue && func[field].detail == func[inst].detail)
-        .then(|| func.operand(field, 0))?;
-    let fits = from == into || func[from].ty == func[inst].ty && func.as_constant(into) == Some(&Constant::Poison);
-    fits.then_some(Change::Replace(from))
+    let origin = |insertion: Inst| {
+        let field = (func[insertion].op == Op::InsertValue).then(|| func.operand(insertion, 1))?;
+        let is_in_place = func[field].op == Op::ExtractValue && func[field].detail == func[insertion].detail;
+        is_in_place.then(|| func.operand(field, 0))
+    };
+    let whole = origin(inst).filter(|&whole| func[whole].ty == func[inst].ty)?;
+    let count = semantics::member_count(&func.ctx, func[inst].ty)?;
+    let (mut rest, mut fields) = (inst, SmallVec::<[u32; 4]>::new());
+    for _ in 0..MAX_FIELDS {
+        if origin(rest) != Some(whole) {
+            break;
+        }
+        if let Detail::Path(path) = &func[rest].detail && let [field] = **path && !fields.contains(&field) {
+            fields.push(field);
+        }
+        rest = func.operand(rest, 0);
+    }
+    let fits = rest == whole || fields.len() as u64 == count || func.as_constant(rest) == Some(&Constant::Poison);
+    fits.then_some(Change::Replace(whole))
 }
 
 /// Two `bitcast`s are one, or none.

@@ -1,15 +1,17 @@
-//! Rewrites that turn on `undef`, on poison, on addresses, or on where each lane comes from.
+//! Rewrites of instructions that the graph cannot express.
 //!
-//! A node of the graph is a total function of concrete bits, so the graph cannot say that
-//! `add %x, poison` is poison, or that a shuffle leaves a lane out. These are done on the
-//! instructions instead. Each is a refinement by itself, and needs no poison test.
+//! A node is a total function of concrete bits, so the graph cannot say that `add %x, poison` is
+//! poison, or that a shuffle leaves a lane out. Each rewrite here is a refinement by itself, needs
+//! no poison test, and makes no path longer.
 
 mod addresses;
+mod constants;
 mod copies;
+mod joins;
 mod undefined;
 
 use crate::analysis::dom::DomTree;
-use crate::ir::{Function, Inst, Op, Type, Value};
+use crate::ir::{Function, Inst, Op, Value};
 use crate::stats::Log;
 
 /// What becomes of an instruction.
@@ -22,49 +24,33 @@ enum Change {
 /// One sweep, in which each instruction comes after its operands. The CFG stays as it is.
 pub fn run(func: &mut Function, dom: &DomTree, log: &mut Log) {
     let mut insts = Vec::new();
-    for &block in dom.preorder() {
+    for &block in dom.order.blocks() {
         insts.clear();
-        insts.extend(func.insts(block).filter(|&inst| may_change(func[inst].op)));
+        insts.extend(func.insts(block));
         for &inst in &insts {
-            if !func.may_merge(inst) {
-                continue;
-            }
-            let folded = match func[inst].op {
-                Op::Phi => undefined::fold_phi(func, dom, inst),
-                Op::Load => None,
-                _ => undefined::fold(func, inst),
-            };
-            if let Some(change) = folded {
-                log.count("undefined-folded");
-                apply(func, inst, change);
-            } else if let Some(change) = addresses::fold(func, inst) {
-                log.count("addresses-folded");
-                apply(func, inst, change);
-            }
-            if func.block_of(inst).is_some()
-                && may_copy(func, inst)
-                && let Some(change) = copies::shorten(func, inst)
-            {
-                log.count("copies-shortened");
-                apply(func, inst, change);
+            let Some((change, counter)) = rewrite(func, dom, inst) else { continue };
+            log.count(counter);
+            if let Change::Replace(value) = change {
+                func.replace_uses(inst, value);
+                func.remove(inst);
             }
         }
     }
 }
 
-fn may_change(op: Op) -> bool {
-    op.is_pure() || matches!(op, Op::Freeze | Op::Phi | Op::Load)
-}
-
-fn may_copy(func: &Function, inst: Inst) -> bool {
-    let op = func[inst].op;
-    let is_compound = matches!(func[inst].ty, Type::Compound(_)) && !matches!(op, Op::Phi | Op::Load);
-    is_compound || matches!(op, Op::ExtractElement | Op::Cast(_))
-}
-
-fn apply(func: &mut Function, inst: Inst, change: Change) {
-    if let Change::Replace(value) = change {
-        func.replace_uses(inst, value);
-        func.remove(inst);
+/// The change, and the counter for it.
+fn rewrite(func: &mut Function, dom: &DomTree, inst: Inst) -> Option<(Change, &'static str)> {
+    let counted = |change: Option<Change>, counter| Some((change?, counter));
+    match func[inst].op {
+        Op::Call => counted(constants::string_length(func, inst), "strings-measured"),
+        Op::Switch => counted(constants::narrow_switch(func, inst), "switches-narrowed"),
+        _ if !func.may_merge(inst) => None,
+        Op::Phi => counted(undefined::fold_phi(func, dom, inst), "undefined-folded")
+            .or_else(|| counted(joins::sink_operation(func, dom, inst), "sunk-past-phi")),
+        Op::Load => counted(addresses::fold(func, inst), "addresses-folded"),
+        op if op.is_pure() || op == Op::Freeze => counted(undefined::fold(func, inst), "undefined-folded")
+            .or_else(|| counted(addresses::fold(func, inst), "addresses-folded"))
+            .or_else(|| counted(copies::shorten(func, inst), "copies-shortened")),
+        _ => None,
     }
 }

@@ -10,7 +10,7 @@ use crate::facts::{Facts, Interval};
 use crate::ir::{BinOp, CastOp, Int, Op};
 
 /// How many operations above the one that is dropped may be made anew.
-const MAX_DEPTH: u32 = 2;
+const MAX_DEPTH: u32 = 1;
 /// How many nodes of each class are looked at.
 const MAX_NODES: usize = 2;
 

@@ -12,7 +12,7 @@ use std::time::Duration;
 use egg::{Applier, BackoffScheduler, Id, PatternAst, Rewrite, Runner, SearchMatches, Searcher, StopReason};
 use egg::{Subst, Symbol, Var};
 
-use super::search::{Search, orders};
+use super::search::{Search, has_operator_of};
 use super::{Analysis, EGraph, Graph, Node, Reason};
 use crate::facts::Facts;
 use crate::ir::{Constant, Context, Op, Type};
@@ -22,6 +22,8 @@ use crate::stats::Log;
 /// egg's scheduler sets a rule aside for some iterations once it has more matches than this in one.
 /// That is egg's own default, and large graphs get one match for each class.
 const MATCH_LIMIT: usize = 1000;
+/// How many steps of a search count as one match.
+const STEPS_FOR_A_MATCH: usize = 32;
 
 impl Graph<'_> {
     /// Runs the rules to saturation or to a limit, and logs which it was. It says whether another
@@ -93,8 +95,8 @@ struct Rule {
 }
 
 impl Rule {
-    /// At most `limit` matches at `class`.
-    fn matches(&self, egraph: &EGraph, class: Id, limit: usize) -> Vec<Match<Id>> {
+    /// At most `limit` matches at `class`, and the steps that finding them took.
+    fn matches(&self, egraph: &EGraph, class: Id, limit: usize) -> (Vec<Match<Id>>, usize) {
         let (view, ty, mut matches) = (View(egraph), egraph[class].data.ty, Vec::new());
         let mut search = Search::new(egraph, [(&self.rules.rule(self.id).left, class)].into_iter());
         let _ = search.run(&mut |ids| {
@@ -104,21 +106,23 @@ impl Rule {
         if search.was_cut_short() {
             self.cut_short.lock().expect("nothing panics under this lock").insert(self.id);
         }
-        matches
+        (matches, search.steps())
     }
 }
 
 impl Searcher<Node, Analysis> for Rule {
-    /// The scheduler counts substitutions, so there is an empty one for each match.
+    /// The scheduler counts substitutions, so there is an empty one for each match. A long search
+    /// counts too, or a rule that fails in very many ways would never be set aside.
     fn search_eclass_with_limit(&self, egraph: &EGraph, eclass: Id, limit: usize) -> Option<SearchMatches<'_, Node>> {
-        let count = self.matches(egraph, eclass, limit).len();
+        let (matches, steps) = self.matches(egraph, eclass, limit);
+        let count = matches.len().max(steps / STEPS_FOR_A_MATCH).min(limit);
         (count > 0).then(|| SearchMatches { eclass, substs: vec![Subst::default(); count], ast: None })
     }
 
     /// As egg's own patterns do, this passes over the classes that lack the operator at the root.
     fn search_with_limit(&self, egraph: &EGraph, mut limit: usize) -> Vec<SearchMatches<'_, Node>> {
-        let (left, mut all) = (&self.rules.rule(self.id).left, Vec::new());
-        for class in egraph.classes().filter(|class| class.iter().any(|node| orders(left, node).next().is_some())) {
+        let (is_root, mut all) = (has_operator_of(&self.rules.rule(self.id).left), Vec::new());
+        for class in egraph.classes().filter(|class| class.iter().any(|node| is_root(&node))) {
             if limit == 0 {
                 break;
             }
@@ -143,7 +147,7 @@ impl Applier<Node, Analysis> for Rule {
     /// A `Subst` cannot hold widths, so the class is matched once more.
     fn apply_one(&self, egraph: &mut EGraph, class: Id, _: &Subst, _: Option<&PatternAst<Node>>, _: Symbol) -> Vec<Id> {
         let mut merged = Vec::new();
-        for found in self.matches(egraph, class, usize::MAX) {
+        for found in self.matches(egraph, class, usize::MAX).0 {
             if egraph.nodes().len() > self.node_limit {
                 break;
             }

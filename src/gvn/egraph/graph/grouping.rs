@@ -10,7 +10,7 @@ use egg::Id;
 use smallvec::SmallVec;
 
 use super::forms::Form;
-use super::search::{Search, orders};
+use super::search::{Search, has_operator_of};
 use super::{Graph, Node};
 use crate::ir::{BinOp, Int, Op};
 use crate::rules::{Chain, Match, Term};
@@ -85,7 +85,7 @@ impl Graph<'_> {
             let scale = if placed.is_empty() { times.wrapping_div(anchor.times) } else { scale };
             let may_fit = scale.wrapping_mul(anchor.times) == times
                 && !placed.contains(&class)
-                && self.nodes(class).any(|node| orders(attempt.terms[anchor.position], node).next().is_some());
+                && self.nodes(class).any(|node| has_operator_of(attempt.terms[anchor.position])(&node));
             if may_fit && attempt.placings < MAX_PLACINGS {
                 placed.push(class);
                 let found = self.place(attempt, placed, scale);

@@ -9,6 +9,7 @@
 mod analysis;
 mod bitwise;
 mod budget;
+mod bytes;
 mod cases;
 mod compares;
 mod demanded;
@@ -22,6 +23,8 @@ mod operations;
 mod phis;
 mod search;
 mod selects;
+#[cfg(test)]
+mod tests;
 
 use std::cell::Ref;
 use std::sync::Arc;
@@ -399,6 +402,9 @@ impl<'r> Graph<'r> {
         match op {
             Op::Binary(op @ (BinOp::And | BinOp::Or | BinOp::Xor)) => {
                 self.simplify_bits(id, node);
+                if op == BinOp::Or {
+                    self.find_byte_swap(id, node);
+                }
                 if self.width(node.ty) == 1 {
                     self.join_compares(id, op, node);
                 }

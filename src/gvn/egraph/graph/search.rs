@@ -9,8 +9,15 @@ use super::{EGraph, Head, Node};
 use crate::ir::Op;
 use crate::rules::{self, MAX_STEPS, Term};
 
+/// The test of whether a node has some [`orders`].
+pub fn has_operator_of(term: &Term) -> impl Fn(&&Node) -> bool + use<> {
+    let op = if let rules::Head::Op(op, _) = term.head { Some(op) } else { None };
+    let commuted = op.and_then(Op::commuted);
+    move |node| matches!(node.head, Head::Op(own) if Some(own) == op || Some(own) == commuted)
+}
+
 /// The children of `node`, in each order in which it has the operator of `term`.
-pub fn orders(term: &Term, node: &Node) -> impl Iterator<Item = [Id; 3]> + use<> {
+fn orders(term: &Term, node: &Node) -> impl Iterator<Item = [Id; 3]> + use<> {
     let ([a, b, c], head) = (node.operands, node.head);
     let op = if let rules::Head::Op(op, _) = term.head { Some(op) } else { None };
     let both = [(op, [a, b, c]), (op.and_then(Op::commuted), [b, a, c])];
@@ -32,6 +39,10 @@ impl<'a> Search<'a> {
         Search { egraph, pending: goals.rev().collect(), ids: SmallVec::new(), steps: 0 }
     }
 
+    pub fn steps(&self) -> usize {
+        self.steps
+    }
+
     /// Whether it ran out of steps.
     pub fn was_cut_short(&self) -> bool {
         self.steps > MAX_STEPS
@@ -49,7 +60,7 @@ impl<'a> Search<'a> {
             if self.was_cut_short() {
                 return ControlFlow::Break(());
             }
-            for children in egraph[class].iter().flat_map(|node| orders(term, node)) {
+            for children in egraph[class].iter().filter(has_operator_of(term)).flat_map(|node| orders(term, node)) {
                 self.pending.extend(term.operands.iter().zip(children).rev());
                 self.run(found)?;
                 self.pending.truncate(beneath);
