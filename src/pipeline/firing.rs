@@ -21,7 +21,8 @@ fn landmark(rule: &Rule, slot: Slot, widths: &[u32], random: &mut Gen) -> Int {
     let literal = if rule.sorts[slot].is_float() {
         Literal::float(pick(random, &[0.0, -0.0, 1.0, -1.0, 2.0, 3.0, f64::INFINITY, f64::NAN]))
     } else {
-        match pick(random, &[0, 1, 2, 3, 4, 7, 8, 16, -1, -2, -4, -8, width - 1, width, width - 8, i64::MIN, i64::MAX]) {
+        match pick(random, &[0, 1, 2, 3, 4, 7, 8, 16, -1, -2, -4, -8, width - 1, width, width - 8, i64::MIN, i64::MAX])
+        {
             i64::MIN => Literal::MinSigned,
             i64::MAX => Literal::MaxSigned,
             number => Literal::Small(number),
@@ -30,13 +31,14 @@ fn landmark(rule: &Rule, slot: Slot, widths: &[u32], random: &mut Gen) -> Int {
     literal.bits(slot, widths)
 }
 
-/// Inputs of which the rule claims something, at widths that programs have.
-fn example<'a>(rule: &'a Rule, widths: &[Widths], random: &mut Gen) -> Option<Case<'a>> {
-    (0..INPUTS).find_map(|_| {
+/// Inputs of which the rule claims something. Any will do for a rule whose left side is always poison.
+fn example<'a>(rule: &'a Rule, widths: &[Widths], random: &mut Gen) -> Case<'a> {
+    let mut any = || {
         let widths = pick(random, widths);
         let inputs = rule.variables.iter().map(|variable| landmark(rule, variable.ty, &widths, random)).collect();
-        Some(Case { rule, widths, inputs, other_nan: false }).filter(|case| matches!(case.judge(), Finding::Holds))
-    })
+        Case { rule, widths, inputs, other_nan: false }
+    };
+    (0..INPUTS).map(|_| any()).find(|case| matches!(case.judge(), Finding::Holds)).unwrap_or_else(any)
 }
 
 /// Writes a left side as LLVM's text.
@@ -143,16 +145,20 @@ fn function(ctx: &Context, case: &Case, random: &mut Gen) -> String {
 /// Whether some alternative of a rule matches, when it is the only rule.
 fn fires(alternatives: &[&Rule], ctx: &Context) -> bool {
     let rules = Rules::none().with_unchecked("one.rules", &alternatives[0].text).unwrap();
-    let pipeline = Pipeline::parse("egraph").unwrap().rules(rules).count_by_rule(true);
-    let (counter, mut random) = (format!("egraph.rule.{}.matches", alternatives[0].name), Gen::from_size_and_seed(1, 1));
+    let pipeline = Pipeline::parse("egraph<no-orders>").unwrap().rules(rules).count_by_rule(true);
+    let (counter, mut random) =
+        (format!("egraph.rule.{}.matches", alternatives[0].name), Gen::from_size_and_seed(1, 1));
     let usual_widths = |rule: &Rule| {
-        let has_whole_addresses = |widths: &Widths| rule.sorts.iter().all(|sort| !matches!(*sort, Sort::Pointer(index) if widths[index] != 64));
-        let is_usual = |widths: &Widths| rule.free_slots().all(|slot| matches!(widths[slot], 1 | 8 | 16 | 32 | 64));
+        let has_whole_addresses = |widths: &Widths| {
+            rule.sorts.iter().all(|sort| !matches!(*sort, Sort::Pointer(index) if widths[index] != 64))
+        };
+        let is_usual =
+            |widths: &Widths| rule.free_slots().all(|slot| matches!(widths[slot], 1 | 8 | 16 | 32 | 64 | 128));
         rule.widths_to_check().into_iter().filter(is_usual).filter(has_whole_addresses).collect::<Vec<_>>()
     };
     let widths: Vec<_> = alternatives.iter().map(|rule| usual_widths(rule)).collect();
     alternatives.iter().zip(&widths).cycle().take(FUNCTIONS).any(|(rule, widths)| {
-        let Some(case) = example(rule, widths, &mut random) else { return false };
+        let case = example(rule, widths, &mut random);
         let text = function(ctx, &case, &mut random);
         let mut module = crate::read("left.ll", text.clone()).unwrap_or_else(|error| panic!("{error}\n{text}"));
         pipeline.run(&mut module).unwrap().counters().contains_key(&*counter)
@@ -162,12 +168,13 @@ fn fires(alternatives: &[&Rule], ctx: &Context) -> bool {
 #[test]
 fn every_built_in_rule_can_fire() {
     let (rules, empty) = (RuleSet::builtin(), crate::read("empty.ll", "").unwrap());
-    let idle: Vec<_> = rules.forms().into_iter().filter(|form| !fires(form, &empty.ctx)).map(|form| form[0].text.clone()).collect();
+    let idle: Vec<_> =
+        rules.forms().into_iter().filter(|form| !fires(form, &empty.ctx)).map(|form| form[0].text.clone()).collect();
     assert!(idle.is_empty(), "these never match:\n{}", idle.join("\n"));
 }
 
 #[test]
 fn a_rule_that_folding_forestalls_is_seen_not_to_fire() {
-    let rules = RuleSet::empty().with("mine.rules", "(equal idle (ult (and ?x 1) 2) true :when (ugt (width ?x) 1))", true).unwrap();
+    let rules = RuleSet::empty().with("mine.rules", "(equal idle (ult (and ?x:i8 1) 2) true)", true).unwrap();
     assert!(!fires(&rules.forms()[0], &crate::read("empty.ll", "").unwrap().ctx));
 }

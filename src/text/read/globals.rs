@@ -78,8 +78,18 @@ impl Parser<'_> {
         let builtin = Builtin::from_name(&name);
         let is_declaration = entry.kind != Kind::Definition;
         let allocator = Allocator::declared_as(&name, result, &params).filter(|_| is_declaration);
-        let mut signature =
-            Signature { convention, result, params, variadic, result_attrs, param_attrs, attrs, builtin, allocator, is_declaration };
+        let mut signature = Signature {
+            convention,
+            result,
+            params,
+            variadic,
+            result_attrs,
+            param_attrs,
+            attrs,
+            builtin,
+            allocator,
+            is_declaration,
+        };
         self.add_intrinsic_attributes(&name, &mut signature);
         Ok((linkage.global(name, address_space, GlobalKind::Function(signature)), Header { before, after }))
     }

@@ -140,7 +140,10 @@ fn put_back(func: &Function, inst: Inst) -> Option<Change> {
         if origin(rest) != Some(whole) {
             break;
         }
-        if let Detail::Path(path) = &func[rest].detail && let [field] = **path && !fields.contains(&field) {
+        if let Detail::Path(path) = &func[rest].detail
+            && let [field] = **path
+            && !fields.contains(&field)
+        {
             fields.push(field);
         }
         rest = func.operand(rest, 0);

@@ -41,14 +41,17 @@ pub(super) fn sink_operation(func: &mut Function, dom: &DomTree, phi: Inst) -> O
     }
     // An input from outside the phi's loop was computed once, and would be computed on every trip.
     let loops = dom.loops(func);
-    let is_as_frequent = |&input: &Value| func.block_of(input).is_some_and(|own| loops.innermost(own) == loops.innermost(block));
+    let is_as_frequent =
+        |&input: &Value| func.block_of(input).is_some_and(|own| loops.innermost(own) == loops.innermost(block));
     let anchor = func.insts_with_debug(block).find(|&inst| func[inst].op != Op::Phi)?;
     if !func.operands(phi).iter().all(is_as_frequent) || func[anchor].op.is_pad() {
         return None;
     }
     let sources: SmallVec<[Value; 4]> = func.operands(phi).iter().map(|&input| func.operand(input, 0)).collect();
     let preds = func.targets(phi).to_vec();
-    let is_twin = |&other: &Inst| func.operands(other) == &sources[..] && func.targets(other) == preds && func[other].flags.is_empty();
+    let is_twin = |&other: &Inst| {
+        func.operands(other) == &sources[..] && func.targets(other) == preds && func[other].flags.is_empty()
+    };
     let twin = func.phis(block).take(MAX_TWINS).find(is_twin);
     let joined = twin.unwrap_or_else(|| {
         let joined = func.create(ValueData::new(Op::Phi, source_type), &sources, &preds);

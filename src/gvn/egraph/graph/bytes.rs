@@ -47,7 +47,9 @@ impl Graph<'_> {
     }
 
     fn copied_by(&self, node: &Node, in_place: u64, steps: &mut u32) -> Option<Copied> {
-        let Head::Op(Op::Binary(op @ (BinOp::Or | BinOp::And | BinOp::Shl | BinOp::LShr))) = node.head else { return None };
+        let Head::Op(Op::Binary(op @ (BinOp::Or | BinOp::And | BinOp::Shl | BinOp::LShr))) = node.head else {
+            return None;
+        };
         *steps = steps.checked_sub(1)?;
         if op == BinOp::Or {
             let [a, b] = [0, 1].map(|side| self.copied(node.operands[side], in_place, steps));
@@ -56,7 +58,8 @@ impl Graph<'_> {
         }
         let side = usize::from(op == BinOp::And && self.data(node.operands[0]).constant.is_some());
         let constant = self.lane_int(node.operands[1 - side]).and_then(Int::to_u64)?;
-        let is_whole_bytes = if op == BinOp::And { filled(constant) == constant } else { constant % 8 == 0 && constant < 64 };
+        let is_whole_bytes =
+            if op == BinOp::And { filled(constant) == constant } else { constant % 8 == 0 && constant < 64 };
         let Copied { source, bytes } = is_whole_bytes.then(|| self.copied(node.operands[side], in_place, steps))?;
         let bytes = match op {
             BinOp::Shl => bytes << constant & filled(in_place),

@@ -93,9 +93,11 @@ impl Language for Node {
     /// Sorting here makes congruence hold modulo commutativity, with no rule for it.
     fn update_children<F: FnMut(Id) -> Id>(&mut self, mut canonical: F) {
         self.for_each_mut(|child| *child = canonical(*child));
+        // `slt x, x` and `sgt x, x` are one node too, whichever way its operands were before they merged.
         if let Head::Op(op) = self.head
-            && self.operands[0] > self.operands[1]
+            && self.operands[0] >= self.operands[1]
             && let Some(commuted) = op.commuted()
+            && (self.operands[0], op) > (self.operands[1], commuted)
         {
             self.head = Head::Op(commuted);
             self.operands.swap(0, 1);

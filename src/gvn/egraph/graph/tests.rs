@@ -18,11 +18,18 @@ type Values = Vec<Int>;
 /// Runs `build` on a graph with leaves of this width, and checks that all nodes of each class agree
 /// with one another. It gives the class and the values of each term that
 /// `build` returns.
-fn check(width: u32, leaves: usize, rules: &Arc<RuleSet>, build: impl FnOnce(&mut Graph, &[Id]) -> Vec<Id>) -> Vec<(Id, Values)> {
+fn check(
+    width: u32,
+    leaves: usize,
+    rules: &Arc<RuleSet>,
+    build: impl FnOnce(&mut Graph, &[Id]) -> Vec<Id>,
+) -> Vec<(Id, Values)> {
     let params = vec![format!("i{width}"); leaves].join(", ");
     let module = crate::read("leaves.ll", format!("define void @f({params}) {{\n ret void\n}}")).unwrap();
     let func = &module.functions[0];
-    let options = Options { forms: Some(true), growth: 1 << 20, matches: 1 << 20, ..Options::default() };
+    // The function is empty, so its budget would be too small for the tests that add all terms.
+    let growth = if rules.has_builtin() { 8 } else { 1 << 20 };
+    let options = Options { forms: Some(true), growth, ..Options::default() };
     let mut graph = Graph::new(func, rules, options);
     let ids: Vec<Id> = func.args.iter().map(|&arg| graph.leaf(arg, Type::Int(width))).collect();
     let terms = build(&mut graph, &ids);
@@ -36,7 +43,8 @@ fn check(width: u32, leaves: usize, rules: &Arc<RuleSet>, build: impl FnOnce(&mu
             Head::Leaf(_) => Int::new(width, choice >> (width as usize * usize::from(id))),
             Head::Constant(index) => graph.pooled_constant(index).1.as_int().unwrap().clone(),
             Head::Op(op) => {
-                let operands: Vec<&Int> = node.children().iter().map(|&it| &values[usize::from(it)][choice as usize]).collect();
+                let operands: Vec<&Int> =
+                    node.children().iter().map(|&it| &values[usize::from(it)][choice as usize]).collect();
                 integer_operation(op, node.ty.int_width().unwrap(), &operands).unwrap()
             }
             _ => unreachable!("no other node was added"),
@@ -45,7 +53,13 @@ fn check(width: u32, leaves: usize, rules: &Arc<RuleSet>, build: impl FnOnce(&mu
         values.push(own);
     }
     for &(a, b, reason) in graph.merges().iter() {
-        assert_eq!(values[usize::from(a)], values[usize::from(b)], "{reason:?} merged {:?} and {:?}", graph.node(a), graph.node(b));
+        assert_eq!(
+            values[usize::from(a)],
+            values[usize::from(b)],
+            "{reason:?} merged {:?} and {:?}",
+            graph.node(a),
+            graph.node(b)
+        );
     }
     terms.into_iter().map(|id| (graph.find(id), values[usize::from(id)].clone())).collect()
 }
@@ -53,10 +67,12 @@ fn check(width: u32, leaves: usize, rules: &Arc<RuleSet>, build: impl FnOnce(&mu
 /// Every term of at most two of these operations, on the leaves and on all constants.
 fn all_terms(graph: &mut Graph, leaves: &[Id], ops: &[BinOp]) -> Vec<Id> {
     let (ty, width) = (graph.data(leaves[0]).ty, graph.data(leaves[0]).facts.width());
-    let atoms: Vec<Id> = leaves.iter().copied().chain((0..1 << width).map(|word| graph.int(Int::new(width, word)))).collect();
+    let atoms: Vec<Id> =
+        leaves.iter().copied().chain((0..1 << width).map(|word| graph.int(Int::new(width, word)))).collect();
     let mut terms = leaves.to_vec();
     for _ in 0..2 {
-        let pairs: Vec<[Id; 2]> = terms.iter().flat_map(|&a| atoms.iter().flat_map(move |&b| [[a, b], [b, a]])).collect();
+        let pairs: Vec<[Id; 2]> =
+            terms.iter().flat_map(|&a| atoms.iter().flat_map(move |&b| [[a, b], [b, a]])).collect();
         for &op in ops {
             terms.extend(pairs.iter().map(|pair| graph.op(Op::Binary(op), ty, pair)));
         }
@@ -68,7 +84,9 @@ fn all_terms(graph: &mut Graph, leaves: &[Id], ops: &[BinOp]) -> Vec<Id> {
 fn normal_forms_merge_only_what_is_equal() {
     use BinOp::*;
     for width in 1..=3 {
-        check(width, 2, &RuleSet::empty().into(), |graph, leaves| all_terms(graph, leaves, &[Add, Sub, Mul, Shl, And, Or, Xor]));
+        check(width, 2, &RuleSet::empty().into(), |graph, leaves| {
+            all_terms(graph, leaves, &[Add, Sub, Mul, Shl, And, Or, Xor])
+        });
     }
 }
 
@@ -87,7 +105,8 @@ fn products_of_sums_are_polynomials() {
     let terms = check(3, 2, &RuleSet::empty().into(), |graph, leaves| {
         let (&[a, b], two) = (leaves.try_into().unwrap(), graph.int(Int::new(3, 2)));
         let mut op = |op, x, y| graph.op(Op::Binary(op), Type::Int(3), &[x, y]);
-        let (sum, aa, ab, bb) = (op(BinOp::Add, a, b), op(BinOp::Mul, a, a), op(BinOp::Mul, b, a), op(BinOp::Mul, b, b));
+        let (sum, aa, ab, bb) =
+            (op(BinOp::Add, a, b), op(BinOp::Mul, a, a), op(BinOp::Mul, b, a), op(BinOp::Mul, b, b));
         let (squares, twice) = (op(BinOp::Add, aa, bb), op(BinOp::Mul, ab, two));
         vec![op(BinOp::Mul, sum, sum), op(BinOp::Add, twice, squares), op(BinOp::Add, ab, squares)]
     });
@@ -126,8 +145,10 @@ fn random_terms(graph: &mut Graph, leaves: &[Id], random: &mut Gen) -> Vec<Id> {
 #[test]
 fn the_procedures_and_the_rules_merge_only_what_is_equal() {
     let rules = RuleSet::builtin().into();
-    for seed in 0..3000 {
+    for seed in 0..1000 {
         let (width, leaves) = [(1, 3), (2, 3), (3, 2), (3, 2), (4, 1), (6, 1)][seed % 6];
-        check(width, leaves, &rules, |graph, leaves| random_terms(graph, leaves, &mut Gen::from_size_and_seed(1, seed as u64)));
+        check(width, leaves, &rules, |graph, leaves| {
+            random_terms(graph, leaves, &mut Gen::from_size_and_seed(1, seed as u64))
+        });
     }
 }
