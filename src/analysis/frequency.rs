@@ -58,6 +58,13 @@ impl Frequencies {
     }
 }
 
+/// Whether `block` handles an exception, or leads straight to `unreachable`, as a failed check does.
+pub fn is_failure(func: &Function, block: Block) -> bool {
+    let end = if func[func.terminator(block)].op == Op::Jump { func.succs(block)[0] } else { block };
+    let is_pad = func.insts(block).find(|&inst| func[inst].op != Op::Phi).is_some_and(|it| func[it].op.is_pad());
+    is_pad || func[func.terminator(end)].op == Op::Unreachable
+}
+
 fn weights(func: &Function, loops: &Loops, block: Block) -> SmallVec<[f32; 2]> {
     let succs = func.succs(block);
     let profile = func[func.terminator(block)].attachment(MdKind::PROF).and_then(|node| func.node(node));
@@ -66,15 +73,11 @@ fn weights(func: &Function, loops: &Loops, block: Block) -> SmallVec<[f32; 2]> {
         _ => None,
     };
     let given: SmallVec<[f32; 2]> = profile.unwrap_or_default().iter().filter_map(weight).collect();
-    let guess = |&succ: &Block| {
-        let end = if func[func.terminator(succ)].op == Op::Jump { func.succs(succ)[0] } else { succ };
-        let is_pad = func.insts(succ).find(|&inst| func[inst].op != Op::Phi).is_some_and(|it| func[it].op.is_pad());
-        match loops.innermost(block) {
-            _ if succs.len() == 1 => 1.0,
-            _ if is_pad || func[func.terminator(end)].op == Op::Unreachable => COLD,
-            Some(id) if !loops.contains(id, succ) => 1.0 / (TRIPS - 1.0),
-            _ => 1.0,
-        }
+    let guess = |&succ: &Block| match loops.innermost(block) {
+        _ if succs.len() == 1 => 1.0,
+        _ if is_failure(func, succ) => COLD,
+        Some(id) if !loops.contains(id, succ) => 1.0 / (TRIPS - 1.0),
+        _ => 1.0,
     };
     if given.len() == succs.len() { given } else { succs.iter().map(guess).collect() }
 }

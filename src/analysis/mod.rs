@@ -5,6 +5,7 @@ pub mod alias;
 pub mod contents;
 pub mod dom;
 pub mod frequency;
+pub mod hints;
 pub mod loops;
 pub mod memory;
 pub mod order;

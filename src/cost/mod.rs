@@ -1,9 +1,11 @@
 //! What an operation costs: the model that users may replace, and how the passes ask it.
 
+mod pressure;
 mod table;
 
 use std::cell::OnceCell;
 
+pub use pressure::{Pressure, is_real_call};
 pub use table::CostTable;
 
 use crate::analysis::dom::DomTree;
@@ -42,6 +44,12 @@ pub trait CostModel: Send + Sync {
     /// The same operation must always get the same answer. An ordinary one costs 10 in the built-in
     /// model, and anything above 1,000,000 counts as that.
     fn cost(&self, operation: &Operation<'_>) -> u32;
+
+    /// How many integer registers the machine has, given the module's target triple, which may be empty.
+    /// `pre` and `indvars` give a loop no more values to hold than that.
+    fn registers(&self, triple: &str) -> u32 {
+        pressure::registers_of(triple)
+    }
 }
 
 /// An operation that exists or might be made, as a [`CostModel`] sees it.

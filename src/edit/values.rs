@@ -24,7 +24,9 @@ pub fn advance(ty: Type) -> ValueData {
 pub fn frozen(func: &mut Function, anchor: Inst, value: Value) -> Value {
     let extends = matches!(func[value].op, Op::Cast(CastOp::SExt | CastOp::ZExt)) && func[value].flags.is_empty();
     let source = if extends { func.operand(value, 0) } else { value };
-    let is_defined = func.as_int(source).is_some()
+    let is_fixed = |&value: &Value| func.as_constant(value).is_some_and(|it| !it.has_undef() && !it.may_be_poison());
+    let is_defined = is_fixed(&source)
+        || (func[source].op == Op::Phi && func.operands(source).iter().all(is_fixed))
         || func[source].op == Op::Freeze
         || func.arg_attrs(source).is_some_and(|attrs| attrs.has(Attr::NOUNDEF));
     if is_defined { value } else { insert(func, anchor, ValueData::new(Op::Freeze, func[value].ty), &[value]) }

@@ -63,6 +63,8 @@ bitflags::bitflags! {
         /// From `allockind`: the function returns a new block of memory with these contents.
         const ALLOCATES_ZEROED = 1 << 32;
         const ALLOCATES_UNINITIALIZED = 1 << 33;
+        /// `optsize`, `minsize` or `cold`: the function is to stay small.
+        const STAYS_SMALL = 1 << 34;
         /// Those that make a value poison when broken.
         const MAY_POISON = Self::NONNULL.bits() | Self::RANGE.bits() | Self::ALIGN.bits() | Self::NOFPCLASS.bits();
         /// Those that narrow what may be done within a function.

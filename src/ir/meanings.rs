@@ -130,7 +130,8 @@ const ATTRIBUTES: &[(&str, Meaning)] = &[
     ("disable_sanitizer_instrumentation nosanitize_bounds nosanitize_coverage noprofile skipprofile", HARMLESS),
     ("no_sanitize_address no_sanitize_hwaddress", HARMLESS),
     // Advice to the inliner, to later passes and to the back end.
-    ("alwaysinline inlinehint noinline cold hot minsize optsize optdebug optforfuzzing", HARMLESS),
+    ("minsize optsize cold", understood(Attr::STAYS_SMALL)),
+    ("alwaysinline inlinehint noinline hot optdebug optforfuzzing", HARMLESS),
     ("coro_elide_safe coro_only_destroy_when_complete vscale_range", HARMLESS),
     ("ssp sspreq sspstrong safestack shadowcallstack uwtable noredzone noimplicitfloat nonlazybind", HARMLESS),
     ("jumptable fn_ret_thunk_extern hybrid_patchable", HARMLESS),

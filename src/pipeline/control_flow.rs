@@ -43,6 +43,7 @@ fn shrink(params: &mut Params, _: &mut List) -> Result<Pass, Error> {
 fn unroll(params: &mut Params, list: &mut List) -> Result<Pass, Error> {
     let (limit, runtime_limit) = (params.number("limit", 150)?, params.number("runtime-limit", 40)?);
     let (priced, runtime) = (params.switch("priced", false), params.switch("runtime", false));
+    let at_run_time = unroll::runtime::Options { limit: runtime_limit, frugal: params.switch("frugal", false) };
     list.prices |= priced;
     with_regions(params, move |func, optimize, log| {
         let mut changed = match (priced, runtime) {
@@ -51,7 +52,7 @@ fn unroll(params: &mut Params, list: &mut List) -> Result<Pass, Error> {
             (false, true) => Vec::new(),
         };
         if runtime {
-            changed.extend(unroll::runtime::run(func, runtime_limit, log));
+            changed.extend(unroll::runtime::run(func, at_run_time, log));
         }
         Ok(changed)
     })

@@ -109,6 +109,14 @@ fn extraction(name: &str, params: &mut Params, registry: &Registry) -> Result<Ex
 }
 
 impl Setup {
+    /// Of the machine that `func` is for, as the list's cost model counts them.
+    pub(super) fn registers(&self, func: &Function) -> u32 {
+        self.egraph
+            .as_ref()
+            .map_or(&self.costs as &dyn CostModel, |settings| settings.costs(self))
+            .registers(&func.ctx.triple)
+    }
+
     /// Optimizes the regions that `changed` falls into, if the pipeline uses the e-graph at all.
     pub(super) fn saturate_regions(&self, func: &mut Function, changed: &[Block], log: &mut Log) -> Result<(), Error> {
         let Some(settings) = &self.egraph else { return Ok(()) };

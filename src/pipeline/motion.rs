@@ -36,6 +36,7 @@ fn motion(params: &mut Params, list: &mut List, insert: bool, hoist: bool) -> Re
         cheap: params.switch("cheap", false),
         copies: params.number("copies", 8)?,
         rounds: params.number("rounds", 3)?,
+        registers: 0,
     };
     Ok(Box::new(move |func, setup, log| {
         let edges = SplitEdges::new(func);
@@ -45,6 +46,7 @@ fn motion(params: &mut Params, list: &mut List, insert: bool, hoist: bool) -> Re
         let edits = numbered.eliminate(func, &dom, setup, log)?;
         log.add("fully-redundant", edits.replaced.len());
         let (numbering, algebra) = numbered.parts();
+        let options = Options { registers: setup.registers(func), ..options };
         pre::run(func, &dom, (numbering, doubts), algebra, options, log);
         log.add("edges-split", edges.join(func));
         numbered.check_result(func)

@@ -18,5 +18,8 @@ pub(super) fn register(registry: &mut Registry) {
 
 fn indvars(params: &mut Params, _: &mut List) -> Result<Pass, Error> {
     let options = indvars::Options { widen: params.switch("widen", true), reduce: params.switch("reduce", true) };
-    simple(move |func, log| indvars::run(func, options, log))
+    Ok(Box::new(move |func, setup, log| {
+        indvars::run(func, options, setup.registers(func), log);
+        Ok(())
+    }))
 }

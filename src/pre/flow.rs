@@ -4,6 +4,7 @@ use cranelift_entity::{EntitySet, SecondaryMap, packed_option::PackedOption};
 
 use crate::analysis::dom::DomTree;
 use crate::analysis::loops::{Loop, Loops};
+use crate::cost::Pressure;
 use crate::edit;
 use crate::ir::{Block, Function, Inst, Op, Value};
 
@@ -50,6 +51,7 @@ struct Node {
 pub struct Flow<'a> {
     pub dom: &'a DomTree,
     pub loops: &'a Loops,
+    pub pressure: Pressure<'a>,
     live: &'a EntitySet<Block>,
     with_exit: EntitySet<Loop>,
     nodes: SecondaryMap<Block, Node>,
@@ -58,7 +60,7 @@ pub struct Flow<'a> {
 }
 
 impl<'a> Flow<'a> {
-    pub fn new(func: &Function, dom: &'a DomTree, live: &'a EntitySet<Block>) -> Self {
+    pub fn new(func: &Function, dom: &'a DomTree, live: &'a EntitySet<Block>, registers: u32) -> Self {
         let loops = dom.loops(func);
         let mut with_exit = EntitySet::new();
         let mut nodes = SecondaryMap::<Block, Node>::with_capacity(func.block_capacity());
@@ -85,7 +87,7 @@ impl<'a> Flow<'a> {
                 with_exit.extend(around.take_while(|&id| !loops.contains(id, succ)));
             }
         }
-        Flow { dom, loops, live, with_exit, nodes, indices, walks: 0 }
+        Flow { dom, loops, pressure: Pressure::new(loops, registers), live, with_exit, nodes, indices, walks: 0 }
     }
 
     pub fn is_live(&self, block: Block) -> bool {

@@ -10,6 +10,7 @@ use super::refusal::Refusal;
 use super::search::{Input, Plan, Search};
 use super::translate::{self, OnEntry, Translator, is_draft};
 use super::values::Values;
+use super::worth;
 use crate::edit;
 use crate::ir::{BinOp, Block, CastOp, Function, Inst, Int, Op, Type, Value, ValueData};
 
@@ -90,6 +91,9 @@ impl Inserter {
         };
         if !self.options.cheap && is_cheaper_than_a_phi(values, inst, &plan) {
             return Err(Refusal::Cheap);
+        }
+        if !self.options.cheap && worth::would_spill(values, inst, &plan) {
+            return Err(Refusal::NoRegister);
         }
         if plan.copies().count() > self.options.copies {
             return Err(Refusal::TooManyCopies);
@@ -236,6 +240,8 @@ fn is_cheaper_than_a_phi(values: &Values, inst: Inst, plan: &Plan) -> bool {
     match func[inst].op {
         Op::ICmp(_) | Op::FCmp(_) => func.users(inst).any(|user| matches!(func[user].op, Op::Branch | Op::Select)),
         Op::Cast(CastOp::Trunc | CastOp::Bitcast | CastOp::PtrToInt | CastOp::IntToPtr) => true,
+        // Its access computes an address for nothing.
+        Op::Gep if !is_carried => true,
         // A pointer that moves round the loop may make the index needless.
         Op::Gep if is_carried && func.operands(inst)[1..].iter().any(|&index| func[index].op != Op::Const) => false,
         // A code generator folds an address into its access through a phi only if all edges have the same.

@@ -4,6 +4,7 @@ use super::expr::Expr;
 use super::flow::Point;
 use super::refusal::Refusal;
 use super::values::Values;
+use super::worth;
 use crate::analysis::frequency::Frequencies;
 use crate::ir::{Attr, Block, Builtin, Inst, Op};
 
@@ -21,7 +22,8 @@ pub enum Left {
 /// Takes the instruction out of the innermost loop around it. It speculates only if it is given `frequencies`.
 pub fn leave_loop(values: &mut Values, expr: &Expr, frequencies: Option<&Frequencies>) -> Option<Left> {
     let (inst, home, loops) = (expr.inst, values.block_of(expr.inst), values.flow.loops);
-    let around = &loops[loops.innermost(home)?];
+    let id = loops.innermost(home)?;
+    let around = &loops[id];
     let before = values.flow.dom.idom(around.header).expect("the entry heads no loop");
     let is_invariant = matches!(values.func[values.func.terminator(before)].op, Op::Jump | Op::Branch | Op::Switch)
         && around.reducible
@@ -41,6 +43,10 @@ pub fn leave_loop(values: &mut Values, expr: &Expr, frequencies: Option<&Frequen
     }
     if runs < 1.0 {
         values.refuse(inst, Refusal::Rare);
+        return None;
+    }
+    if worth::lacks_register(values, id, inst) {
+        values.refuse(inst, Refusal::NoRegister);
         return None;
     }
     values.func[inst].forget_path();

@@ -26,6 +26,7 @@ mod search;
 mod sum;
 mod translate;
 mod values;
+mod worth;
 
 use self::expr::Expr;
 use self::flow::Flow;
@@ -61,6 +62,8 @@ pub struct Options {
     /// The most copies that may be made to remove one instruction.
     pub copies: usize,
     pub rounds: usize,
+    /// See [`Pressure`](crate::cost::Pressure).
+    pub registers: u32,
 }
 
 /// Moves code in a function whose critical edges are [split](crate::edit::SplitEdges), and from
@@ -77,7 +80,7 @@ pub fn run<'a>(
     if dom.preorder().len() == 1 && !func.all_insts().any(|inst| func[inst].op == Op::Load) {
         return;
     }
-    let flow = Flow::new(func, dom, &numbering.live_blocks);
+    let flow = Flow::new(func, dom, &numbering.live_blocks, options.registers);
     log.add("endless-loops", flow.endless_loops());
     let numbers = Numbers::new(func, numbering, doubts, algebra);
     let mut motion = Motion {

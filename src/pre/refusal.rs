@@ -13,6 +13,8 @@ pub enum Refusal {
     TooManyCopies,
     /// A phi would cost the machine more than the instruction does.
     Cheap,
+    /// The loop has no register to hold the value in.
+    NoRegister,
     OperandUnavailable,
     OperandLive,
     DeeperLoop,
@@ -32,6 +34,7 @@ impl Refusal {
             Refusal::NotAnticipated => "not-anticipated",
             Refusal::TooManyCopies => "too-many-copies",
             Refusal::Cheap => "too-cheap",
+            Refusal::NoRegister => "no-register",
             Refusal::OperandUnavailable => "operand-unavailable",
             Refusal::OperandLive => "operand-live",
             Refusal::DeeperLoop => "deeper-loop",

@@ -127,6 +127,78 @@ fn unrolling_at_run_time_keeps_the_trips() {
     assert_eq!(Optimized::new("unroll<runtime>", &once.module).count("unroll.runtime"), 0);
 }
 
+/// Two loops, the inner of which clears `%p[%from..%to]`. `edits` are replacements in its text.
+fn nest(edits: &[(&str, &str)]) -> String {
+    let module = "declare void @fail() noreturn
+        define void @f(ptr %p, i64 %n, i1 %c) {
+        entry:
+          br label %outer
+        outer:
+          %i = phi i64 [ 0, %entry ], [ %i.next, %after ]
+          %to = add i64 %n, %i
+          br label %inner
+        inner:
+          %j = phi i64 [ 0, %outer ], [ %j.next, %latch ]
+          %cell = getelementptr i64, ptr %p, i64 %j
+          store i64 0, ptr %cell
+          br label %latch
+        latch:
+          %j.next = add i64 %j, 1
+          %more = icmp ne i64 %j.next, %to
+          br i1 %more, label %inner, label %after
+        after:
+          %i.next = add i64 %i, 1
+          br i1 %c, label %outer, label %done
+        failure:
+          call void @fail()
+          unreachable
+        done:
+          ret void
+        }
+        !0 = distinct !{!0, !1}
+        !1 = !{!\"llvm.loop.isvectorized\", i32 1}
+        !2 = !{!\"branch_weights\", i32 1, i32 100000}";
+    edits.iter().fold(module.into(), |module: String, (old, new)| {
+        assert!(module.contains(old), "{old}");
+        module.replace(old, new)
+    })
+}
+
+#[test]
+fn only_the_loops_that_gain_are_unrolled_at_run_time() {
+    let check = "%bad = icmp eq i64 %j, %n\nbr i1 %bad, label %failure, label %latch";
+    for (edit, counter) in [
+        (("%n, %i", "%n, %i"), "runtime"),
+        (("br label %latch", check), "runtime"),
+        (("br label %latch", "br i1 %c, label %done, label %latch"), "runtime-other-exits"),
+        (("add i64 %n, %i", "load i64, ptr %p"), "runtime-short"),
+        (("%j, 1", "%j, 4"), "runtime-already-unrolled"),
+        (("label %after", "label %after, !llvm.loop !0"), "runtime-vectorized"),
+        (("i1 %c) {", "i1 %c) optsize {"), "runtime-optsize"),
+        (("i1 %c) {", "i1 %c) minsize {"), "runtime-optsize"),
+        (("br label %outer", "br i1 %c, label %outer, label %done, !prof !2"), "runtime-cold"),
+    ] {
+        let once = Optimized::new("unroll<runtime>", &nest(&[edit]));
+        assert_eq!(once.count(&format!("unroll.{counter}")), 1, "{edit:?}");
+        assert_eq!(once.count("unroll.runtime"), u64::from(counter == "runtime"), "{edit:?}");
+        // The guard reads the exit's bound and the constant start, and only the bound needs freezing.
+        assert_eq!(once.module.matches("freeze").count(), usize::from(counter == "runtime"), "{edit:?}");
+        assert_eq!(once.module.contains("freeze i64 %to"), counter == "runtime", "{edit:?}");
+    }
+}
+
+#[test]
+fn a_counted_loop_is_not_unrolled_where_code_has_to_stay_small() {
+    for passes in ["unroll", "unroll<priced>"] {
+        let unrolled =
+            |edit| Optimized::new(passes, &nest(&[("%j.next, %to", "%j.next, 4"), edit])).count("unroll.full");
+        assert_eq!(unrolled(("%n, %i", "%n, %i")), 1);
+        assert_eq!(unrolled(("i1 %c) {", "i1 %c) optsize {")), 0);
+        assert_eq!(unrolled(("label %after", "label %after, !llvm.loop !0")), 0);
+        assert_eq!(unrolled(("br label %outer", "br i1 %c, label %outer, label %done, !prof !2")), 0);
+    }
+}
+
 /// A `switch` leads to `sources` blocks, which jump to `tail`.
 fn sources_and_tail(sources: usize, tail: &str) -> String {
     let cases: String = (1..sources).map(|n| format!("i32 {n}, label %s{n} ")).collect();

@@ -46,3 +46,34 @@ fn a_numbering_has_to_be_a_strategy() {
     let message = eggvn(&["opt", "-", "--passes", "pre<numbering=shrink>"], "").refused();
     assert!(message.contains("`shrink` is not one of the strategies"), "{message}");
 }
+
+/// The loop reads `held` arguments, and could carry the product from trip to trip in one more register.
+#[test]
+fn a_loop_gets_no_value_that_it_has_no_register_for() {
+    let carries = |triple: &str, held: usize, passes: &str| {
+        let args: String = (0..held).map(|n| format!(", i64 %a{n}")).collect();
+        let reads: String = (0..held).map(|n| format!("store volatile i64 %a{n}, ptr %p\n")).collect();
+        let module = format!(
+            "target triple = \"{triple}\"
+            define void @f(ptr %p, i1 %c{args}) {{
+            entry:
+              br label %loop
+            loop:
+              %i = phi i64 [ 0, %entry ], [ %next, %loop ]
+              %now = mul i64 %i, %i
+              store volatile i64 %now, ptr %p
+              {reads}
+              %next = load volatile i64, ptr %p
+              %later = mul i64 %next, %next
+              store volatile i64 %later, ptr %p
+              br i1 %c, label %loop, label %done
+            done:
+              ret void
+            }}"
+        );
+        optimize(passes, module).matches(" = mul ").count() == 1
+    };
+    assert!(carries("x86_64-linux-gnu", 4, "pre") && !carries("x86_64-linux-gnu", 12, "pre"));
+    assert!(carries("aarch64-linux-gnu", 12, "pre") && !carries("i686-linux-gnu", 4, "pre"));
+    assert!(carries("x86_64-linux-gnu", 12, "pre<cheap>"));
+}

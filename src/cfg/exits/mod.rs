@@ -12,7 +12,7 @@ mod formula;
 use self::count::Count;
 use self::formula::{Builder, Formula};
 use super::shrink;
-use super::unroll::hints;
+use crate::analysis::hints;
 use crate::analysis::loops::{Loop, Loops};
 use crate::analysis::order::Order;
 use crate::analysis::trips;

@@ -4,15 +4,6 @@ use crate::ir::*;
 
 pub const DISABLE: &str = "llvm.loop.unroll.disable";
 
-/// Whether a terminator in `blocks` carries a hint with one of these names.
-pub fn has_any(func: &Function, blocks: &[Block], names: &[&str]) -> bool {
-    let lists = blocks.iter().filter_map(|&block| func.node(func[func.terminator(block)].attachment(MdKind::LOOP)?));
-    lists.flatten().any(|hint| {
-        let MdOperand::Node(hint) = *hint else { return false };
-        matches!(func.node(hint), Some([MdOperand::String(name), ..]) if names.contains(&name.as_str()))
-    })
-}
-
 /// Hints for another loop: those of `hints`, and that it is not to be unrolled.
 pub fn without_unrolling(func: &mut Function, hints: Option<Md>) -> Md {
     let (disable, own) = (Md::Fresh(func.fresh_nodes.len() as u32), Md::Fresh(func.fresh_nodes.len() as u32 + 1));

@@ -1,7 +1,7 @@
 //! Unrolls innermost loops whose trip count is a constant, after MLton's `LoopUnroll`.
 
 mod copy;
-pub(super) mod hints;
+mod hints;
 mod plan;
 mod priced;
 pub mod runtime;
@@ -10,6 +10,8 @@ use self::plan::Plan;
 use self::priced::Pricer;
 use super::Optimize;
 use crate::Error;
+use crate::analysis::frequency::Frequencies;
+use crate::analysis::hints::{has_any, is_vectorized};
 use crate::analysis::loops::{Loop, Loops};
 use crate::analysis::order::Order;
 use crate::analysis::trips::{Counter, Induction, NotCounted};
@@ -19,6 +21,8 @@ use crate::stats::Log;
 
 /// How many levels of a nest the priced form may take, from the inside out.
 const MAX_PRICED_LEVELS: usize = 3;
+/// A loop is cold if its header is expected to run less often than this for each call of the function.
+const COLD: f32 = 0.05;
 
 /// The classic form, which goes by size alone. Returns the blocks that changed.
 pub fn run(func: &mut Function, limit: usize, log: &mut Log) -> Result<Vec<Block>, Error> {
@@ -69,12 +73,17 @@ fn unroll_innermost(
             plan::size(func, loops.nested_order())
         ));
     }
+    if loops.iter().next().is_none() {
+        return Ok((Vec::new(), false));
+    }
+    let frequencies = Frequencies::new(func, &loops);
     let mut repair = Budget::for_repair(func);
     let (mut changed, mut opened_nest) = (Vec::new(), false);
     // Unrolling one loop changes the blocks of no other innermost loop, so `loops` stays good.
     for id in loops.iter().rev().filter(|&id| loops[id].innermost) {
         log.count("innermost");
         let decision = match find_counter(func, &loops, id, log) {
+            Ok(_) if frequencies.per_call(loops[id].header) < COLD => Err("cold"),
             Ok(_) if !repair.take(1, log) => Err("over-budget"),
             Ok(counter) => choose(func, &loops, id, &counter, log)?.map(|plan| (plan, counter)),
             Err(refusal) => Err(refusal),
@@ -130,8 +139,14 @@ fn check_loop(func: &Function, loops: &Loops, id: Loop) -> Result<(), Refusal> {
     if !loops[id].reducible {
         return Err("multiple-headers");
     }
-    if hints::has_any(func, blocks, &[hints::DISABLE, "llvm.loop.disable_nonforced"]) {
+    if has_any(func, blocks, &[hints::DISABLE, "llvm.loop.disable_nonforced"]) {
         return Err("disabled");
+    }
+    if is_vectorized(func, blocks) {
+        return Err("vectorized");
+    }
+    if func.signature().attrs.has(Attr::STAYS_SMALL) {
+        return Err("optsize");
     }
     let edges_move = func.preds(header).iter().all(|&pred| edit::can_split_edge(func, pred, header));
     if !edges_move || !edit::may_copy(func, blocks, |block| loops.contains(id, block)) {

@@ -3,6 +3,7 @@
 use super::plan::Plan;
 use super::{Decision, copy};
 use crate::Error;
+use crate::analysis::hints::looks_unrolled;
 use crate::analysis::loops::{Loop, Loops};
 use crate::analysis::order::Order;
 use crate::analysis::trips::Counter;
@@ -67,6 +68,9 @@ impl<'a> Pricer<'a> {
         let saved = OVERHEAD * (COPIES as usize - 2);
         if rounds < 3 || growth > self.limit || saved * WORTHWHILE < size * COPIES as usize {
             return Ok(Err(refusal));
+        }
+        if looks_unrolled(func, loops, id) {
+            return Ok(Err("already-unrolled"));
         }
         Ok(self.spend(Plan::Partial { copies: COPIES, rounds, peeled }, growth, log))
     }

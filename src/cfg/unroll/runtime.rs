@@ -6,16 +6,21 @@
 //! the original loop, for what is left
 //! ```
 
-use super::{Refusal, check_loop, copy, hints};
+use super::{COLD, Refusal, check_loop, copy};
+use crate::analysis::frequency::{Frequencies, is_failure};
+use crate::analysis::hints;
 use crate::analysis::loops::{Loop, Loops};
 use crate::analysis::trips::{Induction, NotCounted};
 use crate::cfg::{price, shrink};
+use crate::cost::is_real_call;
 use crate::edit::{self, Budget};
 use crate::ir::*;
 use crate::stats::Log;
 
 /// The trips in one round: the first of these that fits.
 const COPIES: [u64; 2] = [4, 2];
+/// How many operations may lie between the ends of a loop and the counters of the one around it.
+const MAX_END_DEPTH: u32 = 3;
 
 /// Says when the test is sure to stay for a whole round: while the counter is `pred` to the limit.
 pub struct Guard {
@@ -26,15 +31,27 @@ pub struct Guard {
     reach: Int,
 }
 
-/// Each loop may grow by `limit` operations. Returns the blocks that changed.
-pub fn run(func: &mut Function, limit: usize, log: &mut Log) -> Vec<Block> {
+#[derive(Clone, Copy)]
+pub struct Options {
+    /// How many operations each loop may grow by.
+    pub limit: usize,
+    /// Whether to add little code: two trips a round, and only in a loop that lies in another.
+    pub frugal: bool,
+}
+
+/// Returns the blocks that changed.
+pub fn run(func: &mut Function, options: Options, log: &mut Log) -> Vec<Block> {
     let loops = super::loops_of_reachable(func);
-    let mut repair = Budget::for_repair(func);
-    let mut growth = None;
+    if loops.iter().next().is_none() {
+        return Vec::new();
+    }
+    let frequencies = Frequencies::new(func, &loops);
+    let (mut growth, mut repair) = (Budget::for_growth(func, options.limit), Budget::for_repair(func));
     let mut changed = Vec::new();
     for id in loops.iter().rev().filter(|&id| loops[id].innermost) {
-        let growth = growth.get_or_insert_with(|| Budget::for_growth(func, limit));
-        match plan(func, &loops, id, limit) {
+        match plan(func, &loops, id, options) {
+            Ok(_) if frequencies.per_call(loops[id].header) < COLD => log.count("runtime-cold"),
+            Ok(_) if options.frugal && loops[id].parent.is_none() => log.count("runtime-not-nested"),
             Ok((_, size)) if !growth.take(size, log) || !repair.take(1, log) => log.count("runtime-over-budget"),
             Ok((guard, _)) => {
                 let header = func.show_block(loops[id].header);
@@ -53,28 +70,71 @@ pub fn run(func: &mut Function, limit: usize, log: &mut Log) -> Vec<Block> {
 }
 
 /// Also gives the growth.
-fn plan(func: &Function, loops: &Loops, id: Loop, limit: usize) -> Result<(Guard, usize), Refusal> {
+fn plan(func: &Function, loops: &Loops, id: Loop, options: Options) -> Result<(Guard, usize), Refusal> {
     let blocks = loops.blocks(id);
     let size = price::cost(func, blocks.iter().copied());
-    let copies = COPIES.into_iter().find(|&copies| copies as usize * size <= limit).ok_or("too-large")?;
+    let fits = |&copies: &u64| copies as usize * size <= options.limit && (copies == 2 || !options.frugal);
+    let copies = COPIES.into_iter().find(fits).ok_or("too-large")?;
     check_loop(func, loops, id)?;
     if hints::has_any(func, blocks, &["llvm.loop.unroll.runtime.disable"]) {
         return Err("disabled");
     }
-    let insts = || blocks.iter().flat_map(|&block| func.insts(block));
     // Beside a call, the test is too small a part of the trip.
-    if insts().any(|inst| func[inst].op.is_call() && matches!(func.builtin(inst), None | Some(Builtin::Memcpy))) {
+    if blocks.iter().flat_map(|&block| func.insts(block)).any(|inst| is_real_call(func, inst)) {
         return Err("calls");
     }
-    let is_invariant = |value| !func.block_of(value).is_some_and(|block| loops.contains(id, block));
-    let mut inductions = func.phis(blocks[0]).filter_map(|phi| Induction::of(func, loops, id, phi, is_invariant).ok());
-    let induction = inductions.next().ok_or(NotCounted::VariableBound.name())?;
+    if hints::looks_unrolled(func, loops, id) {
+        return Err("already-unrolled");
+    }
+    let induction = counter_of_exit(func, loops, id)?;
+    if looks_short(func, loops, id, &induction) {
+        return Err("short");
+    }
     let (pred, reach) = sure_to_stay(&induction, copies).ok_or(NotCounted::MayWrap.name())?;
     let ty = func[induction.phi].ty;
     if ty.is_ptr() && (pred != IntPred::Ult || func.ctx.bits_of(ty) != Some(reach.width().into())) {
         return Err(NotCounted::MayWrap.name());
     }
     Ok((Guard { induction, copies, pred, reach }, copies as usize * size))
+}
+
+/// The counter that ends the loop. Its exit has to be the only one, failures aside: a search that stops
+/// at what it finds makes too few trips to win the guard back.
+fn counter_of_exit(func: &Function, loops: &Loops, id: Loop) -> Result<Induction, Refusal> {
+    let is_exit = |&succ: &Block| !loops.contains(id, succ) && !is_failure(func, succ);
+    let mut exiting = loops.blocks(id).iter().copied().filter(|&block| func.succs(block).iter().any(is_exit));
+    let (Some(tester), None) = (exiting.next(), exiting.next()) else { return Err("other-exits") };
+    let compared = func.operands(func.terminator(tester)).first().map_or(&[][..], |&test| func.operands(test));
+    let is_bound = |value| compared.contains(&value) && !func.block_of(value).is_some_and(|it| loops.contains(id, it));
+    let mut inductions =
+        func.phis(loops[id].header).filter_map(|phi| Induction::of(func, loops, id, phi, is_bound).ok());
+    // A check on the same counter and bound may come first. It then stands for the exit.
+    inductions.next().ok_or(NotCounted::VariableBound.name())
+}
+
+/// A guess that the loop makes few trips: the loop around it works out its ends from data. So a row of
+/// a matrix is long, and a row of a sparse matrix or a word of a text is short.
+fn looks_short(func: &Function, loops: &Loops, id: Loop, induction: &Induction) -> bool {
+    let Some(outer) = loops[id].parent else { return false };
+    let starts = func.incoming(induction.phi).filter(|&(pred, _)| !loops.contains(id, pred)).map(|(_, start)| start);
+    !starts.chain([induction.test.bound]).all(|end| is_regular(func, loops, outer, end, MAX_END_DEPTH))
+}
+
+/// Whether `value` is computed from the counters of `outer` and from what does not change in it.
+fn is_regular(func: &Function, loops: &Loops, outer: Loop, value: Value, depth: u32) -> bool {
+    let is_fixed = |&value: &Value| func.block_of(value).is_none_or(|home| !loops.contains(outer, home));
+    let is_step = |&next: &Value| {
+        matches!(func[next].op, Op::Binary(BinOp::Add | BinOp::Sub) | Op::Gep)
+            && matches!(func.operands(next), [base, stride @ ..] if *base == value && stride.iter().all(is_fixed))
+    };
+    match func[value].op {
+        _ if is_fixed(&value) => true,
+        Op::Phi => func.block_of(value) == Some(loops[outer].header) && func.operands(value).iter().any(is_step),
+        op => {
+            let is_regular = |&operand: &Value| is_regular(func, loops, outer, operand, depth - 1);
+            depth > 0 && op.is_pure() && func.operands(value).iter().all(is_regular)
+        }
+    }
 }
 
 /// A strict comparison in the direction of the step that implies the test, and how far ahead of

@@ -10,8 +10,9 @@ use crate::toolchain::clang::{Compilation, When};
 /// For code that LLVM's loop passes have yet to see: unrolled loops and reduced addresses would defeat
 /// its vectorizer.
 const BEFORE_LLVM: &str = "mem2reg,egraph,dse";
-/// For code that LLVM has optimized.
-const AFTER_LLVM: &str = "egraph,sink";
+/// For code that LLVM has optimized. The other loop passes would lose more than they win.
+const AFTER_LLVM: &str = "egraph,pre<hoist;speculate;rounds=1;numbering=egraph<no-optimism>>,promote,dse,\
+                          unroll<runtime;runtime-limit=64;frugal;no-regions>,sink";
 
 #[derive(clap::Parser)]
 pub struct Flags {

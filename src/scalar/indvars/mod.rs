@@ -5,8 +5,10 @@ mod reduce;
 mod widen;
 
 use crate::analysis::dom::DomTree;
+use crate::analysis::hints;
 use crate::analysis::loops::{Loop, Loops};
 use crate::analysis::order::Order;
+use crate::cost::Pressure;
 use crate::edit;
 use crate::ir::*;
 use crate::stats::Log;
@@ -24,7 +26,7 @@ pub struct Options {
     pub reduce: bool,
 }
 
-pub fn run(func: &mut Function, options: Options, log: &mut Log) {
+pub fn run(func: &mut Function, options: Options, registers: u32, log: &mut Log) {
     let loops = Loops::new(func, &Order::new(func));
     let entries = |id: Loop| (loops[id].header, edit::entries(func, &loops, id));
     let entries: Vec<_> = loops.iter().filter(|&id| can_rewrite(func, &loops, id)).map(entries).collect();
@@ -35,6 +37,7 @@ pub fn run(func: &mut Function, options: Options, log: &mut Log) {
     let preheaders: Vec<_> = entries.iter().map(|(to, from)| (*to, edit::preheader(func, *to, from))).collect();
     let dom = DomTree::new(func);
     let loops = dom.loops(func);
+    let mut pressure = Pressure::new(loops, registers);
     for &(header, preheader) in &preheaders {
         let Some(id) = loops.headed_by(header) else { continue };
         let mut body = Body { func, dom: &dom, loops, id, preheader };
@@ -44,13 +47,19 @@ pub fn run(func: &mut Function, options: Options, log: &mut Log) {
             }
         }
         // Code generators look after the registers of innermost loops only.
-        if options.reduce && loops[id].innermost {
-            log.add("reduced", body.reduce());
+        if options.reduce && loops[id].innermost && !is_shaped(body.func, loops, id) {
+            let spare = pressure.spare(body.func, id, Type::PTR);
+            log.add("reduced", body.reduce(spare));
         }
     }
     for (_, preheader) in preheaders.into_iter().filter(|&(_, block)| block.as_u32() as usize >= old_blocks) {
         edit::join_edge(func, preheader);
     }
+}
+
+/// In a loop that LLVM has vectorized or unrolled, the addresses of all copies are best left on one counter.
+fn is_shaped(func: &Function, loops: &Loops, id: Loop) -> bool {
+    hints::is_vectorized(func, loops.blocks(id)) || hints::looks_unrolled(func, loops, id)
 }
 
 fn can_rewrite(func: &Function, loops: &Loops, id: Loop) -> bool {

@@ -2,6 +2,9 @@
 //!
 //! The start and the stride are worked out without flags, in wrapping arithmetic, so they are right
 //! on every trip, whichever trips computed the original.
+//!
+//! An address that moves by 1, 2, 4 or 8 bytes for each unit of the counter needs no phi. It becomes
+//! `row + counter * scale`, which is one operand for the machine, and all such share the counter.
 
 use rustc_hash::FxHashMap;
 
@@ -11,7 +14,7 @@ use crate::analysis::trips;
 use crate::edit;
 use crate::ir::*;
 
-/// Each new phi may take a register.
+/// However many registers there are.
 const MAX_NEW_PHIS: usize = 12;
 
 /// A value on the first trip, and what each trip adds, unless it is invariant.
@@ -21,9 +24,22 @@ struct Line {
     stride: Option<Value>,
 }
 
+impl Line {
+    fn values(self) -> impl Iterator<Item = Value> {
+        std::iter::once(self.start).chain(self.stride)
+    }
+}
+
+/// `row + counter * scale`, in bytes.
+struct Indexed {
+    row: Value,
+    counter: Inst,
+    scale: u64,
+}
+
 impl Body<'_> {
-    /// Counts the new phis.
-    pub(super) fn reduce(&mut self) -> usize {
+    /// Counts the values that it rewrites. Each new phi takes one of the `spare` registers.
+    pub(super) fn reduce(&mut self, spare: usize) -> usize {
         let header = self.loops[self.id].header;
         let mut lines = FxHashMap::default();
         let mut counters = Vec::new();
@@ -35,7 +51,14 @@ impl Body<'_> {
         }
         let Some((_, step)) = counters.first().and_then(|&phi| self.start_and_next(phi)) else { return 0 };
         let family = self.family(&counters, |inst, family| self.is_linear(inst, family));
-        let chosen = self.choose(&family, counters.len());
+        let (mut chosen, mut indexed, mut leftovers) = (Vec::new(), 0, Vec::new());
+        for inst in self.choose(&family, counters.len()) {
+            match self.as_indexed(inst, &counters, &family, &mut leftovers) {
+                Some(form) => indexed += usize::from(self.write_indexed(inst, form, &mut leftovers)),
+                None if chosen.len() < spare => chosen.push(inst),
+                None => {}
+            }
+        }
         let chosen: Vec<_> = chosen.into_iter().map(|inst| (inst, self.line(inst, &family, &mut lines))).collect();
         let latch = self.func.terminator(self.func.block_of(step).expect("the step is in the loop"));
         let anchor = if self.func[step].op == Op::Phi { latch } else { step };
@@ -48,11 +71,59 @@ impl Body<'_> {
             self.close(phi, start, next);
             self.func.replace_uses(inst, phi);
         }
-        let unused = lines.into_values().flat_map(|line| [Some(line.start), line.stride]).flatten();
-        for value in chosen.iter().map(|&(inst, _)| inst).chain(unused) {
+        leftovers.extend(lines.into_values().flat_map(Line::values));
+        for value in chosen.iter().map(|&(inst, _)| inst).chain(leftovers) {
             edit::delete_if_dead(self.func, value);
         }
-        chosen.len()
+        chosen.len() + indexed
+    }
+
+    /// `address` as one operand of the machine's. What that adds before the loop joins `leftovers`.
+    fn as_indexed(
+        &mut self,
+        address: Inst,
+        counters: &[Inst],
+        family: &[Inst],
+        leftovers: &mut Vec<Value>,
+    ) -> Option<Indexed> {
+        let ty = Some(self.func[address].ty).filter(|ty| ty.is_ptr())?;
+        let width = self.func.ctx.index_width(ty)?;
+        // The members that `address` is computed from. In the family, each comes after its operands.
+        let mut sources = vec![address];
+        for &member in family.iter().rev() {
+            if sources.iter().any(|user| !counters.contains(user) && self.func.operands(*user).contains(&member)) {
+                sources.push(member);
+            }
+        }
+        sources.retain(|source| counters.contains(source));
+        let [counter] = sources[..] else { return None };
+        if self.func[counter].ty != Type::Int(width) {
+            return None;
+        }
+        // As a line over the counter's value, and not over the trips.
+        let (zero, one) = (self.func.int(Int::zero(width)), self.func.int(Int::new(width, 1)));
+        let mut lines = FxHashMap::from_iter([(counter, Line { start: zero, stride: Some(one) })]);
+        let Line { start: row, stride } = self.line(address, family, &mut lines);
+        leftovers.extend(lines.into_values().flat_map(Line::values));
+        let scale = self.func.as_int(stride?)?.to_u64()?;
+        matches!(scale, 1 | 2 | 4 | 8).then_some(Indexed { row, counter, scale })
+    }
+
+    /// Says whether `address` had another form. Its old operands join `leftovers`.
+    fn write_indexed(
+        &mut self,
+        address: Inst,
+        Indexed { row, counter, scale }: Indexed,
+        leftovers: &mut Vec<Value>,
+    ) -> bool {
+        if matches!(*self.func.operands(address), [base, index] if index == counter && !self.contains(base)) {
+            return false;
+        }
+        leftovers.extend(self.func.operands(address));
+        let element = self.func.ctx.types.intern(Compound::Array { len: scale, element: Type::BYTE });
+        self.func.set_operands(address, &[row, counter]);
+        (self.func[address].detail, self.func[address].flags) = (Detail::Gep(element), Flags::empty());
+        true
     }
 
     fn basic_line(&mut self, phi: Inst) -> Option<Line> {
