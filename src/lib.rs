@@ -30,7 +30,7 @@
 //! | `ir` | Types, constants, instructions and functions, and what each instruction may do | Text |
 //! | `text` | LLVM's text to `ir` and back, losing nothing | |
 //! | `semantics` | One operation on known values, with poison and undefined behaviour | |
-//! | `facts` | Known bits and ranges | |
+//! | `facts` | What is known of a value: bits, ranges, null, what a condition implies, linear forms | |
 //! | `analysis` | Dominators, loops, frequencies, trip counts, aliases, memory SSA; the verifier | How to edit |
 //! | `rules` | Rule files to typed rules, and the matcher | egg, SMT |
 //! | `interp` | Runs a module | Any analysis or pass |
@@ -39,7 +39,7 @@
 //! | [`view`] | The read-only view of a function that other crates get | How to edit |
 //! | `cost` | [`CostModel`], and the built-in table with its file | Which pass asks |
 //! | `gvn` | [`Strategy`], `Numbering`, the poison test and the eliminator; the strategies `classic` and `egraph` | Only `egraph` names egg, and no strategy another |
-//! | `cfg` | `shrink`, `unroll`, `taildup`, `rotate` and `dce`, which change edges | The e-graph, which they are handed as a function |
+//! | `cfg` | `shrink`, `unroll`, `taildup`, `rotate`, `exits` and `dce`, which change edges | The e-graph, which they are handed as a function |
 //! | `scalar` | `mem2reg`, `dse`, `promote`, `indvars`, `addresses`, `sink` and `place`, which need no numbering | `gvn`, `cfg` |
 //! | `pre` | Code motion over any `Numbering` | Which strategy made it |
 //! | `pipeline` | The [`Registry`] of passes, other programs among them, and how a list of them runs | |

@@ -1,8 +1,7 @@
-//! One instruction as a linear function of one operand, in wrapping arithmetic.
+//! One instruction as a linear function of its operands, in wrapping arithmetic.
 
 use super::Operation;
-use crate::analysis::alias::gep_offset;
-use crate::ir::{BinOp, Detail, Flags, Function, Inst, Int, Op, Value};
+use crate::ir::{BinOp, Compound, Context, Detail, Flags, Function, Inst, Int, Op, Type, Value};
 
 /// `operand * factor + term`. For a pointer, the factor is 1 and the term is in bytes.
 pub struct Affine {
@@ -61,4 +60,32 @@ pub fn constant_offset(func: &Function, gep: Inst) -> Option<i64> {
     let mut is_known = func[gep].ty.is_ptr();
     let indices = func.operands(gep)[1..].iter().map(|&index| func.as_int(index));
     gep_offset(&func.ctx, source, indices, |_, _| is_known = false).filter(|_| is_known)
+}
+
+/// What the constant indices of a `getelementptr` add up to. `variable` is given the position and
+/// the scale of each other one.
+pub fn gep_offset<'a>(
+    ctx: &Context,
+    source: Type,
+    indices: impl Iterator<Item = Option<&'a Int>>,
+    mut variable: impl FnMut(usize, i64),
+) -> Option<i64> {
+    let (mut ty, mut offset) = (source, 0i64);
+    for (at, index) in indices.enumerate() {
+        if at > 0 && matches!(ctx.types.compound(ty)?, Compound::Struct { .. }) {
+            let field = index?.to_u64()?;
+            offset = offset.wrapping_add(ctx.offset_of(ty, field)? as i64);
+            ty = ctx.types.member(ty, field)?;
+            continue;
+        }
+        if at > 0 {
+            ty = ctx.types.member(ty, 0).filter(|_| !ctx.types.is_vector(ty))?;
+        }
+        let scale = ctx.size_of(ty)? as i64;
+        match index {
+            Some(index) => offset = offset.wrapping_add(index.to_i64()?.wrapping_mul(scale)),
+            None => variable(at, scale),
+        }
+    }
+    Some(offset)
 }

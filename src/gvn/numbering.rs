@@ -17,18 +17,18 @@ entity_impl!(Class, "c");
 
 #[derive(Clone, Default)]
 pub struct Numbering {
-    /// The partition of arguments, constants and the results of reachable instructions.
+    /// The plain class of each argument, constant and reachable instruction. These are a partition.
     pub classes: SecondaryMap<Value, PackedOption<Class>>,
-    /// A further class of an instruction, which rests on its flags or on the branches above it.
-    /// It merges nothing: the other members of its first class need not belong to it.
+    /// The sharp class of an instruction, which rests on its flags or on the branches above it. It
+    /// merges nothing: the other members of its plain class need not belong to it.
     pub sharper: SecondaryMap<Inst, PackedOption<Class>>,
     /// The classes that are constants. `undef` and `poison` have no place here.
     pub constants: FxHashMap<Class, (Type, Constant)>,
     /// Instructions whose place in the partition rests on a flag or a promise beneath them, and
-    /// not on their operands' first classes alone.
+    /// not on their operands' plain classes alone.
     pub leaning: EntitySet<Inst>,
-    /// For a load that is sure to read what one of these values put there, or equally found
-    /// there: those values. It is poison whenever the one it reads is.
+    /// For a load: the stored values, or earlier loads, one of which it is sure to be a copy of. It
+    /// is poison whenever that one is.
     pub origins: FxHashMap<Inst, SmallVec<[Value; 2]>>,
     /// Operands that have a known value where they are read, because of a branch.
     pub known_uses: Vec<(Use, Known)>,

@@ -6,7 +6,8 @@
 
 use smallvec::SmallVec;
 
-use crate::analysis::alias::{Aliases, Root, gep_offset};
+use crate::analysis::alias::{Aliases, Root};
+use crate::facts::linear::gep_offset;
 use crate::ir::{BinOp, CastOp, Detail, Flags, Function, Int, Op, Value};
 
 /// How many `getelementptr`s with variable indices are taken apart.

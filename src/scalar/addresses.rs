@@ -10,11 +10,11 @@
 
 use smallvec::SmallVec;
 
-use crate::analysis::alias::gep_offset;
 use crate::analysis::loops::Loops;
 use crate::analysis::order::Order;
 use crate::edit;
-use crate::ir::{BinOp, Compound, Detail, Flags, Function, Inst, Int, Op, Type, Use, Value};
+use crate::facts::linear::{Affine, gep_offset};
+use crate::ir::{Compound, Detail, Flags, Function, Inst, Int, Op, Type, Use, Value};
 use crate::stats::Log;
 
 /// An address with more uses is left alone.
@@ -89,20 +89,13 @@ fn runs_with(func: &Function, loops: &Loops, part: Inst, user: Inst) -> bool {
 fn fold_index(func: &mut Function, loops: &Loops, gep: Inst) -> usize {
     let mut folded = 0;
     while let Some(old @ Mode { index: Some((index, scale)), .. }) = mode(func, gep)
-        && let (Op::Binary(op), &[core, constant]) = (func[index].op, func.operands(index))
-        && let Some(constant) = func.as_int(constant).and_then(Int::to_i64)
-        && constant.unsigned_abs() < MAX_CONSTANT as u64
+        && let Some(Affine { operand: core, factor, term, .. }) = Affine::of(func, index)
+        && let (Some(factor @ 1..MAX_CONSTANT), Some(term)) = (factor.to_i64(), term.to_i64())
+        && term.unsigned_abs() < MAX_CONSTANT as u64
+        && func[index].op != Op::ExtractValue
         && func.has_one_use(index)
         && runs_with(func, loops, index, gep)
     {
-        let (factor, term) = match op {
-            BinOp::Add => (1, constant),
-            BinOp::Or if func[index].flags.contains(Flags::DISJOINT) => (1, constant),
-            BinOp::Sub => (1, -constant),
-            BinOp::Mul if constant > 0 => (constant, 0),
-            BinOp::Shl if (0..30).contains(&constant) => (1 << constant, 0),
-            _ => break,
-        };
         set_mode(
             func,
             gep,

@@ -26,6 +26,7 @@ fn the_explanations_on_show_are_real() {
     follow("README.md");
     follow("docs/egraph.md");
     follow("docs/orders.md");
+    follow("docs/internals.md");
 }
 
 #[test]

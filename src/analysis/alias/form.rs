@@ -7,8 +7,9 @@
 use smallvec::SmallVec;
 
 use super::{Address, Alias, Aliases, Object};
+use crate::facts::linear::{self, gep_offset};
 use crate::facts::null::is_no_object;
-use crate::ir::{BinOp, CastOp, Compound, Constant, Context, Detail, Flags, Function, GlobalId, Int, Op, Type, Value};
+use crate::ir::{CastOp, Constant, Context, Detail, Flags, Function, GlobalId, Int, Op, Value};
 
 /// How many `getelementptr`s one query looks through. Unreachable code has cycles of them.
 const MAX_DEPTH: usize = 32;
@@ -141,16 +142,16 @@ impl Form {
         let Some(slot) = self.terms.iter().position(Option::is_none) else { return self.add_unknown_multiple(scale) };
         let mut core = index;
         for _ in 0..4 {
-            let constant = || func.as_int(func.operand(core, 1))?.to_i64();
-            let added = match func[core].op {
-                Op::Cast(CastOp::SExt | CastOp::ZExt) => Some(0),
-                Op::Binary(BinOp::Add) => constant(),
-                Op::Binary(BinOp::Sub) => constant().map(i64::wrapping_neg),
-                _ => None,
-            };
-            let Some(added) = added else { break };
-            self.offset = self.offset.wrapping_add(added.wrapping_mul(scale));
-            core = func.operand(core, 0);
+            match func[core].op {
+                Op::Cast(CastOp::SExt | CastOp::ZExt) => core = func.operand(core, 0),
+                _ if let Some((operand, added)) = linear::step(func, core)
+                    && let Some(added) = added.to_i64() =>
+                {
+                    self.offset = self.offset.wrapping_add(added.wrapping_mul(scale));
+                    core = operand;
+                }
+                _ => break,
+            }
         }
         // No step on the way was narrower than the core.
         let width = func[core].ty.int_width().unwrap_or(0);
@@ -270,37 +271,5 @@ pub fn global_and_offset(ctx: &Context, constant: &Constant) -> Option<(GlobalId
 
 /// How far an `inbounds` `getelementptr` with constant indices moves, if that fits any index width.
 pub fn inbounds_step(func: &Function, pointer: Value) -> Option<i16> {
-    let Detail::Gep(source) = func[pointer].detail else { return None };
-    let mut is_known = func[pointer].flags.contains(Flags::INBOUNDS);
-    let indices = func.operands(pointer)[1..].iter().map(|&index| func.as_int(index));
-    let offset = gep_offset(&func.ctx, source, indices, |_, _| is_known = false)?;
-    offset.try_into().ok().filter(|_| is_known)
-}
-
-/// What the constant indices of a `getelementptr` add up to. `variable` is given the position and
-/// the scale of each other one.
-pub fn gep_offset<'a>(
-    ctx: &Context,
-    source: Type,
-    indices: impl Iterator<Item = Option<&'a Int>>,
-    mut variable: impl FnMut(usize, i64),
-) -> Option<i64> {
-    let (mut ty, mut offset) = (source, 0i64);
-    for (at, index) in indices.enumerate() {
-        if at > 0 && matches!(ctx.types.compound(ty)?, Compound::Struct { .. }) {
-            let field = index?.to_u64()?;
-            offset = offset.wrapping_add(ctx.offset_of(ty, field)? as i64);
-            ty = ctx.types.member(ty, field)?;
-            continue;
-        }
-        if at > 0 {
-            ty = ctx.types.member(ty, 0).filter(|_| !ctx.types.is_vector(ty))?;
-        }
-        let scale = ctx.size_of(ty)? as i64;
-        match index {
-            Some(index) => offset = offset.wrapping_add(index.to_i64()?.wrapping_mul(scale)),
-            None => variable(at, scale),
-        }
-    }
-    Some(offset)
+    linear::constant_offset(func, pointer).filter(|_| func[pointer].flags.contains(Flags::INBOUNDS))?.try_into().ok()
 }

@@ -19,7 +19,7 @@ use rustc_hash::FxHashMap;
 
 use self::escape::Escapes;
 use self::form::Form;
-pub use self::form::{Root, gep_offset, global_and_offset, inbounds_step};
+pub use self::form::{Root, global_and_offset, inbounds_step};
 use self::object::Object;
 pub use self::tags::Tags;
 use super::order::Order;

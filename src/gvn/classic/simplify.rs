@@ -4,8 +4,8 @@
 use smallvec::{SmallVec, smallvec};
 
 use super::terms::{Operator, Terms};
-use crate::analysis::alias::gep_offset;
 use crate::facts::Facts;
+use crate::facts::linear::gep_offset;
 use crate::gvn::Class;
 use crate::ir::{BinOp, CastOp, Constant, Detail, Flags, Int, IntPred, Intrinsic, Op, Type};
 use crate::semantics;

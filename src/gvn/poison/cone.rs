@@ -19,20 +19,21 @@ use crate::semantics;
 /// How many reads beneath a value are taken to be defined because it is.
 pub(super) const CONE_SIZE: usize = 32;
 
+/// What has to be shown of a value.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Mode {
-    /// After the edits it will have the bits of its first class, if some flags are dropped.
-    Mend,
-    /// It was not poison before the edits. Only then is it sure to be in a class that it joined by
-    /// leaning on flags.
-    AsItWas,
+    /// That it has the bits of its plain class after the edits. Flags may be dropped to make it so.
+    MayDropFlags,
+    /// That it was not poison before the edits. A sharp class may rest on its flags, so dropping
+    /// them would leave it defined, but with other bits.
+    Unchanged,
 }
 
 /// Values that were not poison before the edits, once for each time that they were read.
 #[derive(Clone, Default)]
 pub(super) struct Defined {
     values: SmallVec<[Value; CONE_SIZE]>,
-    /// A bit for each read that the replacement has made too.
+    /// A bit for each of `values`, set once a read by the replacement has been matched with it.
     taken: u64,
     /// Whether vectors are known to be defined only in the one lane that is being asked about.
     is_by_lane: bool,
@@ -59,7 +60,8 @@ impl Defined {
         Defined { values, taken: 0, is_by_lane }
     }
 
-    /// Takes one read that passes `test`. `Some(false)` if all such reads are taken.
+    /// Matches a read by the replacement with one of `values` that passes `test`. Gives `None` if none
+    /// passes, and `Some(false)` if all that do are matched already, so that this is one read too many.
     fn take(&mut self, test: impl Fn(Value) -> bool) -> Option<bool> {
         let mut reads = (0..self.values.len()).filter(|&index| test(self.values[index])).peekable();
         reads.peek()?;
@@ -70,12 +72,14 @@ impl Defined {
 }
 
 impl super::Poison<'_> {
+    /// [`Self::cases`], or none for a phi too large to look through.
     fn cases_if_few(self, value: Value) -> SmallVec<[Value; 2]> {
         if self.func.operands(value).len() > CONE_SIZE { SmallVec::new() } else { self.cases(value) }
     }
 }
 
 impl Proof<'_> {
+    /// Whether `value` is not poison, given that the values of `defined` are not.
     pub(super) fn is_defined(&mut self, value: Value, mut mode: Mode, defined: &mut Defined) -> bool {
         let (test, func) = (self.test, self.test.func);
         if super::is_well_defined(func, value) && self.is_exact(value) {
@@ -83,7 +87,7 @@ impl Proof<'_> {
         }
         let stands_for = |known| {
             known == value
-                || (mode == Mode::Mend
+                || (mode == Mode::MayDropFlags
                     && (test.resolve(known) == value || self.assumed.contains(&(value, known)))
                     && test.numbering.class(value).is_some_and(|it| test.numbering.classes_of(known).any(|c| c == it)))
         };
@@ -93,14 +97,14 @@ impl Proof<'_> {
         if !self.spend() {
             return false;
         }
-        if mode == Mode::Mend {
+        if mode == Mode::MayDropFlags {
             let new = test.resolve(value);
             if new != value && test.numbering.class(new) == test.numbering.class(value) {
                 return self.is_defined(new, mode, defined);
             }
             let substituted = test.edits.is_some_and(|edits| edits.has_substitution(value));
             if new != value || substituted || test.numbering.leaning.contains(value) {
-                mode = Mode::AsItWas;
+                mode = Mode::Unchanged;
             }
         }
         let taken = defined.taken;
@@ -127,12 +131,13 @@ impl Proof<'_> {
         !func[value].is_inst() || !Defined::by_all(self, [value], false).values.iter().any(is_loose)
     }
 
-    /// A branch above speaks of the latest trip of a loop only.
+    /// Whether poison in `value` would already have made the run undefined. That says nothing of an
+    /// earlier trip of a loop, so it is not used behind a phi.
     fn is_forced_here(&self, value: Value) -> bool {
         self.assumed.is_empty() && !self.behind_phi && self.test.is_forced(value, self.at, 3)
     }
 
-    /// Whether some defined value is one of several, each of which `value` would poison.
+    /// Whether some defined phi, `select` or load would be poisoned by `value`, whichever of its cases it took.
     fn is_in_every_case(&mut self, value: Value, defined: &Defined) -> bool {
         let test = self.test;
         defined.values.iter().any(|&known| {
@@ -147,26 +152,27 @@ impl Proof<'_> {
         let twin = defined.values.iter().copied().find(|&known| self.is_twin(inst, known));
         let weakening = Weakening { inst, twin };
         match (test.would_unpoison(weakening), mode) {
-            (true, Mode::AsItWas) => return false,
-            (true, Mode::Mend) => self.weaken(inst, twin),
-            (false, Mode::Mend) => self.rely_on(inst),
-            (false, Mode::AsItWas) => {}
+            (true, Mode::Unchanged) => return false,
+            (true, Mode::MayDropFlags) => self.weaken(inst, twin),
+            (false, Mode::MayDropFlags) => self.rely_on(inst),
+            (false, Mode::Unchanged) => {}
         }
         match func[inst].op {
             Op::Phi => self.is_defined_phi(inst, mode, defined),
             Op::Load | Op::ExtractValue if let [origin] = test.cases(inst)[..] => {
-                self.is_defined(origin, Mode::AsItWas, defined)
+                self.is_defined(origin, Mode::Unchanged, defined)
             }
             Op::Load => twin.is_some_and(|twin| defined.take(|known| known == twin) == Some(true)),
             Op::Select => {
-                // Only one arm is read. The arms of another `select` are not in its cone, but are reads too.
-                let arms = usize::from(defined.values.first().is_none_or(|&root| func[root].op != Op::Select));
-                if arms == 1 && !self.is_defined(func.operand(inst, 0), mode, defined) {
+                // Only one arm is read, so each may use the same reads. If the original is a `select`
+                // too, the condition may as well: that one also reads an arm, which is not in its cone.
+                let is_shared = defined.values.first().is_some_and(|&root| func[root].op == Op::Select);
+                if !is_shared && !self.is_defined(func.operand(inst, 0), mode, defined) {
                     return false;
                 }
                 let before = defined.taken;
                 let mut taken = before;
-                let holds = func.operands(inst)[arms..].iter().all(|&operand| {
+                let holds = func.operands(inst)[usize::from(!is_shared)..].iter().all(|&operand| {
                     defined.taken = before;
                     let holds = self.is_defined(operand, mode, defined);
                     taken |= defined.taken;
@@ -176,7 +182,7 @@ impl Proof<'_> {
                 holds
             }
             Op::ExtractElement if let [origin] = test.cases(inst)[..] => {
-                self.is_defined(origin, Mode::AsItWas, defined)
+                self.is_defined(origin, Mode::Unchanged, defined)
             }
             op if op.is_pure() => {
                 // What is known of one lane is no help with an operation that reads the others.
@@ -189,7 +195,7 @@ impl Proof<'_> {
         }
     }
 
-    /// The same operation on operands of the same first classes.
+    /// The same operation on operands of the same plain classes.
     fn is_twin(&self, inst: Inst, known: Value) -> bool {
         let (test, func) = (self.test, self.test.func);
         let class = |inst, index| test.numbering.class(func.operand(inst, index));
@@ -220,7 +226,8 @@ impl Proof<'_> {
         lanes.is_some_and(|lanes| lanes.iter().all(is_below))
     }
 
-    /// Each input is defined, given the inputs of the defined phis beside it.
+    /// A phi is defined if each input is, given what the defined phis of its block get along that edge.
+    /// Round a loop, this is shown by induction.
     fn is_defined_phi(&mut self, phi: Inst, mode: Mode, defined: &Defined) -> bool {
         let (test, func) = (self.test, self.test.func);
         let is_assumed = |(other, how, given): &(Inst, Mode, SmallVec<[Inst; 2]>)| {

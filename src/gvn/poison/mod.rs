@@ -42,7 +42,7 @@ struct Proof<'a> {
     behind_phi: bool,
     /// Pairs `(w, v)` that are being proved, and so hold for the previous trip of a loop.
     assumed: SmallVec<[(Value, Value); 4]>,
-    /// Phis that are being proved defined, each with the phis whose being defined that rests on.
+    /// Phis that are being proved defined, each with the siblings that this proof takes to be defined.
     assumed_defined: Vec<(Inst, Mode, SmallVec<[Inst; 2]>)>,
 }
 
@@ -108,23 +108,23 @@ impl<'a> Poison<'a> {
         }
     }
 
-    /// A class of both, the first class of `w` if that is one.
+    /// A class that both belong to. The plain class of `w` is preferred, as flags may be dropped on the way to it.
     fn shared_class(self, w: Value, v: Value) -> Option<Class> {
         let own = self.numbering.class(w).into_iter().chain(self.numbering.sharper[w].expand());
         own.into_iter().find(|&class| self.numbering.classes_of(v).any(|other| other == class))
     }
 
     fn mode_for(self, value: Value, class: Class) -> Mode {
-        if self.numbering.class(value) == Some(class) { Mode::Mend } else { Mode::AsItWas }
+        if self.numbering.class(value) == Some(class) { Mode::MayDropFlags } else { Mode::Unchanged }
     }
 
-    /// Whether the two do the same to their operands, and if so whether those are exchanged.
+    /// If the two do the same to their operands: for each way to pair those, whether it exchanges the first two.
     fn same_operation(self, w: Inst, v: Inst) -> Option<&'static [bool]> {
         let (func, a, b) = (self.func, &self.func[w], &self.func[v]);
         let alike = a.ty == b.ty
             && func.operands(w).len() == func.operands(v).len()
             && match a.op {
-                // The class tells the state of memory apart.
+                // Two reads that share a class have read the same state of memory.
                 Op::Load | Op::Call => {
                     let forwarded = |load| self.numbering.origins.contains_key(&load);
                     !forwarded(w) && !forwarded(v) && self.shared_class(w, v).is_some()
@@ -157,6 +157,8 @@ impl Proof<'_> {
         holds
     }
 
+    /// Notes that the proof has read `inst` before the eliminator has decided on it, so that it may
+    /// later give way only to an identical twin.
     fn rely_on(&mut self, inst: Inst) {
         if self.behind_phi {
             self.price.relied_on.push(inst);
@@ -246,7 +248,7 @@ impl Proof<'_> {
             && self.assuming((w, v), |proof| (0..2).all(|arm| proof.relate_operands(w, w_arms[arm], v, v_arms[arm])))
     }
 
-    /// `v` is always one of several values, and `w` may replace each of them.
+    /// `v` is always a copy of one of its cases, so `w` may replace it if it may replace each of those.
     fn by_cases(&mut self, w: Value, v: Value) -> bool {
         let (test, func) = (self.test, self.test.func);
         let cases = test.cases(v);
@@ -267,6 +269,7 @@ impl Proof<'_> {
             && self.is_defined(w, test.mode_for(w, class), &mut defined)
     }
 
+    /// Tries `argument` with `pair` taken as proved for the previous trip of a loop.
     fn assuming(&mut self, pair: (Value, Value), argument: impl FnOnce(&mut Self) -> bool) -> bool {
         self.assumed.push(pair);
         let outer = self.behind_phi;

@@ -9,9 +9,9 @@
 use rustc_hash::FxHashMap;
 
 use super::Body;
-use crate::analysis::alias::gep_offset;
 use crate::analysis::trips;
 use crate::edit;
+use crate::facts::linear::gep_offset;
 use crate::ir::*;
 
 /// However many registers there are.

@@ -37,7 +37,7 @@ fn constant_step(func: &Function, value: Value) -> Option<i64> {
         (Op::Binary(BinOp::Add), _) => func.as_int(func.operand(value, 1))?.to_i64(),
         (Op::Gep, &Detail::Gep(source)) => {
             let (indices, mut is_constant) = (func.operands(value)[1..].iter().map(|&it| func.as_int(it)), true);
-            crate::analysis::alias::gep_offset(&func.ctx, source, indices, |_, _| is_constant = false)
+            crate::facts::linear::gep_offset(&func.ctx, source, indices, |_, _| is_constant = false)
                 .filter(|_| is_constant)
         }
         _ => None,

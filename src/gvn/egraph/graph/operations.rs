@@ -6,8 +6,9 @@ use egg::Id;
 use smallvec::SmallVec;
 
 use super::{Graph, Head, Node, Reason};
-use crate::analysis::alias::{gep_offset, global_and_offset};
+use crate::analysis::alias::global_and_offset;
 use crate::analysis::memory::State;
+use crate::facts::linear::gep_offset;
 use crate::facts::members::{self, Insertion, Member};
 use crate::gvn::{Algebra, Class};
 use crate::ir::{CastOp, ConstExpr, Constant, Detail, Flags, Identity, Int, Op, Type, ValueData};

@@ -117,8 +117,9 @@ impl Counter {
             inputs(false).next().filter(|&first| inputs(false).all(|it| it == first) && env.is_above(first, header));
         let mut search = Steps { func, phi, open: SmallVec::new(), fuel: MAX_STEP_INSTS };
         let steps = search.of_any(inputs(true)).unwrap_or((-FAR, FAR));
-        // A list's pointer, say, is in no order.
-        let is_counter = func[phi].ty.is_int() || steps != (-FAR, FAR);
+        // A list's pointer is in no order, and a state that is only tested against constants needs none.
+        let has_variable_test = || tests.iter().any(|test| func[test.other].op != Op::Const);
+        let is_counter = steps != (-FAR, FAR) || func[phi].ty.is_int() && has_variable_test();
         is_counter.then_some(Counter { phi, start, steps, tests })
     }
 
@@ -127,12 +128,14 @@ impl Counter {
         [(1, self.steps.1 > 0), (-1, self.steps.0 < 0)].into_iter().filter(|it| it.1).map(|it| it.0)
     }
 
-    /// It may stay on this side of a bound that it moves towards, and may never return past its start.
+    /// It may stay on this side of a bound that it moves towards, and may never return past its start,
+    /// or past a bound that it has behind it.
     fn suggest(&self, env: &Env, id: Loop, signed: bool, add: &mut impl Suggest) {
         let (func, header) = (env.func, env.loops[id].header);
         let mut bounds: Vec<(Value, SmallVec<[i64; 4]>)> = Vec::new();
         for test in &self.tests {
-            let is_bound = env.is_above(test.other, header) && reading(func, test.inst) != Some(!signed);
+            let is_idle = func[test.other].op == Op::Const && self.tests.iter().all(|it| it.inst == test.inst);
+            let is_bound = !is_idle && env.is_above(test.other, header) && reading(func, test.inst) != Some(!signed);
             let Some(offset) = test.offset.filter(|_| is_bound && may_end_loop(env, id, test.inst)) else { continue };
             match bounds.iter_mut().find(|bound| bound.0 == test.other) {
                 Some((_, offsets)) => offsets.push(offset),
@@ -145,11 +148,12 @@ impl Counter {
                 add(&[(self.phi, direction), (*bound, -direction)], smallvec![0, 1, ahead, ahead + 1]);
             }
         }
-        // The guesses about ranges see to a constant start.
-        if let Some(start) = self.start.filter(|&start| func[start].op != Op::Const) {
+        // The guesses about ranges see to constants here.
+        let passed = self.start.into_iter().chain(bounds.iter().map(|bound| bound.0));
+        for behind in passed.filter(|&value| func[value].op != Op::Const) {
             for (direction, never_returns) in [(1, self.steps.0 >= 0), (-1, self.steps.1 <= 0)] {
-                if never_returns || self.steps == (-FAR, FAR) {
-                    add(&[(start, direction), (self.phi, -direction)], smallvec![0]);
+                if never_returns || self.steps == (-FAR, FAR) && Some(behind) == self.start {
+                    add(&[(behind, direction), (self.phi, -direction)], smallvec![0]);
                 }
             }
         }
@@ -170,6 +174,7 @@ impl Counter {
         let mut moved = |own: i64, others: i64| {
             add(&[(self.phi, own), (own_start, -own), (other.phi, others), (other_start, -others)], smallvec![0]);
         };
+        let is_same_way = self.steps.0.min(other.steps.0) >= 0 || self.steps.1.max(other.steps.1) <= 0;
         match (self.steps, other.steps) {
             ((own, own_most), (others, others_most)) if own == own_most && others == others_most => {
                 if own != 0 && others != 0 {
@@ -178,10 +183,10 @@ impl Counter {
                 }
             }
             _ if func[self.phi].ty != func[other.phi].ty => {}
-            (own, others) if own.1 <= others.0 && own.0 >= 0 || own.1 <= others.0 && others.1 <= 0 => moved(1, -1),
-            (own, others) if others.1 <= own.0 && others.0 >= 0 || others.1 <= own.0 && own.1 <= 0 => moved(-1, 1),
+            (own, others) if is_same_way && own.1 <= others.0 => moved(1, -1),
+            (own, others) if is_same_way && others.1 <= own.0 => moved(-1, 1),
             // What one gains the other may lose, as a position and what is left.
-            (own, others) if own == (-others.1, -others.0) && own.0 * own.1.signum() >= 0 => moved(1, 1),
+            (own, others) if own == (-others.1, -others.0) && own != (-FAR, FAR) => moved(1, 1),
             _ => {}
         }
     }
@@ -219,7 +224,11 @@ fn tests_of(func: &Function, roots: impl Iterator<Item = Value>) -> Vec<Test> {
         for user in func.users(value).take(MAX_USERS) {
             let offset = match (func[user].op, func.operands(user)) {
                 (Op::ICmp(_), &[a, b]) => {
-                    tests.push(Test { inst: user, other: if a == value { b } else { a }, offset });
+                    let other = if a == value { b } else { a };
+                    // Whether a remainder or some bits equal a constant is no matter of order.
+                    if offset.is_some() || reading(func, user).is_some() || func[other].op != Op::Const {
+                        tests.push(Test { inst: user, other, offset });
+                    }
                     continue;
                 }
                 (Op::Intrinsic(intrinsic), _) if intrinsic.checked_op().is_some() => {

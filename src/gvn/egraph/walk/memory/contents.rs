@@ -4,9 +4,10 @@ use smallvec::{SmallVec, smallvec};
 
 use super::parts::part;
 use super::states::States;
-use crate::analysis::alias::{Address, Location, Tags, gep_offset};
+use crate::analysis::alias::{Address, Location, Tags};
 use crate::analysis::contents::{Length, Source, Write};
 use crate::analysis::memory::{Def, State};
+use crate::facts::linear::gep_offset;
 use crate::gvn::egraph::graph::{Head, Node};
 use crate::gvn::egraph::walk::env::Env;
 use crate::gvn::egraph::walk::{Val, Why};

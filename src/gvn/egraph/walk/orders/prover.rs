@@ -5,9 +5,9 @@ use smallvec::SmallVec;
 use super::Invariant;
 use super::system::{Atom, Origin, Row, Sum, System};
 use super::terms::{Reader, Term, at_most_zero, has_orders};
-use crate::facts::{Facts, Operation, condition};
+use crate::facts::{Facts, Operation, condition, linear};
 use crate::gvn::egraph::walk::env::Env;
-use crate::ir::{BinOp, Block, Flags, Function, IntPred, Intrinsic, Op, Value};
+use crate::ir::{BinOp, Block, Flags, Function, Int, IntPred, Intrinsic, Op, Value};
 
 /// The steps that learning one condition, and answering one question, may take.
 const FUEL_TO_LEARN: u32 = 64;
@@ -16,7 +16,7 @@ const FUEL_TO_ASK: u32 = 256;
 const MAX_SPLITS: u32 = 4;
 /// A phi with more inputs is not taken apart.
 const MAX_INPUTS: usize = 12;
-/// How deeply the condition of a case is taken apart.
+/// How deeply a condition is taken apart, and a value searched for a related one.
 const MAX_PARTS: u32 = 3;
 
 /// `a pred b`, where neither is poison.
@@ -36,10 +36,22 @@ impl Comparison {
         Some(Comparison { pred, a, b, is_same_sign: func[condition].flags.contains(Flags::SAMESIGN) })
     }
 
-    /// Whether to read the operands as signed, for each reading in which this says something.
-    fn readings(self) -> impl Iterator<Item = bool> {
-        let (own, has_both) = (self.pred.is_signed(), self.is_same_sign || self.pred.is_equality());
-        [own, !own].into_iter().take(1 + usize::from(has_both))
+    /// The readings that are worth trying, as whether each is signed. An equality holds in both, but
+    /// a sum with only `nsw` is seldom linear when unsigned, and an address never is when signed.
+    fn readings(self, func: &Function) -> &'static [bool] {
+        let is_signed_sum = |side: Value| func[side].flags & (Flags::NSW | Flags::NUW) == Flags::NSW;
+        match self.pred {
+            pred if !pred.is_equality() && !self.is_same_sign => {
+                if pred.is_signed() {
+                    &[true]
+                } else {
+                    &[false]
+                }
+            }
+            _ if func[self.a].ty.is_ptr() => &[false],
+            pred if pred.is_equality() && func[self.b].op == Op::Const && is_signed_sum(self.a) => &[true],
+            _ => &[false, true],
+        }
     }
 }
 
@@ -102,35 +114,51 @@ impl<'e, 'a, 'r> Prover<'e, 'a, 'r> {
         self.reader.difference(Term::defined(compare.a), Term::defined(compare.b), signed)
     }
 
-    /// Whether nothing relates `value` to other values, so that its range says all. Most compares are
-    /// between such values, and are not worth a search.
-    fn is_isolated(&self, value: Value) -> bool {
+    /// Whether rows or guesses speak of `value`, or of what it is made of.
+    fn is_related(&self, value: Value, depth: u32) -> bool {
         let (env, func) = (self.env(), self.env().func);
         if func[value].op == Op::Const {
-            return true;
-        }
-        let value = env.bindings.source(value);
-        if self.reader.class(value).is_some_and(|class| self.reader.system.mentions(class)) {
             return false;
         }
-        match (func[value].op, func.operands(value)) {
-            (Op::Phi, _) => func.block_of(value).is_none_or(|block| env.orders.invariants[block].is_empty()),
-            (Op::Cast(_), &[source]) if !matches!(func[source].op, Op::Cast(_)) => self.is_isolated(source),
-            (Op::Binary(BinOp::And), &[_, mask]) if let Some(mask) = func.as_int(mask) => !mask.is_negative(),
-            (Op::Select | Op::ICmp(_) | Op::FCmp(_), _) => true,
-            (op, _) => !op.is_pure(),
-        }
+        let value = env.bindings.source(value);
+        self.has_guesses(value)
+            || self.reader.class(value).is_some_and(|class| self.reader.system.mentions(class))
+            || depth > 0
+                && is_arithmetic(func, value)
+                && func.operands(value).iter().any(|&it| self.is_related(it, depth - 1))
+    }
+
+    fn has_guesses(&self, value: Value) -> bool {
+        let (env, func) = (self.env(), self.env().func);
+        let names_it = |block| env.orders.invariants[block].iter().any(|it: &Invariant| it.sum.factor(value) != 0);
+        func[value].op == Op::Phi && func.block_of(value).is_some_and(names_it)
     }
 
     fn has_literal(&self, compare: Comparison) -> bool {
         [compare.a, compare.b].iter().any(|&side| self.env().func[side].op == Op::Const)
     }
 
-    /// Whether the orders can have nothing to do with this compare, unless it is itself one.
-    fn is_aloof(&self, compare: Comparison) -> bool {
-        let (func, ty) = (self.env().func, self.env().func[compare.a].ty);
-        let is_null_test = ty.is_ptr() && self.has_literal(compare);
-        !has_orders(func, ty) || is_null_test || self.is_isolated(compare.a) && self.is_isolated(compare.b)
+    /// Whether the orders could know more of this compare than ranges do. For most they cannot, and
+    /// those must cost next to nothing.
+    fn is_worth_asking(&self, compare: Comparison) -> bool {
+        let (func, sides) = (self.env().func, [compare.a, compare.b]);
+        let (ty, has_literal) = (func[compare.a].ty, self.has_literal(compare));
+        if !has_orders(func, ty) || ty.is_ptr() && has_literal {
+            return false;
+        }
+        // Two variables may be related by how one is computed from the other.
+        sides.iter().any(|&side| self.is_related(side, MAX_PARTS) || !has_literal && is_arithmetic(func, side))
+    }
+
+    /// Whether a true compare may relate two unknowns. With a literal, it takes a sum of two.
+    fn is_worth_learning(&self, compare: Comparison) -> bool {
+        let func = self.env().func;
+        let is_sum_of_two = |side: Value| {
+            matches!(func[side].op, Op::Binary(BinOp::Add | BinOp::Sub))
+                && func.operands(side).iter().all(|&operand| func[operand].op != Op::Const)
+        };
+        let is_direct = !self.has_literal(compare) && compare.pred != IntPred::Ne;
+        is_direct || is_sum_of_two(compare.a) || is_sum_of_two(compare.b) || self.is_worth_asking(compare)
     }
 
     /// Whether a branch has shown the operands to differ.
@@ -152,12 +180,12 @@ impl<'e, 'a, 'r> Prover<'e, 'a, 'r> {
 impl Prover<'_, '_, '_> {
     /// Learns that `compare` is true.
     pub fn learn(&mut self, compare: Comparison) {
-        if self.is_aloof(compare) && (compare.pred == IntPred::Ne || self.has_literal(compare)) {
+        if !self.is_worth_learning(compare) {
             return;
         }
         self.learn_from_wrap_test(compare);
         let origin = Origin::Branch(*self.reader.system.places.last().expect("there is a place"));
-        for signed in compare.readings() {
+        for &signed in compare.readings(self.env().func) {
             let Some(difference) = self.difference(compare, signed) else { continue };
             self.reader.link();
             if compare.pred == IntPred::Eq {
@@ -245,11 +273,11 @@ impl Prover<'_, '_, '_> {
     pub fn decide(&mut self, compare: Comparison) -> Option<bool> {
         let splits = if self.has_literal(compare) { 0 } else { MAX_SPLITS };
         let is_choice = |&side: &Value| splits > 0 && !self.cases(side).is_empty();
-        if self.is_aloof(compare) && ![compare.a, compare.b].iter().any(is_choice) {
+        if !self.is_worth_asking(compare) && ![compare.a, compare.b].iter().any(is_choice) {
             return None;
         }
         let mut tried = None;
-        for signed in compare.readings() {
+        for &signed in compare.readings(self.env().func) {
             let difference = self.difference(compare, signed)?;
             if tried.replace(difference.clone()).as_ref() == Some(&difference) {
                 break;
@@ -275,7 +303,7 @@ impl Prover<'_, '_, '_> {
 
     /// Whether an order holds, by a proof that takes no value apart.
     pub fn holds(&mut self, compare: Comparison) -> bool {
-        if self.is_aloof(compare) {
+        if !self.is_worth_asking(compare) {
             return false;
         }
         let goal = self.difference(compare, compare.pred.is_signed()).and_then(|it| at_most_zero(compare.pred, it));
@@ -283,9 +311,12 @@ impl Prover<'_, '_, '_> {
     }
 
     /// Whether `compare`, an order that admits equal operands and is known to hold, is one of equals.
+    /// Only a loop's counter is tried, as that is where it happens.
     pub fn is_tight(&mut self, compare: Comparison) -> bool {
         let is_loose = !compare.pred.is_equality() && compare.pred == compare.pred.or_equal();
-        is_loose && self.holds(Comparison { pred: compare.pred.swapped(), ..compare })
+        let stepped = |side| linear::step(self.env().func, side).map_or(side, |(operand, _)| operand);
+        let has_counter = || [compare.a, compare.b].into_iter().any(|side| self.has_guesses(stepped(side)));
+        is_loose && has_counter() && self.holds(Comparison { pred: compare.pred.swapped(), ..compare })
     }
 
     /// The value of `flag`, if it is the overflow bit of a `*.with.overflow`.
@@ -394,6 +425,14 @@ impl Prover<'_, '_, '_> {
         let difference = self.reader.sum(Term::defined(case.input), atom.signed)?.minus(&Sum::unknown(atom))?;
         self.reader.system.confine(&difference, (0, 0), Origin::Case(value));
         Some(())
+    }
+}
+
+/// Whether the orders can look beneath `value`. A test of a few bits is left to the facts.
+fn is_arithmetic(func: &Function, value: Value) -> bool {
+    match (func[value].op, func.operands(value)) {
+        (Op::Binary(BinOp::And), &[_, mask]) => func.as_int(mask).is_none_or(Int::is_negative),
+        (op, _) => matches!(op, Op::Binary(_) | Op::Cast(_) | Op::Intrinsic(_) | Op::Gep | Op::ExtractValue),
     }
 }
 

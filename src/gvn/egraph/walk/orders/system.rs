@@ -131,19 +131,26 @@ impl<'e, 'a, 'r> System<'e, 'a, 'r> {
         self.fuel = fuel;
     }
 
-    fn notes(&self, class: Id) -> impl Iterator<Item = &Note> {
-        self.places.iter().filter_map(move |&at| Some(&self.store.notes.get(self.env.dom, at, class.into())?.value))
+    fn note_in(&self, at: Block, class: Id) -> Option<&Note> {
+        Some(&self.store.notes.get(self.env.dom, at, class.into())?.value)
     }
 
     pub fn facts(&self, class: Id) -> Facts {
         let root = self.env.graph.find(class);
-        let by_branches = self.places.iter().filter_map(|&at| Some(self.env.branches.class(at, root)?.value.facts));
-        let all = by_branches.chain(self.notes(class).map(|note| note.facts));
-        all.fold(self.env.graph.data(root).facts, Facts::sharpened)
+        let mut facts = self.env.graph.data(root).facts;
+        for &at in &self.places {
+            if let Some(known) = self.env.branches.class(at, root) {
+                facts = facts.sharpened(known.value.facts);
+            }
+            if let Some(note) = self.note_in(at, class) {
+                facts = facts.sharpened(note.facts);
+            }
+        }
+        facts
     }
 
     pub fn member(&self, class: Id) -> Option<Value> {
-        self.notes(class).find_map(|note| note.member)
+        self.places.iter().find_map(|&at| self.note_in(at, class)?.member)
     }
 
     pub fn set_member(&mut self, class: Id, member: Value) {
@@ -266,13 +273,17 @@ impl System<'_, '_, '_> {
                 best = Some((atom, rows));
             }
         }
-        let is_open = self.range(&claim).1 > 0;
-        let Some((atom, rows)) = best.filter(|_| is_open) else { return false };
+        let Some((atom, rows)) = best else { return false };
+        // A claim that holds whatever its unknowns are could be refuted only in code that never runs.
+        if self.range(&claim).1 <= 0 {
+            return false;
+        }
         let cancel = |row: Row| {
             let (own, other) = (claim.factor(atom).abs(), row.sum.factor(atom).abs());
             Some((claim.times(other.into())?.plus_times(&row.sum, own.into())?.tightened(), Some(row)))
         };
         let mut next: SmallVec<[(Sum, Option<Row>); 2]> = rows.into_iter().filter_map(cancel).collect();
+        // A row that ends the search at once goes first, and then those that leave the fewest unknowns.
         next.sort_by_cached_key(|(sum, _)| (self.range(sum).0 <= 0, sum.terms().len()));
         next.push((self.at_its_least(claim, atom), None));
         path.push(whole);

@@ -10,7 +10,7 @@ use egg::Id;
 use super::Invariant;
 use super::operators;
 use super::system::{Atom, Origin, Sum, System};
-use crate::analysis::alias::gep_offset;
+use crate::facts::linear::gep_offset;
 use crate::facts::{Facts, Operation};
 use crate::ir::{BinOp, CastOp, Constant, Detail, Flags, Function, Int, IntPred, Op, Type, Value};
 
