@@ -6,12 +6,42 @@ use crate::ir::{BinOp, CastOp, FloatKind, Function, Inst, Int, Op, Type, Value, 
 
 /// A value for `load`, made before it, if that takes at most `limit` operations.
 pub fn assemble(func: &mut Function, load: Inst, pieces: &Pieces, limit: usize) -> Option<Value> {
+    let pieces = rejoined(func, &pieces.pieces);
     let mut builder = Builder { func, load, made: Vec::new() };
-    let value = builder.whole(&pieces.pieces).filter(|_| builder.made.len() <= limit);
+    let value = builder.whole(&pieces).filter(|_| builder.made.len() <= limit);
     if value.is_none() {
         builder.made.iter().rev().for_each(|&inst| builder.func.remove(inst));
     }
     value
+}
+
+/// Makes one piece of neighbours that were cut from neighbouring bytes of one integer.
+fn rejoined(func: &Function, pieces: &[Piece]) -> Vec<Piece> {
+    let mut traced: Vec<Piece> = pieces.iter().map(|&piece| before_cut(func, piece).unwrap_or(piece)).collect();
+    traced.sort_unstable_by_key(|piece| piece.start);
+    traced.dedup_by(|next, last| {
+        let goes_on = matches!(last.source, Source::Value(_))
+            && (next.source, next.start, next.offset) == (last.source, last.start + last.size, last.offset + last.size);
+        last.size += if goes_on { next.size } else { 0 };
+        goes_on
+    });
+    // A piece that joins no other is better taken from the value that is already cut.
+    if traced.len() < pieces.len() { traced } else { pieces.to_vec() }
+}
+
+/// A piece of `trunc (lshr %x, 8 * n)` as a piece of `%x`.
+fn before_cut(func: &Function, piece: Piece) -> Option<Piece> {
+    let Source::Value(cut) = piece.source else { return None };
+    let (Op::Cast(CastOp::Trunc), &[wide]) = (func[cut].op, func.operands(cut)) else { return None };
+    let (whole, shift) = match (func[wide].op, func.operands(wide)) {
+        (Op::Binary(BinOp::LShr | BinOp::AShr), &[whole, amount]) => (whole, func.as_int(amount)?.to_u64()?),
+        _ => (wide, 0),
+    };
+    let bytes = |bits: u64| bits.is_multiple_of(8).then_some(bits / 8);
+    let (all, own) = (bytes(func[whole].ty.int_width()?.into())?, bytes(func[cut].ty.int_width()?.into())?);
+    let (below, above) = (bytes(shift)?, all.checked_sub(own)?.checked_sub(bytes(shift)?)?);
+    let skipped = if func.ctx.layout.big_endian { above } else { below };
+    Some(Piece { source: Source::Value(whole), offset: piece.offset + skipped, ..piece })
 }
 
 struct Builder<'a> {
@@ -32,6 +62,9 @@ impl Builder<'_> {
         let mut bits: Option<Value> = None;
         for piece in pieces.iter().filter(|piece| !matches!(piece.source, Source::Fresh(_))) {
             let (own, below) = (self.piece(piece)?, self.bytes_below(size, piece.start, piece.size));
+            if self.func.as_int(own).is_some_and(Int::is_zero) {
+                continue;
+            }
             let own = self.cast(CastOp::ZExt, own, int_of(size));
             let own = self.shift(BinOp::Shl, own, below);
             bits = Some(bits.map_or(own, |bits| self.add(Op::Binary(BinOp::Or), int_of(size), &[bits, own])));

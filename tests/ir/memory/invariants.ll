@@ -88,6 +88,33 @@ define i32 @ended(ptr %p, i32 %x) {
   ret i32 %v
 }
 
+; CHECK-LABEL: @ended_later(
+; CHECK: ret i32 %x
+define i32 @ended_later(ptr %p, i32 %x) {
+  store i32 %x, ptr %p, align 4
+  %t = call ptr @llvm.invariant.start.p0(i64 4, ptr %p)
+  call void @unknown()
+  %v = load i32, ptr %p, align 4
+  call void @llvm.invariant.end.p0(ptr %t, i64 4, ptr %p)
+  ret i32 %v
+}
+
+; CHECK-LABEL: @ended_on_an_earlier_trip(
+; CHECK: %v = load
+define i32 @ended_on_an_earlier_trip(ptr %p, i32 %x, i1 %c) {
+entry:
+  store i32 %x, ptr %p, align 4
+  %t = call ptr @llvm.invariant.start.p0(i64 4, ptr %p)
+  br label %loop
+loop:
+  %v = load i32, ptr %p, align 4
+  call void @llvm.invariant.end.p0(ptr %t, i64 4, ptr %p)
+  call void @unknown()
+  br i1 %c, label %loop, label %exit
+exit:
+  ret i32 %v
+}
+
 ; CHECK-LABEL: @other_metadata(
 ; CHECK: ret i32 0
 define i32 @other_metadata(ptr %p, ptr %q) {

@@ -13,10 +13,12 @@ use crate::analysis::alias::Location;
 use crate::analysis::memory::State;
 use crate::gvn::Class;
 use crate::gvn::egraph::walk::env::Env;
-use crate::ir::{Inst, MdKind};
+use crate::ir::{Builtin, Inst, MdKind};
 
 /// How many calls of `llvm.invariant.start` are remembered.
 const MAX_INVARIANTS: usize = 8;
+/// One with more ends than this is ignored.
+const MAX_ENDS: usize = 4;
 
 #[derive(Default)]
 pub struct Earlier {
@@ -24,7 +26,7 @@ pub struct Earlier {
     loads: SecondaryMap<Class, Option<Inst>>,
     /// Likewise the first load or store with `!invariant.group`.
     groups: SecondaryMap<Class, Option<Inst>>,
-    /// The calls of `llvm.invariant.start` that nothing ends.
+    /// The calls of `llvm.invariant.start`.
     invariants: SmallVec<[Inst; MAX_INVARIANTS]>,
 }
 
@@ -32,7 +34,7 @@ impl Earlier {
     /// An earlier state in which `load` is promised to find the same as it does now.
     pub fn promised_state(&mut self, env: &Env, states: &States, load: Inst, read: &Read) -> Option<State> {
         let promise = self.join_group(env, load, read.address.plain).or_else(|| {
-            let holds = |&start: &Inst| covers(env, states, start, &read.location) && precedes(env, start, load);
+            let holds = |&start: &Inst| covers(env, states, start, &read.location) && lasts_until(env, start, load);
             self.invariants.iter().copied().find(holds)
         });
         promise.map(|inst| states.ssa.after(inst))
@@ -49,8 +51,8 @@ impl Earlier {
         above
     }
 
-    pub fn start_invariant(&mut self, env: &Env, start: Inst) {
-        if !env.func.is_used(start) && self.invariants.len() < MAX_INVARIANTS && !self.invariants.contains(&start) {
+    pub fn start_invariant(&mut self, start: Inst) {
+        if self.invariants.len() < MAX_INVARIANTS && !self.invariants.contains(&start) {
             self.invariants.push(start);
         }
     }
@@ -74,6 +76,17 @@ impl Earlier {
 fn is_earlier_access(env: &Env, earlier: Inst, later: Inst, address: Id) -> bool {
     let pointer = Location::of(env.func, earlier).pointer;
     precedes(env, earlier, later) && env.bindings.get(pointer).is_some_and(|it| env.graph.same(it.val.plain, address))
+}
+
+/// Whether `start` has run before `load`, and no `llvm.invariant.end` of it has run since.
+fn lasts_until(env: &Env, start: Inst, load: Inst) -> bool {
+    let (func, block) = (env.func, env.func.block_of(load));
+    // Otherwise a loop could lead from an end back to the load, and not pass the start.
+    let runs_once = block == func.block_of(start) || block.is_some_and(|block| env.loops.depth(block) == 0);
+    let ends_later = |(count, end): (usize, Inst)| {
+        count < MAX_ENDS && func.builtin(end) == Some(Builtin::Invariant) && runs_once && precedes(env, load, end)
+    };
+    precedes(env, start, load) && func.users(start).enumerate().all(ends_later)
 }
 
 /// Whether a call of `llvm.invariant.start` speaks of all of `location`.

@@ -161,7 +161,7 @@ impl<'a> Memory<'a> {
     /// A call of `llvm.invariant.start` or `llvm.invariant.end`.
     pub fn visit_invariant(&mut self, env: &Env, call: Inst) {
         if env.func.call_args(call).len() == 2 {
-            self.earlier.start_invariant(env, call);
+            self.earlier.start_invariant(call);
         }
     }
 
