@@ -41,3 +41,29 @@ positive:
 other:
   ret i1 false
 }
+
+; Nor does a branch on the strict sum say anything of the loose one, which keeps its own test.
+; CHECK-LABEL: define float @reversed(
+; CHECK: positive:
+; CHECK: fcmp
+; CHECK: other:
+define float @reversed(i1 %pick, float %x, float %y, float %z) {
+entry:
+  br i1 %pick, label %sum, label %join
+sum:
+  %first = fadd float %x, %y
+  %strict = fadd float %first, %z
+  %test = fcmp ogt float %strict, 0.0
+  br label %join
+join:
+  %both = phi i1 [ false, %entry ], [ %test, %sum ]
+  br i1 %both, label %positive, label %other
+positive:
+  %again = fadd reassoc nsz float %x, %y
+  %loose = fadd reassoc nsz float %again, %z
+  %same = fcmp ogt float %loose, 0.0
+  %checked = select i1 %same, float %loose, float 1.0
+  ret float %checked
+other:
+  ret float 1.0
+}
