@@ -94,7 +94,7 @@ fn a_cost_may_name_a_type_and_a_constant_operand() {
 
 #[test]
 fn without_an_extractor_only_values_at_hand_replace() {
-    let module = unary("i8", "%a = udiv i8 %x, 8\n %b = lshr i8 %x, 3\n %y = xor i8 %b, %n");
+    let module = unary("i8", "%a = udiv i8 %x, 8\n %b = lshr i8 %x, 3\n %c = xor i8 %b, %n\n %y = mul i8 %c, %a");
     let (greedy, none) = (optimize("egraph", &module), optimize("egraph<extract=none>", &module));
     assert!(greedy.contains("= lshr") && !greedy.contains("= udiv"), "{greedy}");
     assert!(none.contains("= udiv") && !none.contains("= lshr"), "{none}");
