@@ -16,6 +16,7 @@ mod plugin;
 mod reduce;
 mod rules;
 mod run;
+mod verdicts;
 
 use std::process::ExitCode;
 use std::sync::OnceLock;

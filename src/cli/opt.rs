@@ -58,7 +58,7 @@ pub fn run(args: Args) -> Result<ExitCode, Error> {
 
 impl Options {
     pub fn optimize(&self, input: &Path, output: &Path) -> Result<Report, Error> {
-        let pipeline = self.pipeline_for(&self.passes)?;
+        let pipeline = self.pipeline_for(&self.passes)?.on_verdict(super::verdicts::progress());
         let start = Instant::now();
         let origin = files::origin(input);
         let outline = Outline::new(&origin, text::source_of(&origin, files::read_bytes(input)?)?)?;

@@ -200,6 +200,12 @@ impl Facts {
         self.is_tracked() && self.zeros >> (self.width - 1) == 1
     }
 
+    /// The first number of the range and how far the last lies above it, unless the range is full.
+    pub fn span(self) -> Option<(Int, Int)> {
+        (self.range.span != mask_of(self.width))
+            .then(|| (Int::new(self.width, self.range.lo), Int::new(self.width, self.range.span)))
+    }
+
     pub fn known_bit_count(self) -> u32 {
         (self.zeros | self.ones).count_ones()
     }

@@ -18,7 +18,7 @@ const ENOUGH_STEPS: u64 = 2500;
 const STEPS: u64 = 20_000;
 /// The passes that promise to make no path longer, unless they are told to speculate.
 const NEVER_LENGTHEN: &[&str] =
-    &["egraph", "newgvn", "scc", "awz", "dvnt", "pre", "hoist", "sink", "mem2reg", "dce", "dse"];
+    &["egraph", "smt", "newgvn", "scc", "awz", "dvnt", "pre", "hoist", "sink", "mem2reg", "dce", "dse"];
 
 #[derive(Clone, Copy)]
 pub struct Trial<'p> {

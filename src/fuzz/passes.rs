@@ -8,7 +8,9 @@ use crate::{Pipeline, Registry};
 const NUMBERS: &[usize] = &[0, 1, 2, 3, 5, 8, 20, 60, 300];
 
 pub fn random_passes(seed: u64, registry: &Registry) -> Vec<String> {
-    let (passes, mut random) = (registry.catalogue(), Random(!seed));
+    let (mut passes, mut random) = (registry.catalogue(), Random(!seed));
+    // It is slow, and a seed must mean the same where z3 is missing.
+    passes.retain(|pass| pass.name != "smt");
     (0..random.pick(&[1, 1, 2, 2, 3, 4, 6])).map(|_| one_of(&passes, registry, &mut random)).collect()
 }
 

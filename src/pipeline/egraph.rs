@@ -16,7 +16,7 @@ use crate::{CostModel, Error};
 
 /// All that the options of one `egraph<...>` say.
 pub(super) struct Settings {
-    options: Options,
+    pub options: Options,
     pub extraction: Extraction,
     /// A model of the registry, in place of the pipeline's table.
     model: Option<Arc<dyn CostModel>>,
@@ -71,6 +71,14 @@ pub(super) fn register(registry: &mut Registry) {
 }
 
 fn strategy(params: &mut Params, list: &mut List) -> Result<Numberer, Error> {
+    let settings = settings(params, list)?;
+    Ok(Box::new(move |func, dom, setup, log| {
+        Ok(Numbered::Egraph(egraph::saturate(func, dom, &setup.rules, settings.options, log)?, settings.clone()))
+    }))
+}
+
+/// Reads the options of one e-graph, and tells the list of it.
+pub(super) fn settings(params: &mut Params, list: &mut List) -> Result<Arc<Settings>, Error> {
     let default = Options::default();
     let options = Options {
         optimism: params.switch("optimism", default.optimism),
@@ -93,9 +101,7 @@ fn strategy(params: &mut Params, list: &mut List) -> Result<Numberer, Error> {
     let settings = Arc::new(Settings { options, extraction, model, may_rewrite: extractor != "none" });
     list.latest_egraph = Some(settings.clone());
     list.egraph.get_or_insert_with(|| settings.clone());
-    Ok(Box::new(move |func, dom, setup, log| {
-        Ok(Numbered::Egraph(egraph::saturate(func, dom, &setup.rules, options, log)?, settings.clone()))
-    }))
+    Ok(settings)
 }
 
 fn extraction(name: &str, params: &mut Params, registry: &Registry) -> Result<Extraction, Error> {

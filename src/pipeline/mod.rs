@@ -20,6 +20,7 @@ mod registry;
 mod report;
 mod rules;
 mod scalar;
+mod smt;
 mod strategy;
 mod stream;
 mod why;
@@ -32,6 +33,7 @@ use smol_str::SmolStr;
 use crate::Error;
 use crate::analysis::verify::verify;
 use crate::cost::CostTable;
+use crate::gvn::egraph::Verdict;
 use crate::ir::{Attr, Function, Module};
 use crate::rules::RuleSet;
 use crate::stats::Log;
@@ -64,7 +66,11 @@ pub(crate) struct Setup {
     costs: CostTable,
     /// The options for regions and pricing. If no pass uses an e-graph, no region is saturated either.
     egraph: Option<Arc<egraph::Settings>>,
+    /// Hears of each verdict of `smt`, with the function's name.
+    on_verdict: Option<Box<Listener>>,
 }
+
+type Listener = dyn Fn(&str, Verdict) + Send + Sync;
 
 struct Step {
     /// The settings of the e-graph that this step numbers with, if it does.
@@ -105,7 +111,7 @@ impl Pipeline {
         Ok(Pipeline {
             steps,
             registry: registry.clone(),
-            setup: Setup { rules: Rules::builtin().0, costs: CostTable::default(), egraph },
+            setup: Setup { rules: Rules::builtin().0, costs: CostTable::default(), egraph, on_verdict: None },
             verify_each: false,
             ignore_optnone: false,
             remarks: false,
@@ -149,6 +155,12 @@ impl Pipeline {
     /// Has LLVM trace its passes, so that each function has a time of its own.
     pub(crate) fn time_by_function(self) -> Self {
         Self { time_by_function: true, ..self }
+    }
+
+    #[cfg(feature = "cli")]
+    pub(crate) fn on_verdict(mut self, listener: impl Fn(&str, Verdict) + Send + Sync + 'static) -> Self {
+        self.setup.on_verdict = Some(Box::new(listener));
+        self
     }
 
     /// Runs the passes on every function, on the threads of the current `rayon` pool.

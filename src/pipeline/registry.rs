@@ -7,7 +7,7 @@ use smol_str::SmolStr;
 
 use super::list::List;
 use super::strategy::{self, Numberer};
-use super::{Action, Pass, classic, control_flow, egraph, motion, scalar};
+use super::{Action, Pass, classic, control_flow, egraph, motion, scalar, smt};
 use crate::params::Params;
 use crate::{CostModel, Error, Extractor, Strategy};
 
@@ -47,6 +47,7 @@ impl Registry {
                 opt: super::Opt::default(),
             };
             egraph::register(&mut registry);
+            smt::register(&mut registry);
             classic::register(&mut registry);
             motion::register(&mut registry);
             control_flow::register(&mut registry);

@@ -26,6 +26,7 @@ mod rules;
 mod rules_cache;
 mod rules_learn;
 mod rules_why;
+mod smt;
 mod stored;
 mod studies;
 mod support;

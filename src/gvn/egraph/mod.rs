@@ -2,13 +2,14 @@
 //!
 //! [`graph`] saturates terms under the rules. [`walk`] binds the function's values to its classes,
 //! and brings in flags, branches, memory and optimism. [`extract`] then gives each instruction the
-//! cheapest form that its classes and its dominators allow.
+//! cheapest form that its classes and its dominators allow. For `smt`, the walk also asks [`sweep`].
 
 pub mod exact;
 mod explain;
 mod export;
 mod extract;
 mod graph;
+mod sweep;
 mod view;
 mod walk;
 
@@ -20,6 +21,7 @@ pub use self::explain::Explanation;
 use self::extract::Refusal;
 pub use self::extract::{Choices, Extraction, Extractor, Greedy, Limits, NoExtractor, Optimal};
 use self::graph::{Graph, Reason};
+pub use self::sweep::{SolverOptions, Sweeper, Verdict};
 pub use self::view::{EClass, EGraph, ENode};
 use self::walk::{Walked, Why};
 use super::{Algebra, Edits, Numbering};
@@ -92,20 +94,32 @@ pub fn saturate<'r>(
     options: Options,
     log: &mut Log,
 ) -> Result<Saturated<'r>, Error> {
-    let loops = dom.loops(func);
+    saturate_with(func, dom, rules, options, None, log)
+}
+
+/// [`saturate`], with the solver of `smt` if one is given.
+pub fn saturate_with<'r>(
+    func: &Function,
+    dom: &DomTree,
+    rules: &'r Arc<RuleSet>,
+    options: Options,
+    mut sweeper: Option<Sweeper>,
+    log: &mut Log,
+) -> Result<Saturated<'r>, Error> {
     let mut graph = Graph::new(func, rules, options);
-    let mut walked = walk::walk(func, dom, loops, &mut graph, log);
+    let mut walked = walk::walk(func, dom, &mut graph, sweeper.as_mut(), log)?;
     if options.exhaustive {
         // The `Runner` works between walks, and each walk gains from the merges of the run before it.
         for _ in 0..options.iterations {
             let should_go_on = graph.run_exhaustively(log);
-            walked = walk::walk(func, dom, loops, &mut graph, log);
+            walked = walk::walk(func, dom, &mut graph, sweeper.as_mut(), log)?;
             if !should_go_on {
                 break;
             }
         }
     }
     graph.report(log);
+    sweeper.iter().for_each(|sweeper| sweeper.report(log));
     graph.false_rule(func.name()).map_or(Ok(Saturated { graph, walked, refusals: Vec::new() }), Err)
 }
 

@@ -98,6 +98,7 @@ impl Explainer<'_> {
         match reason {
             Reason::Rule(rule) => return self.rule(rule),
             Reason::Congruence => "congruence",
+            Reason::Solver => "proof by z3",
             Reason::Folding => "folding",
             Reason::Facts => "known bits and ranges",
             Reason::NormalForm => "normal form",
@@ -147,6 +148,7 @@ impl Explainer<'_> {
                 format!("{}: {name} = {}, unless poison", self.rule(rule), self.names.node(binding.val.sharp))
             }
             Why::Ordered => return self.tell_chain(value, depth),
+            Why::Solved => format!("proof by z3, from the flags and the branches above: {name} = {sharp}"),
             Why::Decided => format!("known bits and ranges: {name} = {sharp}"),
             Why::OnEdges => format!("branch fact: {name} = {}", self.names.node(binding.val.sharp)),
             Why::Joined => format!("join: {name} is {sharp} along every edge that may be taken"),

@@ -53,6 +53,7 @@ pub enum Reason {
     Diamond,
     Cases,
     PartOfLoad,
+    Solver,
 }
 
 #[derive(Default)]

@@ -52,6 +52,8 @@ pub enum Why {
     Decided,
     /// A chain of orders answers this compare.
     Ordered,
+    /// z3 has proved it of this value, under the branches above.
+    Solved,
     /// It compares a phi, and what is known on some edges gives the answer there.
     OnEdges,
     /// A phi or a load gets the same along every edge that may be taken.

@@ -13,6 +13,7 @@
 //! | [`Memory`] | Which states are the same; guesses about cells | Rewound; weakened |
 //! | [`Guesses`] | What is guessed of one header's phis | Weakened |
 //! | [`Joins`] | What each block's phis pick by | Kept, so that the next round finds the same nodes |
+//! | [`Solving`] | For `smt`, the conditions and values above each block | Overwritten |
 //! | [`Nest`] | The loops that are open, and their budget | |
 
 mod bindings;
@@ -31,6 +32,7 @@ mod operations;
 mod orders;
 mod refine;
 mod scoped;
+mod solver;
 mod trace;
 mod undoable;
 
@@ -48,11 +50,14 @@ use self::joins::Joins;
 use self::memory::Memory;
 use self::nest::Nest;
 pub use self::orders::{Atom, Origin};
+use self::solver::Solving;
 pub use self::trace::Premise;
 use super::graph::Graph;
+use super::sweep::Sweeper;
+use crate::Error;
 use crate::analysis::alias::Aliases;
 use crate::analysis::dom::DomTree;
-use crate::analysis::loops::{Loop, Loops};
+use crate::analysis::loops::Loop;
 use crate::analysis::memory::MemorySsa;
 use crate::ir::{Block, Builtin, Function, Inst, Op, Type, Use};
 use crate::stats::Log;
@@ -73,8 +78,15 @@ struct Mark {
     memory: Option<memory::Mark>,
 }
 
-pub fn walk(func: &Function, dom: &DomTree, loops: &Loops, graph: &mut Graph, log: &mut Log) -> Walked {
-    let options = *graph.options();
+/// It fails only if the solver does.
+pub fn walk(
+    func: &Function,
+    dom: &DomTree,
+    graph: &mut Graph,
+    sweeper: Option<&mut Sweeper>,
+    log: &mut Log,
+) -> Result<Walked, Error> {
+    let (loops, options) = (dom.loops(func), *graph.options());
     let analyses = options.memory.then(|| (MemorySsa::new(func, dom), Aliases::new(func)));
     let mut walk = Walk {
         env: Env::new(func, dom, loops, graph, log.trace),
@@ -89,17 +101,17 @@ pub fn walk(func: &Function, dom: &DomTree, loops: &Loops, graph: &mut Graph, lo
     for &arg in &func.args {
         walk.env.bind_opaque(arg);
     }
-    walk.run(log);
+    walk.run(&mut sweeper.map(Solving::new), log).map_err(|cause| cause.within(format_args!("in @{}", func.name())))?;
     if analyses.as_ref().is_some_and(|(ssa, _)| ssa.budget_spent()) {
         log.budget_spent("memory-walk");
     }
     log.add("ordered", walk.env.bindings.iter().filter(|(_, binding)| binding.why == Why::Ordered).count());
     let refutations = walk.guesses.values().flat_map(Guesses::refutations).copied().collect();
-    Walked::new(walk.env, walk.joins.into_choices(), refutations)
+    Ok(Walked::new(walk.env, walk.joins.into_choices(), refutations))
 }
 
 impl Walk<'_, '_> {
-    fn run(&mut self, log: &mut Log) {
+    fn run(&mut self, solving: &mut Option<Solving>, log: &mut Log) -> Result<(), Error> {
         let (func, loops) = (self.env.func, self.env.loops);
         let (mut position, mut rounds) = (0, 1);
         while let Some(&block) = loops.nested_order().get(position) {
@@ -108,7 +120,7 @@ impl Walk<'_, '_> {
             {
                 self.nest.open(func, loops, id, self.mark());
             }
-            self.visit(block);
+            self.visit(block, solving, log)?;
             position += 1;
             while let Some((id, round)) = self.nest.end_round(position) {
                 let is_last_chance = round >= self.env.graph.options().rounds;
@@ -131,6 +143,7 @@ impl Walk<'_, '_> {
         }
         log.add("rounds", rounds);
         log.add("visits", self.nest.visits());
+        Ok(())
     }
 
     fn mark(&self) -> Mark {
@@ -144,23 +157,30 @@ impl Walk<'_, '_> {
         }
     }
 
-    fn visit(&mut self, block: Block) {
+    fn visit(&mut self, block: Block, solving: &mut Option<Solving>, log: &mut Log) -> Result<(), Error> {
         let preds = self.env.live_forward_preds(block);
         let is_live = match self.env.loops.headed_by(block) {
             Some(id) => self.enter_loop(id, &preds),
             None => self.enter_block(block, &preds),
         };
         if !is_live {
-            return;
+            return Ok(());
         }
         self.env.edges.make_live(block);
+        if let Some(solving) = solving {
+            solving.enter(&mut self.env, block, &preds);
+        }
         let mut count = 0;
         for inst in self.env.func.insts(block) {
             self.visit_inst(block, inst);
+            if let Some(solving) = solving {
+                solving.visit(&mut self.env, block, inst, log)?;
+            }
             count += 1;
         }
         self.nest.spend(count);
         self.env.decide_edges(block);
+        Ok(())
     }
 
     /// Binds the phis of a block that heads no loop, and says whether it is live.
