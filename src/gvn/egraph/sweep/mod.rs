@@ -22,6 +22,8 @@ use crate::stats::Log;
 
 /// How many steps the sample takes before the solver is asked.
 const STEPS: usize = 96;
+/// After this many undecided questions, each further one of the function gets a tenth of the steps.
+const PATIENCE: usize = 3;
 /// How many conditions a question keeps, the innermost first.
 const MAX_CONDITIONS: usize = 32;
 
@@ -67,12 +69,13 @@ pub struct Sweeper<'a> {
     verdicts: FxHashMap<Vec<Term>, Verdict>,
     counts: [usize; 3],
     unasked: usize,
+    patience: usize,
 }
 
 impl<'a> Sweeper<'a> {
     pub fn new(options: &'a SolverOptions, listener: &'a dyn Fn(Verdict)) -> Self {
         let (terms, solver, sample, verdicts, counts, unasked) = Default::default();
-        Sweeper { terms, options, listener, solver, sample, verdicts, counts, unasked }
+        Sweeper { terms, options, listener, solver, sample, verdicts, counts, unasked, patience: PATIENCE }
     }
 
     pub fn report(&self, log: &mut Log) {
@@ -193,9 +196,13 @@ impl<'a> Sweeper<'a> {
             Some(solver) => solver,
             none => none.insert(Solver::start(&self.options.z3)?),
         };
-        let verdict = match solver.solve(&self.terms.formula(&cone, &conditions), &names, self.options.rlimit)? {
+        let rlimit = if self.patience > 0 { self.options.rlimit } else { self.options.rlimit.div_ceil(10) };
+        let verdict = match solver.solve(&self.terms.formula(&cone, &conditions), &names, rlimit)? {
             Answer::Unsatisfiable => Verdict::Proved,
-            Answer::Unknown => Verdict::Undecided,
+            Answer::Unknown => {
+                self.patience = self.patience.saturating_sub(1);
+                Verdict::Undecided
+            }
             Answer::Satisfied(values) => {
                 for (&variable, value) in variables.iter().zip(&values) {
                     self.sample.set(variable, Int::from_unsigned(self.terms[variable].width, value));
