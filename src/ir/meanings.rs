@@ -293,7 +293,8 @@ mod tests {
         let keywords = of_class(&["Enum", "Int", "Type", "ConstantRange", "ConstantRangeList"]);
         let strings = of_class(&["StrBool", "ComplexStr"]);
         assert!(keywords.contains(&"elementtype") && strings.contains(&"denormal-fp-math"));
-        assert_eq!(keywords.len() + strings.len(), text.matches("Attr<\"").count(), "a class of attributes is new");
+        let defined = text.matches("Attr<\"").count() - text.matches("CompatRuleStrAttr<\"").count();
+        assert_eq!(keywords.len() + strings.len(), defined, "a class of attributes is new");
         let rows: HashSet<&str> = ATTRIBUTES.iter().flat_map(|row| row.0.split(' ')).collect();
         let quoted = strings.iter().map(|name| format!("\"{name}\""));
         let all = keywords.iter().map(|name| name.to_string()).chain(quoted);
