@@ -168,3 +168,16 @@ define i1 @sum_of_parts(i32 %at, i32 %k, i32 %len) {
   %inside = icmp ult i32 %index, %len
   ret i1 %inside
 }
+
+declare i32 @llvm.usub.sat.i32(i32, i32)
+
+; CHECK-LABEL: @not_saturated(
+; CHECK: ret i1 true
+define i1 @not_saturated(i32 %i, i32 %k, i32 %len) {
+  %room = call i32 @llvm.usub.sat.i32(i32 %len, i32 %k)
+  %below = icmp ult i32 %i, %room
+  call void @llvm.assume(i1 %below)
+  %index = add i32 %i, %k
+  %inside = icmp ult i32 %index, %len
+  ret i1 %inside
+}

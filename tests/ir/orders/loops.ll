@@ -189,3 +189,53 @@ loop:
 exit:
   ret void
 }
+
+; CHECK-LABEL: @iterator(
+; CHECK: call void @see(i1 true)
+; CHECK: call void @see(i1 %before)
+define void @iterator(ptr %begin, i64 %n, i64 %bytes) {
+entry:
+  %end = getelementptr inbounds nuw i32, ptr %begin, i64 %n
+  %ragged = getelementptr inbounds nuw i8, ptr %begin, i64 %bytes
+  %small = icmp ult i64 %n, 1000
+  br i1 %small, label %head, label %exit
+head:
+  %p = phi ptr [ %begin, %entry ], [ %next, %body ]
+  %done = icmp eq ptr %p, %end
+  br i1 %done, label %other, label %body
+body:
+  %inside = icmp ult ptr %p, %end
+  call void @see(i1 %inside)
+  %next = getelementptr inbounds nuw i32, ptr %p, i64 1
+  br label %head
+other:
+  %q = phi ptr [ %begin, %head ], [ %q.next, %step ]
+  %met = icmp eq ptr %q, %ragged
+  br i1 %met, label %exit, label %step
+step:
+  %before = icmp ult ptr %q, %ragged
+  call void @see(i1 %before)
+  %q.next = getelementptr inbounds nuw i32, ptr %q, i64 1
+  br label %other
+exit:
+  ret void
+}
+
+; CHECK-LABEL: @falls_while_not_negative(
+; CHECK: call void @see(i1 true)
+define void @falls_while_not_negative(i32 %n) {
+entry:
+  %last = sub nsw i32 %n, 1
+  br label %head
+head:
+  %i = phi i32 [ %last, %entry ], [ %next, %body ]
+  %more = icmp sge i32 %i, 0
+  br i1 %more, label %body, label %exit
+body:
+  %inside = icmp ult i32 %i, %n
+  call void @see(i1 %inside)
+  %next = sub nsw i32 %i, 2
+  br label %head
+exit:
+  ret void
+}

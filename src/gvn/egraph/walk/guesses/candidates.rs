@@ -13,13 +13,13 @@ use crate::gvn::egraph::walk::env::Env;
 use crate::gvn::egraph::walk::orders::{Invariant, has_orders};
 use crate::ir::{BinOp, Block, CastOp, Function, Inst, Op, Type, Value};
 
-/// How many of a header's phis are looked at, and how many of those are paired with each other.
+/// How many of a header's phis are looked at, and how many of those are paired though no compare joins them.
 const MAX_PHIS: usize = 16;
 const MAX_PAIRED: usize = 4;
-const MAX_CANDIDATES: usize = 24;
+const MAX_CANDIDATES: usize = 32;
 /// How many values are searched for the compares of one phi, and how many users of each.
-const MAX_DERIVED: usize = 24;
-const MAX_USERS: usize = 24;
+const MAX_DERIVED: usize = 32;
+const MAX_USERS: usize = 48;
 /// How many instructions are searched for the steps of one phi.
 const MAX_STEP_INSTS: u32 = 48;
 /// Stands for a step of unknown length.
@@ -91,8 +91,16 @@ pub fn of_loop(env: &Env, id: Loop) -> Vec<Candidate> {
         for counter in &counters {
             counter.suggest(env, id, signed, &mut add);
         }
-        for (index, first) in counters.iter().enumerate().take(MAX_PAIRED) {
-            counters[..index].iter().for_each(|second| first.suggest_with(func, second, &mut add));
+        for (index, first) in counters.iter().enumerate() {
+            for second in &counters[..index] {
+                if first.is_compared_with(second) {
+                    // The two may never cross.
+                    add(&[(first.phi, 1), (second.phi, -1)], smallvec![0, 1]);
+                    add(&[(first.phi, -1), (second.phi, 1)], smallvec![0, 1]);
+                } else if index < MAX_PAIRED {
+                    first.suggest_with(func, second, &mut add);
+                }
+            }
         }
     }
     found.truncate(MAX_CANDIDATES);
@@ -149,27 +157,28 @@ impl Counter {
             }
         }
         // The guesses about ranges see to constants here.
-        let passed = self.start.into_iter().chain(bounds.iter().map(|bound| bound.0));
-        for behind in passed.filter(|&value| func[value].op != Op::Const) {
+        let mut passed: Vec<Value> = self.tests.iter().filter(|it| it.offset.is_some()).map(|it| it.other).collect();
+        passed.retain(|&other| env.is_above(other, header));
+        passed.extend(self.start);
+        passed.sort_unstable();
+        passed.dedup();
+        for behind in passed.into_iter().filter(|&value| func[value].op != Op::Const) {
+            let is_start = Some(behind) == self.start;
             for (direction, never_returns) in [(1, self.steps.0 >= 0), (-1, self.steps.1 <= 0)] {
-                if never_returns || self.steps == (-FAR, FAR) && Some(behind) == self.start {
-                    add(&[(behind, direction), (self.phi, -direction)], smallvec![0]);
+                if never_returns || is_start && self.steps == (-FAR, FAR) {
+                    add(&[(behind, direction), (self.phi, -direction)], smallvec![0, i64::from(!is_start)]);
                 }
             }
         }
     }
 
-    /// Two phis may never cross if they are compared, and one may never get further than the other.
+    fn is_compared_with(&self, other: &Counter) -> bool {
+        let is_shared = |test: &Test| other.tests.iter().any(|it| it.inst == test.inst && it.offset.is_some());
+        self.tests.iter().any(|test| test.offset.is_some() && is_shared(test))
+    }
+
+    /// One of two phis may never get further from its start than the other.
     fn suggest_with(&self, func: &Function, other: &Counter, add: &mut impl Suggest) {
-        let is_compared = |test: &Test| {
-            test.offset.is_some() && other.tests.iter().any(|it| it.inst == test.inst && it.offset.is_some())
-        };
-        if self.tests.iter().any(is_compared) {
-            for direction in [1, -1] {
-                add(&[(self.phi, direction), (other.phi, -direction)], smallvec![0, 1]);
-            }
-            return;
-        }
         let (Some(own_start), Some(other_start)) = (self.start, other.start) else { return };
         let mut moved = |own: i64, others: i64| {
             add(&[(self.phi, own), (own_start, -own), (other.phi, others), (other_start, -others)], smallvec![0]);

@@ -9,8 +9,11 @@
 //! |---|---|
 //! | [`system`] | Keeps the inequalities, and searches for a chain of them. It knows no instruction |
 //! | [`terms`] | Reads a value as a sum. All that concerns wrapping and poison is there |
+//! | [`operators`] | Matches the rules that bound an operator |
+//! | [`gaps`] | How far apart unequal values must be |
 //! | [`prover`] | Turns compares into inequalities, and tries the cases of a phi or a `select` |
 
+mod gaps;
 mod operators;
 mod prover;
 mod system;

@@ -2,20 +2,20 @@
 
 use smallvec::SmallVec;
 
-use super::Invariant;
 use super::system::{Atom, Origin, Row, Sum, System};
 use super::terms::{Reader, Term, at_most_zero, has_orders};
+use super::{Invariant, gaps};
 use crate::facts::{Facts, Operation, condition, linear};
 use crate::gvn::egraph::walk::env::Env;
 use crate::ir::{BinOp, Block, Flags, Function, Int, IntPred, Intrinsic, Op, Value};
 
 /// The steps that learning one condition, and answering one question, may take.
 const FUEL_TO_LEARN: u32 = 64;
-const FUEL_TO_ASK: u32 = 256;
+const FUEL_TO_ASK: u32 = 768;
 /// How many phis and `select`s one proof may take apart, one within the other.
-const MAX_SPLITS: u32 = 4;
+const MAX_SPLITS: u32 = 6;
 /// A phi with more inputs is not taken apart.
-const MAX_INPUTS: usize = 12;
+const MAX_INPUTS: usize = 16;
 /// How deeply a condition is taken apart, and a value searched for a related one.
 const MAX_PARTS: u32 = 3;
 
@@ -167,13 +167,6 @@ impl<'e, 'a, 'r> Prover<'e, 'a, 'r> {
         let Some((a, b)) = env.bindings.get(compare.a).zip(env.bindings.get(compare.b)) else { return false };
         env.branches.answer(env.graph, places[0], Op::ICmp(IntPred::Ne), a.val, b.val) == Some(true)
     }
-
-    /// The least distance between unequal operands: a power of two of which both are multiples.
-    fn gap(&self, compare: Comparison) -> i128 {
-        let zeros =
-            |value| self.env().bindings.get(value).map_or(0, |it| it.val.facts.known_zeros().not().trailing_zeros());
-        1 << zeros(compare.a).min(zeros(compare.b)).min(64)
-    }
 }
 
 /// Learning.
@@ -193,11 +186,14 @@ impl Prover<'_, '_, '_> {
             } else if compare.pred == IntPred::Ne {
                 let sides = [difference.clone(), difference.negated()];
                 if let Some(side) = sides.into_iter().find(|side| self.reader.system.implies(side.clone())) {
-                    self.reader.system.assume(side.plus(self.gap(compare)), origin);
+                    self.reader.system.assume(side.plus(gaps::between(self.env(), compare.a, compare.b)), origin);
                 }
             } else if let Some(sum) = at_most_zero(compare.pred.or_equal(), difference) {
                 let is_strict = compare.pred != compare.pred.or_equal() || self.are_unequal(compare);
-                self.reader.system.assume(sum.plus(if is_strict { self.gap(compare) } else { 0 }), origin);
+                self.reader.system.assume(
+                    sum.plus(if is_strict { gaps::between(self.env(), compare.a, compare.b) } else { 0 }),
+                    origin,
+                );
             }
         }
     }
@@ -271,8 +267,8 @@ impl Prover<'_, '_, '_> {
 impl Prover<'_, '_, '_> {
     /// The answer to `compare`.
     pub fn decide(&mut self, compare: Comparison) -> Option<bool> {
-        let splits = if self.has_literal(compare) { 0 } else { MAX_SPLITS };
-        let is_choice = |&side: &Value| splits > 0 && !self.cases(side).is_empty();
+        let splits = if self.has_literal(compare) { 1 } else { MAX_SPLITS };
+        let is_choice = |&side: &Value| !self.has_literal(compare) && !self.cases(side).is_empty();
         if !self.is_worth_asking(compare) && ![compare.a, compare.b].iter().any(is_choice) {
             return None;
         }
@@ -348,7 +344,8 @@ impl Prover<'_, '_, '_> {
                 prover.reader.sum(Term::defined(input), invariant.signed);
             }
             let goal = prover.reader.evaluate(invariant, |reader, value| {
-                reader.sum(input(value).map_or(Term::plain(value), Term::defined), invariant.signed)
+                reader
+                    .sum(input(value).map_or_else(|| Term::above(env, header, value), Term::defined), invariant.signed)
             });
             goal.is_some_and(|goal| prover.prove(&goal, MAX_SPLITS))
         })

@@ -12,10 +12,13 @@ use super::operators;
 use super::system::{Atom, Origin, Sum, System};
 use crate::facts::linear::gep_offset;
 use crate::facts::{Facts, Operation};
-use crate::ir::{BinOp, CastOp, Constant, Detail, Flags, Function, Int, IntPred, Op, Type, Value};
+use crate::gvn::egraph::walk::env::Env;
+use crate::ir::{BinOp, Block, CastOp, Constant, Detail, Flags, Function, Int, IntPred, Intrinsic, Op, Type, Value};
 
 /// How far beneath a value sums and definitions are followed.
 const MAX_DEPTH: u32 = 6;
+/// How many users of a bound are searched for a branch on it.
+const MAX_USERS: usize = 8;
 /// The constant indices of an address stay below this, so that its constant offset does not wrap.
 const MAX_INDEX: u64 = 1 << 24;
 
@@ -33,8 +36,19 @@ impl Term {
         Term { value, is_defined: true, depth: 0 }
     }
 
-    pub fn plain(value: Value) -> Term {
-        Term { value, is_defined: false, depth: 0 }
+    /// A value from above a loop. An address is a sum only by its flags, so a branch is sought that
+    /// tests it on the way in, or is sure to at the end of the header.
+    pub fn above(env: &Env, header: Block, value: Value) -> Term {
+        let func = env.func;
+        let is_on_the_way = |block| {
+            let goes_on = || func.insts_before(func.terminator(header)).all(|inst| func.always_continues(inst));
+            if block == header { goes_on() } else { env.dom.dominates(block, header) }
+        };
+        let compares = func.users(value).take(MAX_USERS).filter(|&user| matches!(func[user].op, Op::ICmp(_)));
+        let mut branches =
+            compares.flat_map(|it| func.users(it).take(MAX_USERS)).filter(|&it| func[it].op == Op::Branch);
+        let is_defined = func[value].op == Op::Gep && branches.any(|it| func.block_of(it).is_some_and(is_on_the_way));
+        Term { value, is_defined, depth: 0 }
     }
 
     /// An operand whose poison would poison this term.
@@ -135,6 +149,16 @@ impl<'e, 'a, 'r> Reader<'e, 'a, 'r> {
         let mut operation = Operation::of(func, term.value)?;
         if !term.is_defined {
             operation.flags = Flags::empty();
+        }
+        // A saturating operation whose result is not at its limit has not saturated.
+        let (least, most) = facts.bounds(false);
+        let exact = match operation.op {
+            Op::Intrinsic(Intrinsic::USubSat) if least > 0 => Some(BinOp::Sub),
+            Op::Intrinsic(Intrinsic::UAddSat) if most < (1 << facts.width()) - 1 => Some(BinOp::Add),
+            _ => None,
+        };
+        if let Some(op) = exact {
+            (operation.op, operation.flags) = (Op::Binary(op), Flags::NUW);
         }
         if let Some(reading) = [signed, !signed].into_iter().find(|&reading| never_wraps(operation, reading)) {
             let sum = self.linear(term, operation, reading, true)?;
@@ -302,7 +326,8 @@ impl<'e, 'a, 'r> Reader<'e, 'a, 'r> {
         for invariant in env.orders.invariants[header].iter().filter(|it| it.sum.factor(phi.value) != 0) {
             let sum = self.evaluate(invariant, |reader, value| {
                 if env.is_above(value, header) {
-                    return reader.sum(Term { depth: phi.depth + 1, ..Term::plain(value) }, invariant.signed);
+                    return reader
+                        .sum(Term { depth: phi.depth + 1, ..Term::above(env, header, value) }, invariant.signed);
                 }
                 let class = reader.class(value).filter(|&class| reader.system.member(class) == Some(value))?;
                 Some(reader.atom(class, invariant.signed))
