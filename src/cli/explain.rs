@@ -16,9 +16,10 @@ pub struct Args {
     function: String,
     /// An argument or an instruction, as in `%sum`
     a: String,
-    /// The other one
+    /// Another one, a constant, or a term of the rule language, as in `(add %x 1)`
+    #[arg(allow_negative_numbers = true)]
     b: String,
-    /// `egraph` with options, or a list of passes that ends in it
+    /// A strategy with its options, or a list of passes that ends in one
     #[arg(long, value_name = "S", default_value = "egraph")]
     strategy: String,
     #[command(flatten)]

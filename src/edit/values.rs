@@ -37,6 +37,11 @@ pub fn first_insertion_point(func: &Function, block: Block) -> Option<Inst> {
     func.insts(block).find(|&inst| func[inst].op != Op::Phi && !func[inst].op.is_pad())
 }
 
+/// The first instruction before which one that uses `inst` may go, in its own block.
+pub fn point_after(func: &Function, inst: Inst) -> Option<Inst> {
+    func.insts_after(inst).find(|&next| func[next].op != Op::Phi && !func[next].op.is_pad())
+}
+
 /// Whether `value` is an instruction that can go.
 pub fn is_dead(func: &Function, value: Value) -> bool {
     func.block_of(value).is_some() && !func.is_used(value) && !func.has_side_effects(value)

@@ -6,6 +6,7 @@ mod diamond;
 mod edits;
 pub mod egraph;
 mod eliminate;
+pub mod explain;
 #[cfg(feature = "cli")]
 pub mod misses;
 mod numbering;

@@ -1,11 +1,12 @@
 //! Runs a pipeline up to its last pass, a strategy, and asks what that found in place of acting on it.
 
-use super::{Action, Numbered, Numberer, Pipeline, Step};
+use super::{Action, Numbered, Numberer, Pipeline, Step, question};
 use crate::Error;
 use crate::analysis::dom::DomTree;
 use crate::gvn::Numbering;
-use crate::gvn::egraph::{Explanation, Saturated};
-use crate::ir::{Function, Module, Type, Value};
+use crate::gvn::egraph::Saturated;
+use crate::gvn::explain::{Answer, Explanation};
+use crate::ir::{Function, Module};
 use crate::stats::Log;
 
 impl Pipeline {
@@ -34,10 +35,15 @@ impl Pipeline {
         Ok(std::mem::take(numbered.parts().0))
     }
 
-    /// Why the values with these names are equal, or why that was not found.
-    pub(crate) fn explain(&self, func: &mut Function, names: [&str; 2]) -> Result<Explanation, Error> {
-        let (saturated, log) = self.saturate(func)?;
-        Ok(saturated.explain(func, named(func, names[0])?, named(func, names[1])?, &log))
+    /// Why a value is equal to another value, a constant or a term, or why that was not found.
+    pub(crate) fn explain(&self, func: &mut Function, words: [&str; 2]) -> Result<Explanation, Error> {
+        let strategy = self.run_up_to_strategy(func)?;
+        let question = &question::ask(func, words)?;
+        let (dom, mut log) = (&DomTree::new(func), Log { trace: true, ..Log::default() });
+        Ok(match strategy(func, dom, &self.setup, &mut log)? {
+            Numbered::Egraph(saturated, _) => saturated.explain(func, question, &log),
+            mut other => Answer { func, dom, numbering: other.parts().0, question }.explain(),
+        })
     }
 
     /// The e-graph, for Graphviz.
@@ -67,9 +73,13 @@ impl Pipeline {
         }
     }
 
-    fn run_to_strategy(&self, func: &mut Function, trace: bool) -> Result<(Numbered<'_>, Log), Error> {
+    fn run_up_to_strategy(&self, func: &mut Function) -> Result<&Numberer, Error> {
         let strategy = self.last_strategy()?;
-        self.run_steps(&self.steps[self.first_local_step()..self.steps.len() - 1], func)?;
+        self.run_steps(&self.steps[self.first_local_step()..self.steps.len() - 1], func).map(|_| strategy)
+    }
+
+    fn run_to_strategy(&self, func: &mut Function, trace: bool) -> Result<(Numbered<'_>, Log), Error> {
+        let strategy = self.run_up_to_strategy(func)?;
         let mut log = Log { by_rule: self.by_rule, trace, ..Log::default() };
         let numbered = strategy(func, &DomTree::new(func), &self.setup, &mut log)?;
         Ok((numbered, log))
@@ -78,12 +88,4 @@ impl Pipeline {
 
 pub(super) fn needs_egraph() -> Error {
     Error::new("the last pass must be `egraph`")
-}
-
-/// The value that a user names, with or without its `%` and quotes.
-fn named(func: &Function, name: &str) -> Result<Value, Error> {
-    let bare = |name: &str| name.strip_prefix('%').unwrap_or(name).trim_matches('"').to_owned();
-    let mut values = func.args.iter().copied().chain(func.all_insts()).filter(|&value| func[value].ty != Type::Void);
-    let found = values.find(|&value| bare(&func.show(value).to_string()) == bare(name));
-    found.ok_or_else(|| Error::new(format_args!("@{} has no value %{}", func.name(), bare(name))))
 }

@@ -16,6 +16,7 @@ mod modules;
 mod motion;
 mod outside;
 mod parallel;
+mod question;
 mod registry;
 mod report;
 mod rules;

@@ -23,6 +23,7 @@ mod tree;
 mod vocabulary;
 mod why;
 mod widths;
+mod written;
 
 use std::sync::{Arc, RwLock};
 
@@ -40,6 +41,7 @@ pub use self::tree::MAX_STEPS;
 use self::tree::Tree;
 pub use self::vocabulary::{spell_flags, spell_operator};
 pub use self::why::{Outcome, Sighting};
+pub use self::written::Writer;
 use crate::Error;
 use crate::facts::{Facts, Floats};
 use crate::ir::{Constant, Context, Flags, IntPred, Op, Type};

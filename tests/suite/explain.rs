@@ -108,11 +108,66 @@ fn equal_values_that_cannot_replace_each_other_say_why() {
 }
 
 #[test]
-fn unknown_names_and_other_strategies_are_refused() {
+fn unknown_names_and_bad_terms_are_refused() {
     let refusal = |args: &[&str]| eggvn(&[&["explain", "-", "--function"], args].concat(), READS).refused();
     assert!(refusal(&["g", "%a", "%b"]).contains("no function @g"));
     assert!(refusal(&["f", "%a", "%c"]).contains("no value %c"));
-    assert!(refusal(&["f", "%a", "%b", "--strategy", "awz"]).contains("must be `egraph`"));
+    assert!(refusal(&["f", "%a", "%b", "--strategy", "dce"]).contains("the last pass must be one of"));
+    assert!(refusal(&["f", "%a", "(add %a %p)"]).contains("do not fit"));
+    assert!(refusal(&["f", "%a", "(add %a)"]).contains("takes 2 operands"));
+    assert!(refusal(&["f", "%a", "(add %a 1"]).contains("brackets"));
+}
+
+const SUMS: &str = "define void @f(ptr %p, i32 %v, i32 %k) {
+  store i32 %v, ptr %p
+  %loaded = load i32, ptr %p
+  %up = add i32 %loaded, %k
+  %again = add i32 %k, %loaded
+  %down = sub i32 %up, %k
+  %none = sub i32 %up, %again
+  %ones = xor i32 %none, -1
+  ret void
+}";
+
+#[test]
+fn the_second_value_may_be_a_constant_or_a_term() {
+    expect(SUMS, ["%none", "0"], &[], 0, &["%none and 0 are equal"]);
+    expect(SUMS, ["%ones", "-1"], &[], 0, &["%ones and -1 are equal"]);
+    expect(SUMS, ["%none", "1"], &[], 1, &["%none and 1 were not found equal"]);
+    expect(SUMS, ["%up", "(sub %v (neg %k))"], &[], 0, &["%up and (sub %v (neg %k)) are equal", "memory: %loaded reads"]);
+    expect(SUMS, ["%up", "(trunc (add (zext:i64 %v) 1))"], &[], 1, &["not found equal"]);
+}
+
+#[test]
+fn any_strategy_can_be_asked() {
+    expect(SUMS, ["%up", "%again"], &["--strategy", "dvnt"], 0, &["congruence: %up = %again", "%up can replace %again"]);
+    expect(SUMS, ["%up", "(add %v %k)"], &["--strategy", "newgvn"], 0, &["congruence", "%loaded = %v"]);
+    expect(SUMS, ["%none", "0"], &["--strategy", "newgvn"], 0, &["simplification: %none = 0"]);
+    expect(SUMS, ["%up", "(add %v %k)"], &["--strategy", "awz"], 1, &["operand: %up has %loaded where"]);
+}
+
+#[test]
+fn a_proof_leaves_out_what_the_claim_does_not_need() {
+    let proof = eggvn(&["explain", "-", "--function", "f", "%down", "%loaded"], SUMS).ok();
+    assert!(proof.contains("%down = (sub %up %k)") && !proof.contains("memory"), "{proof}");
+}
+
+#[test]
+fn loads_of_different_trips_are_not_called_equal() {
+    let module = "define i32 @f(ptr %p, i1 %c) {
+      br label %head
+    head:
+      br i1 %c, label %body, label %exit
+    body:
+      %a = load i32, ptr %p
+      %more = add i32 %a, 1
+      store i32 %more, ptr %p
+      br label %head
+    exit:
+      %b = load i32, ptr %p
+      ret i32 %b
+    }";
+    expect(module, ["%a", "%b"], &[], 0, &["within one trip of the loop at %head", "what is there at the start of %head"]);
 }
 
 #[test]

@@ -17,7 +17,6 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-pub use self::explain::Explanation;
 use self::extract::Refusal;
 pub use self::extract::{Choices, Extraction, Extractor, Greedy, Limits, NoExtractor, Optimal};
 use self::graph::{Graph, Reason};

@@ -21,7 +21,7 @@ impl Explainer<'_> {
         if func[a].op == Op::Phi && func[b].op == Op::Phi && func.block_of(a) == func.block_of(b) {
             return self.part_phis(a, b, depth);
         }
-        if let Some(pairs) = self.twin_operands(a, b) {
+        if let Some(pairs) = self.answer.twin_operands(a, b) {
             if let Some((ours, theirs)) = pairs.into_iter().find(|pair| !numbering.equal(pair.0, pair.1)) {
                 let (this, that) = (self.names.value(ours), self.names.value(theirs));
                 self.say(depth, format_args!("operand: {left} has {this} where {right} has {that}"));
@@ -41,7 +41,7 @@ impl Explainer<'_> {
         match self.func[value].op {
             Op::Const => format!("the constant {name}"),
             Op::Arg => format!("the argument {name}"),
-            _ => format!("{name}, which is `{}`", self.names.inst(value)),
+            _ => format!("{name}, which is `{}`", self.answer.sketch(value)),
         }
     }
 
@@ -82,7 +82,7 @@ impl Explainer<'_> {
 
     /// Two reads with equal operands.
     fn part_reads(&mut self, a: Value, b: Value, depth: usize) {
-        let later = if self.comes_before(b, a) { a } else { b };
+        let later = if self.answer.comes_before(b, a) { a } else { b };
         let name = self.names.value(later);
         let cause = match self.walked.binding(later).map(|binding| binding.why) {
             Some(Why::Written(write)) => Def::Write(write),
@@ -92,7 +92,7 @@ impl Explainer<'_> {
         let line = match cause {
             Def::Write(write) => {
                 let block = self.func.block_of(write).map(|block| self.func.show_block(block).to_string());
-                format!("`{}` in {} may write what {name} reads", self.names.inst(write), block.unwrap_or_default())
+                format!("`{}` in {} may write what {name} reads", self.answer.sketch(write), block.unwrap_or_default())
             }
             Def::Phi(block) => {
                 format!("a write on some path into {} may change what {name} reads", self.func.show_block(block))

@@ -5,6 +5,7 @@ use rustc_hash::FxHashMap;
 
 use crate::gvn::egraph::Saturated;
 use crate::gvn::egraph::graph::{Graph, Head};
+use crate::gvn::explain::Question;
 use crate::ir::{Function, Value};
 use crate::text;
 
@@ -16,6 +17,7 @@ pub struct Names<'a> {
     graph: &'a Graph<'a>,
     /// The values of each class, in the order of the text.
     members: FxHashMap<Id, Vec<Value>>,
+    question: Option<&'a Question>,
 }
 
 impl<'a> Names<'a> {
@@ -26,7 +28,12 @@ impl<'a> Names<'a> {
                 members.entry(graph.find(binding.val.plain)).or_default().push(value);
             }
         }
-        Names { func, graph, members }
+        Names { func, graph, members, question: None }
+    }
+
+    /// Names the instructions of a question's term as they were written.
+    pub fn with_terms(self, question: &'a Question) -> Self {
+        Names { question: Some(question), ..self }
     }
 
     pub fn members(&self, class: Id) -> &[Value] {
@@ -34,17 +41,7 @@ impl<'a> Names<'a> {
     }
 
     pub fn value(&self, value: Value) -> String {
-        text::operand_text(self.func, value)
-    }
-
-    /// An instruction without its types and flags.
-    pub fn inst(&self, inst: Value) -> String {
-        let (func, op) = (self.func, self.func[inst].op);
-        let list = |values: &[Value]| values.iter().map(|&it| self.value(it)).collect::<Vec<_>>().join(", ");
-        match func.callee(inst) {
-            Some(callee) => format!("call {}({})", self.value(callee), list(func.call_args(inst))),
-            None => format!("{} {}", op.spelling(), list(func.operands(inst))),
-        }
+        self.question.map_or_else(|| text::operand_text(self.func, value), |it| it.name(self.func, value))
     }
 
     pub fn class(&self, class: Id) -> String {

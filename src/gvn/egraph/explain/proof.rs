@@ -6,6 +6,7 @@ use egg::Id;
 use rustc_hash::FxHashMap;
 
 use super::{Explainer, MAX_DEPTH};
+use crate::analysis::memory::{Def, MemorySsa};
 use crate::gvn::egraph::graph::Reason;
 use crate::gvn::egraph::walk::{Guess, Premise, Why};
 use crate::ir::{Block, Inst, Op, Value};
@@ -19,17 +20,17 @@ impl Explainer<'_> {
             return;
         }
         let is_operation = |why| matches!(why, Why::Operation | Why::Unchanged(_));
-        if let Some(pairs) = self.twin_operands(a, b).filter(|_| is_operation(left.why) && is_operation(right.why))
+        if let Some(pairs) = self.answer.twin_operands(a, b).filter(|_| is_operation(left.why) && is_operation(right.why))
             && pairs.iter().all(|&(a, b)| self.walked.numbering.equal(a, b))
         {
             let (names, reads) = (&self.names, self.func.may_read(a));
-            let memory = if reads { ", and nothing between them may write what they read" } else { "" };
+            let memory = if reads { format!(", and both read {}", self.state_read(left.why)) } else { String::new() };
             let line = format!(
                 "{} = {}: `{}` and `{}` have equal operands{memory}",
                 names.value(a),
                 names.value(b),
-                names.inst(a),
-                names.inst(b)
+                self.answer.sketch(a),
+                self.answer.sketch(b)
             );
             self.say(depth, format_args!("{}: {line}", if reads { "memory" } else { "congruence" }));
             return pairs.into_iter().for_each(|(a, b)| self.prove(a, b, depth + 1));
@@ -43,20 +44,14 @@ impl Explainer<'_> {
         self.introduce(b, to, depth);
     }
 
-    /// If the two do the same, their operands side by side, in the order that pairs most equals.
-    pub(super) fn twin_operands(&self, a: Value, b: Value) -> Option<Vec<(Value, Value)>> {
-        let (func, numbering) = (self.func, &self.walked.numbering);
-        let (ours, theirs) = (func.operands(a), func.operands(b));
-        let is_function = |it: Value| func[it].op.is_pure() || func[it].op == Op::Load || func.is_repeatable_call(it);
-        if !is_function(a) || !is_function(b) || ours.len() != theirs.len() || func[a].ty != func[b].ty {
-            return None;
+    /// The state of memory that a load or a call reads.
+    fn state_read(&self, why: Why) -> String {
+        let Why::Unchanged(state) = why else { return "the same state of memory".into() };
+        match MemorySsa::new(self.func, self.dom).def(state) {
+            Def::Entry => "what was there when the function began".into(),
+            Def::Write(write) => format!("what is there after `{}`", self.answer.sketch(write)),
+            Def::Phi(block) => format!("what is there at the start of {}", self.func.show_block(block)),
         }
-        let pairs = |swap: bool| -> Vec<_> {
-            (0..ours.len()).map(|at| (ours[at], theirs[if swap && at < 2 { 1 - at } else { at }])).collect()
-        };
-        let orders = [(Some(func[a].op), false), (func[a].op.commuted(), true)];
-        let possible = orders.into_iter().filter(|order| order.0 == Some(func[b].op)).map(|order| pairs(order.1));
-        possible.min_by_key(|pairs| pairs.iter().filter(|pair| !numbering.equal(pair.0, pair.1)).count())
     }
 
     fn introduce(&mut self, value: Value, id: Id, depth: usize) {
@@ -152,7 +147,7 @@ impl Explainer<'_> {
             Why::Decided => format!("known bits and ranges: {name} = {sharp}"),
             Why::OnEdges => format!("branch fact: {name} = {}", self.names.node(binding.val.sharp)),
             Why::Joined => format!("join: {name} is {sharp} along every edge that may be taken"),
-            Why::Written(write) => format!("memory: {name} reads what `{}` wrote", self.names.inst(write)),
+            Why::Written(write) => format!("memory: {name} reads what `{}` wrote", self.answer.sketch(write)),
             Why::Assembled => format!("memory: {name} reads {sharp}, as no other bytes can be there"),
             Why::ConstantMemory => format!("memory: {name} reads {sharp} from a constant"),
             Why::Operation | Why::Unchanged(_) => {
