@@ -77,7 +77,8 @@ impl Answer<'_> {
             return None;
         }
         let (ours, theirs) = self.func.block_of(a).zip(self.func.block_of(b))?;
-        let (loops, are_reachable) = (self.dom.loops(self.func), self.dom.is_reachable(ours) && self.dom.is_reachable(theirs));
+        let (loops, are_reachable) =
+            (self.dom.loops(self.func), self.dom.is_reachable(ours) && self.dom.is_reachable(theirs));
         let fork = are_reachable.then(|| self.dom.common_dominator(ours, theirs))?;
         loops.innermost(fork).map(|id| loops[id].header)
     }
@@ -190,7 +191,10 @@ impl Steps<'_> {
         }
         if let Some(pairs) = self.pairs(a, b).filter(|pairs| pairs.iter().all(|&(a, b)| numbering.equal(a, b))) {
             let (step, why) = match func[a].op {
-                Op::Phi => ("phis", "they get equal values along each edge that may be taken, by induction if it is a back edge"),
+                Op::Phi => (
+                    "phis",
+                    "they get equal values along each edge that may be taken, by induction if it is a back edge",
+                ),
                 _ if func.may_read(a) => ("memory", "they have equal operands, and read the same state of memory"),
                 _ => ("congruence", "they do the same to equal operands"),
             };
@@ -201,7 +205,9 @@ impl Steps<'_> {
         let (name, other) = (answer.name(later), answer.name(earlier));
         let inputs = self.live_inputs(later).map(|inputs| Vec::from_iter(inputs.into_iter().map(|it| it.1)));
         let sources = inputs.or_else(|| Some(numbering.origins.get(&later)?.to_vec()));
-        if let Some(sources) = sources.filter(|all| !all.is_empty() && all.iter().all(|&it| numbering.equal(it, earlier))) {
+        if let Some(sources) =
+            sources.filter(|all| !all.is_empty() && all.iter().all(|&it| numbering.equal(it, earlier)))
+        {
             let (step, how) = if func[later].op == Op::Phi { ("join", "gets") } else { ("memory", "reads") };
             let names: Vec<String> = sources.iter().map(|&it| answer.name(it)).collect();
             self.say(depth, format_args!("{step}: {name} = {other}: it {how} {}", names.join(" or ")));

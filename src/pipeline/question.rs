@@ -9,7 +9,8 @@ use crate::rules::Writer;
 
 /// A term is added to `func`, where its values are at hand.
 pub(super) fn ask(func: &mut Function, [first, second]: [&str; 2]) -> Result<Question, Error> {
-    let a = named(func, first).ok_or_else(|| Error::new(format_args!("@{} has no value %{}", func.name(), bare(first))))?;
+    let a =
+        named(func, first).ok_or_else(|| Error::new(format_args!("@{} has no value %{}", func.name(), bare(first))))?;
     if let Some(b) = named(func, second) {
         return Ok(Question { a, b, terms: Vec::new() });
     }
@@ -21,7 +22,8 @@ pub(super) fn ask(func: &mut Function, [first, second]: [&str; 2]) -> Result<Que
     if terms.is_empty() {
         terms.push((func.create(ValueData::new(Op::Freeze, func[b].ty), &[b], &[]), second.into()));
     }
-    let anchor = place(func, a, &terms).ok_or_else(|| Error::new(format_args!("no place has all the values of `{second}`")))?;
+    let anchor =
+        place(func, a, &terms).ok_or_else(|| Error::new(format_args!("no place has all the values of `{second}`")))?;
     terms.iter().for_each(|&(inst, _)| func.insert_before(anchor, inst));
     Ok(Question { a, b, terms })
 }

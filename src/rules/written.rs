@@ -29,7 +29,8 @@ impl<'f> Writer<'f> {
             return Err(format!("a term has at most {MAX_LENGTH} characters"));
         }
         let is_list = text.trim_start().starts_with('(');
-        let term = if is_list { parse_str(text).map_err(|_| "the brackets do not match")? } else { Sexp::String(text.into()) };
+        let term =
+            if is_list { parse_str(text).map_err(|_| "the brackets do not match")? } else { Sexp::String(text.into()) };
         self.term(&term, Some(ty))
     }
 
@@ -37,7 +38,7 @@ impl<'f> Writer<'f> {
         let (head, rest) = match term {
             Sexp::String(word) => return self.leaf(word, expected),
             Sexp::List(items) if let [Sexp::String(head), rest @ ..] = &items[..] => (head, rest),
-            _ => return Err(format!("`{term}` does not begin with an operator")),
+            _ => return Err(format!("`{}` does not begin with an operator", spelled(term))),
         };
         let (word, expected) = self.typed(head, expected)?;
         let literal = |text: &str| Sexp::String(text.into());
@@ -50,17 +51,20 @@ impl<'f> Writer<'f> {
         let (types, last) = (&self.func.ctx.types, self.func[operands[operands.len() - 1]].ty);
         let ty = match op {
             Op::ICmp(_) | Op::FCmp(_) => types.shaped_like(last, Type::BOOL),
-            _ if changes_type(op) => expected.ok_or_else(|| format!("`{word}` needs a type here, as in `{word}:i32`"))?,
+            _ if changes_type(op) => {
+                expected.ok_or_else(|| format!("`{word}` needs a type here, as in `{word}:i32`"))?
+            }
             _ => last,
         };
         let operand_types: Vec<Type> = operands.iter().map(|&it| self.func[it].ty).collect();
-        if !self.func.ctx.is_well_typed(op, &Detail::None, &operand_types, ty) || !Flags::allowed_on(op).contains(flags) {
-            return Err(format!("the types or flags in `{term}` do not fit"));
+        if !self.func.ctx.is_well_typed(op, &Detail::None, &operand_types, ty) || !Flags::allowed_on(op).contains(flags)
+        {
+            return Err(format!("the types or flags in `{}` do not fit", spelled(term)));
         }
         let mut data = ValueData::new(op, ty);
         data.flags = flags;
         let inst = self.func.create(data, &operands, &[]);
-        self.made.push((inst, term.to_string()));
+        self.made.push((inst, spelled(term)));
         Ok(inst)
     }
 
@@ -94,7 +98,8 @@ impl<'f> Writer<'f> {
             return (self.named)(self.func, name).ok_or_else(|| no_value(name));
         }
         let (bare, expected) = self.typed(word, expected)?;
-        let (literal, sort) = vocabulary::literal(if bare == "null" { "0" } else { bare }).ok_or_else(|| no_value(word))?;
+        let (literal, sort) =
+            vocabulary::literal(if bare == "null" { "0" } else { bare }).ok_or_else(|| no_value(word))?;
         let ty = expected.ok_or_else(|| format!("`{word}` needs a type here, as in `{word}:i32`"))?;
         let lane = match self.func.ctx.types.scalar(ty) {
             lane @ Type::Int(width) if sort.admits(lane) => Constant::Int(literal.bits(0, &[width])),
@@ -126,6 +131,15 @@ fn operation(word: &str, mut rest: &[Sexp]) -> Result<(Op, Flags, Vec<Sexp>), St
         return Err(format!("`{word}` takes {} operands, not {}", vocabulary::arity(op), rest.len()));
     }
     Ok((op, flags, rest.to_vec()))
+}
+
+/// As it was written. The parser's own way of printing puts quotes round names.
+fn spelled(term: &Sexp) -> String {
+    match term {
+        Sexp::String(word) => word.clone(),
+        Sexp::List(items) => format!("({})", items.iter().map(spelled).collect::<Vec<_>>().join(" ")),
+        Sexp::Empty => "()".into(),
+    }
 }
 
 fn changes_type(op: Op) -> bool {

@@ -134,13 +134,25 @@ fn the_second_value_may_be_a_constant_or_a_term() {
     expect(SUMS, ["%none", "0"], &[], 0, &["%none and 0 are equal"]);
     expect(SUMS, ["%ones", "-1"], &[], 0, &["%ones and -1 are equal"]);
     expect(SUMS, ["%none", "1"], &[], 1, &["%none and 1 were not found equal"]);
-    expect(SUMS, ["%up", "(sub %v (neg %k))"], &[], 0, &["%up and (sub %v (neg %k)) are equal", "memory: %loaded reads"]);
+    expect(
+        SUMS,
+        ["%up", "(sub %v (neg %k))"],
+        &[],
+        0,
+        &["%up and (sub %v (neg %k)) are equal", "memory: %loaded reads"],
+    );
     expect(SUMS, ["%up", "(trunc (add (zext:i64 %v) 1))"], &[], 1, &["not found equal"]);
 }
 
 #[test]
 fn any_strategy_can_be_asked() {
-    expect(SUMS, ["%up", "%again"], &["--strategy", "dvnt"], 0, &["congruence: %up = %again", "%up can replace %again"]);
+    expect(
+        SUMS,
+        ["%up", "%again"],
+        &["--strategy", "dvnt"],
+        0,
+        &["congruence: %up = %again", "%up can replace %again"],
+    );
     expect(SUMS, ["%up", "(add %v %k)"], &["--strategy", "newgvn"], 0, &["congruence", "%loaded = %v"]);
     expect(SUMS, ["%none", "0"], &["--strategy", "newgvn"], 0, &["simplification: %none = 0"]);
     expect(SUMS, ["%up", "(add %v %k)"], &["--strategy", "awz"], 1, &["operand: %up has %loaded where"]);
@@ -167,7 +179,13 @@ fn loads_of_different_trips_are_not_called_equal() {
       %b = load i32, ptr %p
       ret i32 %b
     }";
-    expect(module, ["%a", "%b"], &[], 0, &["within one trip of the loop at %head", "what is there at the start of %head"]);
+    expect(
+        module,
+        ["%a", "%b"],
+        &[],
+        0,
+        &["within one trip of the loop at %head", "what is there at the start of %head"],
+    );
 }
 
 #[test]

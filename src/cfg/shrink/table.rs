@@ -11,6 +11,9 @@ impl Shrinker<'_> {
     /// Computes the values in place of the `switch` that ends `block`.
     pub(super) fn compute_switch(&mut self, block: Block) {
         let Some(table) = Table::of(self.func, block).filter(|_| !self.is_crowded(block)) else { return };
+        if table.join.is_some_and(|join| self.is_crowded(join)) {
+            return;
+        }
         let (func, Arm { target, from, .. }) = (&mut *self.func, &table.arms[0]);
         let readers: Vec<Inst> = match table.join {
             Some(join) => func.phis(join).collect(),

@@ -71,7 +71,33 @@ exit:
   ret i32 %difference
 }
 
-; The samples see the last back edge only. The other moves %k alone.
+; CHECK-LABEL: @two_back_edges(
+; CHECK: ret i32 0
+define i32 @two_back_edges() {
+entry:
+  br label %loop
+loop:
+  %t = phi i32 [ 0, %entry ], [ %t.2, %loop ], [ %t.5, %other ]
+  %a = phi i32 [ 0, %entry ], [ %a.next, %loop ], [ %a, %other ]
+  %b = phi i32 [ 0, %entry ], [ %b, %loop ], [ %b.next, %other ]
+  %a.next = add i32 %a, 1
+  %t.2 = add i32 %t, 2
+  %first = call i1 @more()
+  br i1 %first, label %loop, label %other
+other:
+  %b.next = add i32 %b, 1
+  %t.5 = add i32 %t, 5
+  %second = call i1 @more()
+  br i1 %second, label %loop, label %exit
+exit:
+  %twos = mul i32 %a, 2
+  %fives = mul i32 %b, 5
+  %sum = add i32 %twos, %fives
+  %difference = sub i32 %t, %sum
+  ret i32 %difference
+}
+
+; One back edge moves %k alone.
 ; CHECK-LABEL: @one_edge_slips(
 ; CHECK: ret i32 %
 define i32 @one_edge_slips() {

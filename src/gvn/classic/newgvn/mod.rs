@@ -136,6 +136,8 @@ impl Solver<'_> {
         } else if !is_call && !func[inst].op.is_pure() {
             return Outcome { class: self.terms.leaf(func, inst), simplified: false };
         }
+        // A sharp class holds only of an operand that is not poison, and such a call may return though one is.
+        let level = if is_call && func.may_hide_poison(inst) { Level::Plain } else { level };
         let mut operands: Operands = func.operands(inst).iter().map(|&it| self.class_at(it, inst, level)).collect();
         if is_call {
             operands.push(self.terms.of_state(self.memory.read_by_call(inst)));

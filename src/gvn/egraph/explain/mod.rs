@@ -43,7 +43,8 @@ impl Saturated<'_> {
         let answer = Answer { func, dom: &DomTree::new(func), numbering: &self.walked.numbering, question };
         if answer.is_equal() {
             let bare = Bare::of(self, func, question);
-            let (saturated, func, question) = bare.as_ref().map_or((self, func, question), |it| (&it.saturated, &it.func, &it.question));
+            let (saturated, func, question) =
+                bare.as_ref().map_or((self, func, question), |it| (&it.saturated, &it.func, &it.question));
             return answer.with_steps(&saturated.steps(func, question, |it| it.prove(question.a, question.b, 1)));
         }
         let mut spent: Vec<_> = log.counters.keys().filter_map(|name| name.strip_prefix("budget-spent.")).collect();
@@ -58,7 +59,8 @@ impl Saturated<'_> {
         let (dom, names) = (&DomTree::new(func), Names::new(func, self).with_terms(question));
         let answer = Answer { func, dom, numbering: &self.walked.numbering, question };
         let (told, text) = Default::default();
-        let mut explainer = Explainer { func, dom, answer, graph: &self.graph, walked: &self.walked, names, told, text };
+        let mut explainer =
+            Explainer { func, dom, answer, graph: &self.graph, walked: &self.walked, names, told, text };
         tell(&mut explainer);
         explainer.text
     }

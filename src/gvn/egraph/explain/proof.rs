@@ -20,7 +20,8 @@ impl Explainer<'_> {
             return;
         }
         let is_operation = |why| matches!(why, Why::Operation | Why::Unchanged(_));
-        if let Some(pairs) = self.answer.twin_operands(a, b).filter(|_| is_operation(left.why) && is_operation(right.why))
+        if let Some(pairs) =
+            self.answer.twin_operands(a, b).filter(|_| is_operation(left.why) && is_operation(right.why))
             && pairs.iter().all(|&(a, b)| self.walked.numbering.equal(a, b))
         {
             let (names, reads) = (&self.names, self.func.may_read(a));

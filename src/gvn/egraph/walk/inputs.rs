@@ -69,9 +69,16 @@ impl Input {
     fn read(env: &mut Env, pred: Block, used: Use, filling: Option<Val>) -> Input {
         let func = env.func;
         let value = func.operand(used.user, used.index);
-        // A phi's entries for two edges from one block must stay alike, so no known use is noted there.
+        let val = env.read(pred, used);
+        // A phi's entries for several edges from one block must stay alike, so each gets the known use.
         let is_one_edge = matches!(func.succs(pred), [_]) || matches!(func.succs(pred), [a, b] if a != b);
-        let val = if is_one_edge { env.read(pred, used) } else { env.value(pred, value) };
+        if !is_one_edge && !env.graph.same(val.sharp, env.bindings[value].val.sharp) {
+            for (index, _) in
+                func.targets(used.user).iter().enumerate().filter(|&(at, &from)| from == pred && at != used.index)
+            {
+                env.read(pred, Use { index, ..used });
+            }
+        }
         match filling {
             Some(filling) if is_gap(func, value) => Input { value, defined: filling, val: filling },
             _ => Input { value, defined: env.bindings[value].val, val },

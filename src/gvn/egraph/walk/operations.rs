@@ -87,6 +87,10 @@ fn evaluate(env: &mut Env, joins: &Joins, at: Block, inst: Inst, operation: Oper
     {
         return (Val { sharp, ..val }, Why::OnEdges);
     }
+    // No rule has a simpler answer than an operand.
+    if operands.iter().any(|operand| env.graph.same(operand.sharp, val.sharp)) {
+        return (val, Why::Operation);
+    }
     match refine(env, at, ty, operation, operands) {
         Some((sharp, rule)) => {
             let facts = val.facts.sharpened(env.narrow(at, env.val_of(sharp)).facts);

@@ -148,7 +148,7 @@ impl Equalities {
         let ty = func[slot.phi].ty;
         match slot.guess {
             Guess::Own => None,
-            Guess::Entry => Some(slot.entry?.sharp),
+            Guess::Entry => slot.entry.map(|it| if env.is_constant(it.sharp) { it.sharp } else { it.plain }),
             Guess::Same(_) => sibling,
             Guess::Linear(_, scale) => {
                 let (start, sibling_start) = (slot.entry?.plain, self.slots[slot.sibling].entry?.plain);
@@ -166,7 +166,8 @@ impl Equalities {
                 let at_start = polynomial.class(env, ty, |_, sibling| Some(self.slots[sibling].entry?.plain))?;
                 let now = polynomial.class(env, ty, |env, sibling| Some(class_at(env, sibling)))?;
                 let offset = env.graph.op(Op::Binary(BinOp::Sub), ty, &[start, at_start]);
-                Some(env.graph.op(Op::Binary(BinOp::Add), ty, &[now, offset]))
+                let is_zero = env.graph.int_of(offset).is_some_and(Int::is_zero);
+                Some(if is_zero { now } else { env.graph.op(Op::Binary(BinOp::Add), ty, &[now, offset]) })
             }
             Guess::Through(_, inst) => {
                 let header = func.block_of(slot.phi)?;
@@ -212,7 +213,7 @@ impl Equalities {
         {
             return false;
         }
-        let (mut steps, known) = (Steps::new(inputs), self.polynomials.len());
+        let (mut steps, known) = (Steps::new(env, inputs), self.polynomials.len());
         for index in leaves.clone().into_iter().rev() {
             // What a polynomial is in stays a leaf.
             if self

@@ -15,6 +15,8 @@ use crate::ir::{BinOp, Block, Int, Op, Type, Value};
 /// How many values from above the loop are tried as factors, and how far beneath a step.
 const MAX_INVARIANTS: usize = 2;
 const MAX_DEPTH: u32 = 4;
+/// How many back edges are sampled.
+const MAX_EDGES: usize = 4;
 
 /// A power of the sibling at this position, perhaps times a value from above the loop.
 #[derive(Clone, Copy, PartialEq)]
@@ -36,34 +38,39 @@ impl Polynomial {
     /// Its class, where `sibling` gives that of each sibling.
     pub fn class(&self, env: &mut Env, ty: Type, sibling: impl Fn(&Env, usize) -> Option<Id>) -> Option<Id> {
         let width = ty.int_width()?;
-        let mut sum = env.graph.int(Int::zero(width));
+        let mut sum = None;
         for &(factor, monomial) in &self.0 {
             let base = sibling(env, monomial.sibling)?;
             let mut others: SmallVec<[Id; 4]> = (1..monomial.power).map(|_| base).collect();
             others.extend(monomial.invariant.map(|value| env.defined(value).plain));
-            others.push(env.graph.int(Int::signed(width, factor)));
+            others.extend((factor != 1).then(|| env.graph.int(Int::signed(width, factor))));
             let term =
                 others.iter().fold(base, |term, &other| env.graph.op(Op::Binary(BinOp::Mul), ty, &[term, other]));
-            sum = env.graph.op(Op::Binary(BinOp::Add), ty, &[sum, term]);
+            sum = Some(sum.map_or(term, |sum| env.graph.op(Op::Binary(BinOp::Add), ty, &[sum, term])));
         }
-        Some(sum)
+        sum
     }
 }
 
-/// How the phis of a header change over its last back edge.
+/// How the phis of a header change over its back edges. Each sample takes one of them.
 pub struct Steps<'i> {
     inputs: &'i Inputs,
+    back_edges: SmallVec<[usize; MAX_EDGES]>,
     sampler: Sampler,
 }
 
 impl<'i> Steps<'i> {
-    pub fn new(inputs: &'i Inputs) -> Self {
-        Steps { inputs, sampler: Sampler::default() }
+    pub fn new(env: &Env, inputs: &'i Inputs) -> Self {
+        let header = env.func.block_of(inputs.phis[0]).expect("a phi is in a block");
+        let is_back = |&edge: &usize| env.dom.order.is_back_edge(inputs.preds[edge], header);
+        let back_edges = (0..inputs.preds.len()).filter(is_back).take(MAX_EDGES).collect();
+        Steps { inputs, back_edges, sampler: Sampler::default() }
     }
 
     /// A polynomial that takes the same step as the phi at `index`: a linear one in all of
     /// `siblings`, or else one in a single sibling.
     pub fn polynomial(&mut self, env: &mut Env, index: usize, siblings: &[usize]) -> Option<Polynomial> {
+        let last_edge = *self.back_edges.last()?;
         let power = |sibling, power| Monomial { sibling, power, invariant: None };
         let linear: Vec<Monomial> = siblings.iter().map(|&sibling| power(sibling, 1)).collect();
         if let Some(found) = self.combination(env, index, &linear) {
@@ -72,7 +79,7 @@ impl<'i> Steps<'i> {
         let mut invariants = Vec::new();
         gather_invariants(
             env,
-            self.next(index),
+            self.inputs.get(index, last_edge).value,
             env.func.block_of(self.inputs.phis[index])?,
             MAX_DEPTH,
             &mut invariants,
@@ -91,17 +98,16 @@ impl<'i> Steps<'i> {
         Some(Polynomial(terms.collect())).filter(|polynomial| !polynomial.0.is_empty())
     }
 
-    fn next(&self, index: usize) -> Value {
-        self.inputs.get(index, self.inputs.preds.len() - 1).value
-    }
-
     fn step(&mut self, env: &mut Env, Monomial { sibling, power, invariant }: Monomial) -> Samples {
-        let (phi, next) = (self.inputs.phis[sibling], self.next(sibling));
         let mut sample = |value: Value| {
             let class = env.defined(value).plain;
             self.sampler.of(env.graph, class)
         };
-        let step = zip(sample(phi), sample(next), |now, next| next.powi(power as i32) - now.powi(power as i32));
+        let nexts: Vec<Samples> =
+            self.back_edges.iter().map(|&edge| sample(self.inputs.get(sibling, edge).value)).collect();
+        let next = std::array::from_fn(|at| nexts[at % nexts.len()][at]);
+        let step =
+            zip(sample(self.inputs.phis[sibling]), next, |now, next| next.powi(power as i32) - now.powi(power as i32));
         invariant.map_or(step, |value| zip(step, sample(value), |step, factor| step * factor))
     }
 }
