@@ -31,9 +31,12 @@ impl<'m> Program<'m> {
         let mut image = sample::buffers();
         let errno = image.allocate(Kind::Heap, 4, 4, Byte::plain(0)).expect("memory is still empty");
         let mut program = Program { ctx, image, errno, addresses: SecondaryMap::new(), code: FxHashMap::default() };
-        // By name and with intrinsics last, so that no pass changes an address.
+        // By name, and last what passes add and delete: functions, and variables such as `switch.table`.
+        // So no pass changes the address of the others.
         let mut globals: Vec<_> = ctx.globals.iter().collect();
-        globals.sort_by_key(|(_, global)| (global.name.starts_with("llvm."), &global.name));
+        globals.sort_by_key(|(_, global)| {
+            (global.variable().is_none(), global.name.starts_with("llvm."), global.name.contains('.'), &global.name)
+        });
         for &(id, global) in &globals {
             let variable = global.variable();
             let size = variable.and_then(|it| ctx.size_of(it.ty)).unwrap_or(0);

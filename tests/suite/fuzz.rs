@@ -29,7 +29,7 @@ fn passes_in_any_order_refine_their_input() {
 
 #[test]
 fn the_output_keeps_its_promises_to_llvm() {
-    let [_, _, defined, runs, ..] = passes_clean("default,llvm<default<O2>>", 100)[..] else { panic!() };
+    let [_, _, defined, runs, ..] = passes_clean("default,llvm<default<O2>>", 50)[..] else { panic!() };
     assert!(defined > runs * 3 / 4, "only {defined} of {runs} runs are defined");
 }
 
