@@ -95,7 +95,7 @@ pub fn guards(symbols: &[Expr], widths: &[u32]) -> Vec<Expr> {
         let sum = intrinsic(Intrinsic::UAddSat, &[a, b]);
         all.extend([sum.compare(Ult, &bits), sum.compare(Eq, &bits)]);
     }
-    for a in symbols {
+    for a in symbols.iter().filter(|it| !matches!(it, Expr::Symbol(_, int) if int.is_zero() || int.is_ones())) {
         let powers = [a.clone(), a.binary(Add, &a.number(1)), a.number(0).binary(Sub, a)];
         all.extend(powers.iter().map(|it| intrinsic(Intrinsic::Ctpop, &[it]).compare(Eq, &a.number(1))));
         let bits = Expr::WidthOf(a.width(), a.width());

@@ -15,7 +15,7 @@ use crate::rules::{self, Kind, quick};
 /// How many ways to compute the right side's constants are tried.
 const MAX_RIGHT_SIDES: usize = 9;
 /// How many guards are tried in pairs.
-const MAX_PAIRED: usize = 24;
+const MAX_PAIRED: usize = 16;
 
 pub struct Example {
     kind: Kind,
@@ -87,7 +87,9 @@ impl Example {
             });
             let (rights, guards) = (self.right_sides(&symbols), constants::guards(&symbols, &self.widths));
             let singles = guards.iter().map(|guard| vec![guard]);
-            let paired = &guards[guards.len().saturating_sub(MAX_PAIRED)..];
+            // Two guards could pin a constant such as zero to its value, which a literal says better.
+            let may_pair = symbols.len() > 1 && !symbols.iter().any(|it| matches!(it, Expr::Symbol(_, int) if is_landmark(int)));
+            let paired = if may_pair { &guards[guards.len().saturating_sub(MAX_PAIRED)..] } else { &[] };
             let pairs = paired.iter().enumerate().flat_map(|(at, a)| paired[..at].iter().map(move |b| vec![b, a]));
             let all_guards: Vec<Vec<&Expr>> = [Vec::new()].into_iter().chain(singles).chain(pairs).collect();
             for typing in TYPINGS {

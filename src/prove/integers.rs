@@ -4,6 +4,9 @@
 //! An operation that has no short meaning here gives an unknown number. So the formula holds for
 //! every counter-example, and for more: if it is unsatisfiable the rule is proved, and no other
 //! answer says anything.
+//!
+//! z3 is weak on products of unknowns. So the formula also states how any two products with a
+//! common factor are ordered, after which linear reasoning is enough for most rules.
 
 use std::fmt::Write;
 
@@ -23,21 +26,29 @@ pub fn refutation(rule: &Rule, widths: &[u32]) -> Option<String> {
             || matches!(term.op(), Some(Op::Binary(BinOp::SDiv | BinOp::SRem) | Op::Intrinsic(Intrinsic::SMulOverflow)))
     };
     let is_signed = rule.left.any(&is_signed) || rule.right.any(&is_signed);
-    let mut formula = Formula { widths, is_signed, text: String::new(), names: FxHashMap::default() };
+    let mut formula = Formula { widths, is_signed, is_strict: !rule.left.has(Op::Select), ..Formula::default() };
     for condition in &rule.guard {
         let holds = formula.term(&condition.term, false).number;
         formula.assert(&format!("(distinct {holds} 0)"));
     }
     let (left, right) = (formula.term(&rule.left, rule.kind != Kind::Equal), formula.term(&rule.right, false));
     formula.assert(&format!("(and (not {}) (distinct {} {}))", left.poison, left.number, right.number));
+    formula.relate_multiples();
     Some(formula.text)
 }
 
+#[derive(Default)]
 struct Formula<'a> {
     widths: &'a [u32],
     /// Whether the number that stands for some bits is their signed reading. One reading keeps the products few.
     is_signed: bool,
+    /// Whether poison anywhere in the left side poisons all of it.
+    is_strict: bool,
     text: String,
+    /// Each product of two unknowns, and its factors.
+    products: Vec<[String; 3]>,
+    /// Each dividend, divisor, quotient and remainder.
+    divisions: Vec<[String; 4]>,
     /// The constant for each thing that has one, so that it is the same wherever it is met.
     names: FxHashMap<String, String>,
 }
@@ -71,7 +82,50 @@ fn factor(amount: &str, width: u32) -> String {
     (0..width).fold(power(width).to_string(), |rest, at| format!("(ite (= {amount} {at}) {} {rest})", power(at)))
 }
 
+/// How `product`, which is `a * factor`, stands to `other`, which is `b * factor`.
+fn order_of_products(factor: &str, (a, product): (&str, &str), (b, other): (&str, &str)) -> String {
+    let is_a_step_above = |high, low| format!("(ite (< {factor} 0) (<= {high} (+ {low} {factor})) (>= {high} (+ {low} {factor})))");
+    let (above, below) = (is_a_step_above(product, other), is_a_step_above(other, product));
+    format!("(and (=> (= {a} {b}) (= {product} {other})) (=> (> {a} {b}) {above}) (=> (< {a} {b}) {below}))")
+}
+
 impl Formula<'_> {
+    fn product(&mut self, a: &str, b: &str) -> String {
+        let is_unknown = |factor: &str| factor.starts_with('n');
+        let name = self.define(format!("(* {} {})", a.min(b), a.max(b)));
+        if !is_unknown(a) || !is_unknown(b) || self.products.iter().any(|known| known[0] == name) {
+            return name;
+        }
+        let mut claims = Vec::new();
+        for (own, factor) in [(a, b), (b, a)] {
+            let negated = format!("(- {factor})");
+            let plain = [("0", "0"), ("1", factor), ("(- 1)", &negated)];
+            claims.extend(plain.map(|other| order_of_products(factor, (own, &name), other)));
+            for [other, c, d] in &self.products {
+                for (theirs, shared) in [(c, d), (d, c)] {
+                    let order = |theirs: &str| order_of_products(factor, (own, &name), (theirs, other));
+                    claims.push(format!("(=> (= {factor} {shared}) {})", order(theirs)));
+                    claims.push(format!("(=> (= {negated} {shared}) {})", order(&format!("(- {theirs})"))));
+                }
+            }
+        }
+        claims.iter().for_each(|claim| self.assert(claim));
+        self.products.push([name.clone(), a.into(), b.into()]);
+        name
+    }
+
+    /// What divides a factor divides the product.
+    fn relate_multiples(&mut self) {
+        let products = self.products.clone();
+        for [dividend, divisor, quotient, remainder] in self.divisions.clone() {
+            for [product, a, b] in products.iter().filter(|product| product[1..].contains(&dividend)) {
+                let part = self.product(if *a == dividend { b } else { a }, &quotient);
+                let whole = self.product(&part, &divisor);
+                self.assert(&format!("(=> (and (distinct {divisor} 0) (= {remainder} 0)) (= {product} {whole}))"));
+            }
+        }
+    }
+
     fn assert(&mut self, claim: &str) {
         _ = writeln!(self.text, "(assert {claim})");
     }
@@ -126,8 +180,11 @@ impl Formula<'_> {
                 if rounds_down { format!("(>= {r} 0)") } else { format!("(ite (< {a} 0) (<= {r} 0) (>= {r} 0))") };
             format!("(or (= {b} 0) (and {sign} (or (< (- {b}) {r} {b}) (< {b} {r} (- {b})))))")
         });
-        let claim = |_: &mut Self, q: &str| format!("(or (= {b} 0) (= {a} (+ (* {q} {b}) {remainder})))");
-        (self.constant(format!("{a} div {b} {rounds_down}"), claim), remainder)
+        let quotient = self.constant(format!("{a} div {b} {rounds_down}"), |formula, q| {
+            formula.divisions.push([a, b, q, &remainder].map(String::from));
+            format!("(or (= {b} 0) (= {a} (+ {} {remainder})))", formula.product(q, b))
+        });
+        (quotient, remainder)
     }
 
     fn truth(&mut self, claim: &str) -> String {
@@ -148,7 +205,14 @@ impl Formula<'_> {
         let operands: Vec<Value> = term.operands.iter().map(|it| self.term(it, as_llvm)).collect();
         let numbers: Vec<&str> = operands.iter().map(|it| it.number.as_str()).collect();
         let from = self.widths[term.operands[0].ty];
-        let number = self.operation(op, from, width, &numbers);
+        let cannot_wrap = as_llvm && self.is_strict && term.flags().contains(if self.is_signed { Flags::NSW } else { Flags::NUW });
+        let number = match op {
+            Op::Binary(op) if cannot_wrap => {
+                let exact = self.exact(op, width, numbers[0], numbers[1], self.is_signed);
+                if exact.starts_with('(') { self.define(exact) } else { exact }
+            }
+            _ => self.operation(op, from, width, &numbers),
+        };
         if !as_llvm {
             return concrete(number);
         }
@@ -167,12 +231,11 @@ impl Formula<'_> {
     fn exact(&mut self, op: BinOp, width: u32, a: &str, b: &str, as_signed: bool) -> String {
         let a = self.read(a, width, as_signed);
         let b = if op == BinOp::Shl { self.factor(b, width) } else { self.read(b, width, as_signed) };
-        let sign = match op {
-            BinOp::Add => "+",
-            BinOp::Sub => "-",
-            _ => "*",
-        };
-        format!("({sign} {a} {b})")
+        match op {
+            BinOp::Add => format!("(+ {a} {b})"),
+            BinOp::Sub => format!("(- {a} {b})"),
+            _ => self.product(&a, &b),
+        }
     }
 
     fn factor(&mut self, amount: &str, width: u32) -> String {
@@ -227,6 +290,13 @@ impl Formula<'_> {
             (Op::Binary(Xor), &[mask, a] | &[a, mask]) if mask == ones => format!("(- {ones} {a})"),
             (Op::Binary(op @ (And | Or | Xor)), &[a, b]) if to == 1 => {
                 return self.truth(&format!("({} (distinct {a} 0) (distinct {b} 0))", op.name()));
+            }
+            // Of these only the sign is kept.
+            (Op::Binary(op @ (And | Or | Xor)), &[a, b]) => {
+                let result = self.unknown(format!("{op:?} {to} {operands:?}"), to);
+                let [own, a, b] = [&result, a, b].map(|number| format!("(< {} 0)", self.read(number, to, true)));
+                self.assert(&format!("(= {own} ({} {a} {b}))", op.name()));
+                return result;
             }
             (Op::Cast(CastOp::Trunc), &[a]) => a.into(),
             (Op::Cast(cast), &[a]) => self.read(a, from, cast == CastOp::SExt),

@@ -192,7 +192,7 @@ impl<'a> Prover<'a> {
     fn over_the_integers(&mut self, widths: &Widths) -> Result<Attempt<'a>, Error> {
         let Some(formula) = integers::refutation(self.rule, widths) else { return Ok(Attempt::TooHard) };
         // A step of arithmetic takes far longer than one of SAT.
-        Ok(match self.solver.solve_in(Theory::Integers, &formula, &[], self.rlimit.div_ceil(20))? {
+        Ok(match self.solver.solve_in(Theory::Integers, &formula, &[], self.rlimit.div_ceil(8))? {
             Answer::Unsatisfiable => Attempt::Proved(Theory::Integers),
             Answer::Satisfied(_) | Answer::Unknown => Attempt::TooHard,
         })

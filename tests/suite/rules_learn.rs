@@ -2,7 +2,7 @@
 
 use crate::support::*;
 
-/// Two compares of widened bytes, and one sum that is its operands' `or`.
+/// Two compares of widened bytes, and one minimum.
 const PROGRAM: &str = "
     define i1 @letter(i8 %c) {
       %wide = zext i8 %c to i32
@@ -14,10 +14,9 @@ const PROGRAM: &str = "
       %r = icmp eq i32 %wide, 48
       ret i1 %r
     }
-    define i16 @union(i16 noundef %a, i16 noundef %b) {
-      %both = and i16 %a, %b
-      %one = xor i16 %a, %b
-      %r = or i16 %both, %one
+    define i16 @least(i16 noundef %a, i16 noundef %b) {
+      %less = icmp ult i16 %a, %b
+      %r = select i1 %less, i16 %a, i16 %b
       ret i16 %r
     }";
 
@@ -38,7 +37,7 @@ fn any_teacher_yields_general_rules_with_the_best_first() {
             comments,
             [
                 "; Removed 2 instructions, as in @letter of <stdin>.",
-                "; Removed 2 instructions, as in @union of <stdin>."
+                "; Removed 1 instruction, as in @least of <stdin>."
             ],
             "{text}"
         );

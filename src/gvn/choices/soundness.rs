@@ -73,11 +73,13 @@ impl<'a> Site<'a> {
     pub fn dying(&self, kept: impl Iterator<Item = Value> + Clone) -> Vec<Inst> {
         let mut dying = vec![self.parts[0].value];
         let dies = |inst: Inst, dying: &[Inst]| {
-            !dying.contains(&inst)
+            self.func.block_of(inst).is_some()
+                && !self.func.has_side_effects(inst)
+                && !dying.contains(&inst)
                 && !kept.clone().any(|value| value == inst)
                 && self.func.users(inst).enumerate().all(|(count, user)| count < MAX_USERS && dying.contains(&user))
         };
-        while let Some(part) = self.operations().find(|part| dies(part.value, &dying)) {
+        while let Some(part) = self.parts.iter().find(|part| dies(part.value, &dying)) {
             dying.push(part.value);
         }
         dying
