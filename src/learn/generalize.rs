@@ -88,7 +88,8 @@ impl Example {
             let (rights, guards) = (self.right_sides(&symbols), constants::guards(&symbols, &self.widths));
             let singles = guards.iter().map(|guard| vec![guard]);
             // Two guards could pin a constant such as zero to its value, which a literal says better.
-            let may_pair = symbols.len() > 1 && !symbols.iter().any(|it| matches!(it, Expr::Symbol(_, int) if is_landmark(int)));
+            let may_pair =
+                symbols.len() > 1 && !symbols.iter().any(|it| matches!(it, Expr::Symbol(_, int) if is_landmark(int)));
             let paired = if may_pair { &guards[guards.len().saturating_sub(MAX_PAIRED)..] } else { &[] };
             let pairs = paired.iter().enumerate().flat_map(|(at, a)| paired[..at].iter().map(move |b| vec![b, a]));
             let all_guards: Vec<Vec<&Expr>> = [Vec::new()].into_iter().chain(singles).chain(pairs).collect();

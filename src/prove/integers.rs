@@ -84,7 +84,8 @@ fn factor(amount: &str, width: u32) -> String {
 
 /// How `product`, which is `a * factor`, stands to `other`, which is `b * factor`.
 fn order_of_products(factor: &str, (a, product): (&str, &str), (b, other): (&str, &str)) -> String {
-    let is_a_step_above = |high, low| format!("(ite (< {factor} 0) (<= {high} (+ {low} {factor})) (>= {high} (+ {low} {factor})))");
+    let is_a_step_above =
+        |high, low| format!("(ite (< {factor} 0) (<= {high} (+ {low} {factor})) (>= {high} (+ {low} {factor})))");
     let (above, below) = (is_a_step_above(product, other), is_a_step_above(other, product));
     format!("(and (=> (= {a} {b}) (= {product} {other})) (=> (> {a} {b}) {above}) (=> (< {a} {b}) {below}))")
 }
@@ -205,7 +206,8 @@ impl Formula<'_> {
         let operands: Vec<Value> = term.operands.iter().map(|it| self.term(it, as_llvm)).collect();
         let numbers: Vec<&str> = operands.iter().map(|it| it.number.as_str()).collect();
         let from = self.widths[term.operands[0].ty];
-        let cannot_wrap = as_llvm && self.is_strict && term.flags().contains(if self.is_signed { Flags::NSW } else { Flags::NUW });
+        let cannot_wrap =
+            as_llvm && self.is_strict && term.flags().contains(if self.is_signed { Flags::NSW } else { Flags::NUW });
         let number = match op {
             Op::Binary(op) if cannot_wrap => {
                 let exact = self.exact(op, width, numbers[0], numbers[1], self.is_signed);

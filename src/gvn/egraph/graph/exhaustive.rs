@@ -1,8 +1,8 @@
 //! The textbook baseline: the same rules, run by egg's own `Runner`.
 //!
 //! Every iteration matches every rule against every class, but for the rules that egg's back-off
-//! scheduler has set aside. The matcher here is the obvious recursive
-//! one, so it is also a check on the discrimination tree and on what counts as dirty.
+//! scheduler has set aside. The matcher is the obvious one of `search`, so it is
+//! also a check on the discrimination tree and on what counts as dirty.
 
 use std::collections::BTreeSet;
 use std::ops::ControlFlow;
@@ -11,40 +11,63 @@ use std::time::Duration;
 
 use egg::{Applier, BackoffScheduler, Id, PatternAst, Rewrite, Runner, SearchMatches, Searcher, StopReason};
 use egg::{Subst, Symbol, Var};
+use rustc_hash::FxHashMap;
 
-use super::search::{Search, has_operator_of};
+use super::search::Search;
 use super::{Analysis, EGraph, Graph, Node, Reason};
 use crate::facts::Facts;
 use crate::ir::{Constant, Context, Op, Type};
 use crate::rules::{Builder, Match, RuleId, RuleSet, Scope, Shape, Terms};
 use crate::stats::Log;
 
-/// egg's scheduler sets a rule aside for some iterations once it has more matches than this in one.
-/// That is egg's own default, and large graphs get one match for each class.
-const MATCH_LIMIT: usize = 1000;
 /// How many steps of a search count as one match.
 const STEPS_FOR_A_MATCH: usize = 32;
+
+/// The classes that hold each operator, as of the start of an iteration. egg's patterns have the like.
+type Index = Arc<Mutex<FxHashMap<Op, Vec<Id>>>>;
+
+fn classes_by_operator(egraph: &EGraph) -> FxHashMap<Op, Vec<Id>> {
+    let mut index = FxHashMap::<Op, Vec<Id>>::default();
+    for class in egraph.classes().filter(|class| class.data.constant.is_none()) {
+        let written = class.iter().filter_map(|node| Some(node.shape()?.op));
+        for op in written.flat_map(|op| [Some(op), op.commuted()]).flatten() {
+            let classes = index.entry(op).or_default();
+            if classes.last() != Some(&class.id) {
+                classes.push(class.id);
+            }
+        }
+    }
+    index
+}
 
 impl Graph<'_> {
     /// Runs the rules to saturation or to a limit, and logs which it was. It says whether another
     /// run may find more: this one merged something, and met no limit.
     pub fn run_exhaustively(&mut self, log: &mut Log) -> bool {
         let rules = self.rules.iter().filter(|(_, rule)| self.options.rules && rule.is_in(Scope::Classes));
-        let cut_short = Arc::default();
+        let (cut_short, index) = (Arc::default(), Index::default());
         let node_limit = self.size().saturating_add(self.budgets.growth.left());
         let rewrite = |(id, _)| {
-            let rule = Rule { rules: self.rules.clone(), id, node_limit, cut_short: Arc::clone(&cut_short) };
+            let rule = Rule {
+                rules: self.rules.clone(),
+                id,
+                node_limit,
+                index: index.clone(),
+                cut_short: Arc::clone(&cut_short),
+            };
             Rewrite::new(format!("{id}"), rule.clone(), rule).expect("a rule binds no variables of egg's")
         };
         let rewrites: Vec<Rewrite<Node, Analysis>> = rules.map(rewrite).collect();
         let (size, merges) = (self.size(), self.merges().len());
         let spare = || Analysis::new(self.egraph.analysis.ctx.clone(), 0);
         let (runner, empty) = (Runner::<Node, Analysis>::new(spare()), EGraph::new(spare()));
-        let scheduler =
-            BackoffScheduler::default().with_initial_match_limit(MATCH_LIMIT.max(self.egraph.number_of_classes()));
         let runner = runner
             .with_egraph(std::mem::replace(&mut self.egraph, empty))
-            .with_scheduler(scheduler)
+            .with_scheduler(BackoffScheduler::default())
+            .with_hook(move |runner| {
+                *index.lock().expect("nothing panics under this lock") = classes_by_operator(&runner.egraph);
+                Ok(())
+            })
             .with_iter_limit(self.options.iterations)
             .with_node_limit(node_limit)
             .with_time_limit(Duration::MAX)
@@ -90,6 +113,7 @@ struct Rule {
     id: RuleId,
     /// The `Runner` looks at the graph's size only between rules, which is too seldom.
     node_limit: usize,
+    index: Index,
     /// The rules that had more ways to try at one class than a search may take.
     cut_short: Arc<Mutex<BTreeSet<RuleId>>>,
 }
@@ -119,14 +143,14 @@ impl Searcher<Node, Analysis> for Rule {
         (count > 0).then(|| SearchMatches { eclass, substs: vec![Subst::default(); count], ast: None })
     }
 
-    /// As egg's own patterns do, this passes over the classes that lack the operator at the root.
     fn search_with_limit(&self, egraph: &EGraph, mut limit: usize) -> Vec<SearchMatches<'_, Node>> {
-        let (is_root, mut all) = (has_operator_of(&self.rules.rule(self.id).left), Vec::new());
-        for class in egraph.classes().filter(|class| class.iter().any(|node| is_root(&node))) {
+        let (index, mut all) = (self.index.lock().expect("nothing panics under this lock"), Vec::new());
+        let classes = self.rules.rule(self.id).left.op().and_then(|op| index.get(&op));
+        for &class in classes.into_iter().flatten() {
             if limit == 0 {
                 break;
             }
-            if let Some(found) = self.search_eclass_with_limit(egraph, class.id, limit) {
+            if let Some(found) = self.search_eclass_with_limit(egraph, class, limit) {
                 limit -= found.substs.len();
                 all.push(found);
             }
