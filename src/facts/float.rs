@@ -7,7 +7,7 @@
 
 use smallvec::SmallVec;
 
-use super::licences::LICENCES;
+use super::loose::LICENCES;
 use crate::ir::{BinOp, CastOp, Flags, FloatKind, FloatPred, Int, Intrinsic, Op, Type};
 use crate::semantics::{self, Outcome, float_class};
 

@@ -229,7 +229,7 @@ fn stays_alone(func: &ir::Function, value: ir::Value) -> bool {
 fn may_stand_in(func: &ir::Function, constant: &Constant) -> bool {
     !constant.any(&|part| match part {
         Constant::Undef | Constant::Poison | Constant::Opaque(_) => true,
-        &Constant::Global(global) => func.ctx.globals[global].name.starts_with("llvm."),
+        &Constant::Global(global) => func.ctx.globals[global].is_intrinsic(),
         _ => false,
     })
 }

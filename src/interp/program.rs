@@ -35,7 +35,7 @@ impl<'m> Program<'m> {
         // So no pass changes the address of the others.
         let mut globals: Vec<_> = ctx.globals.iter().collect();
         globals.sort_by_key(|(_, global)| {
-            (global.variable().is_none(), global.name.starts_with("llvm."), global.name.contains('.'), &global.name)
+            (global.variable().is_none(), global.is_intrinsic(), global.name.contains('.'), &global.name)
         });
         for &(id, global) in &globals {
             let variable = global.variable();

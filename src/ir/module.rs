@@ -179,6 +179,11 @@ impl Builtin {
 }
 
 impl Global {
+    /// Whether its name is one that LLVM reserves, as for an intrinsic.
+    pub fn is_intrinsic(&self) -> bool {
+        self.name.starts_with("llvm.")
+    }
+
     pub fn signature(&self) -> Option<&Signature> {
         match &self.kind {
             GlobalKind::Function(signature) => Some(signature),

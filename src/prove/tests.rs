@@ -110,7 +110,7 @@ fn nothing_false_is_proved_as_polynomials_or_over_the_integers() {
     for (_, rule) in rules.iter() {
         let formula = integers::refutation(rule, &rule.widths_to_check()[0]).unwrap();
         let is_proved =
-            matches!(solver.solve_in(Theory::Integers, &formula, &[], 10_000).unwrap(), Answer::Unsatisfiable);
+            matches!(solver.solve_in(Theory::Integers, &formula, &[], 100_000).unwrap(), Answer::Unsatisfiable);
         assert!(quick::check(rule).is_ok() || !is_proved && !ring::is_identity(rule), "{}", rule.text);
         as_polynomials += usize::from(ring::is_identity(rule));
         over_the_integers += usize::from(is_proved);

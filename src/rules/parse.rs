@@ -8,7 +8,7 @@ use super::reader::{Parts, Reader};
 use super::rule::{Kind, Rule, Term};
 use super::{guards, reals};
 use crate::Error;
-use crate::facts::licences::LICENCES;
+use crate::facts::loose::LICENCES;
 use crate::ir::Op;
 
 /// The combinations of widths to check grow exponentially with this.

@@ -9,7 +9,7 @@ use smallvec::SmallVec;
 use smol_str::SmolStr;
 
 use super::vocabulary;
-use crate::facts::licences::LICENCES;
+use crate::facts::loose::LICENCES;
 use crate::ir::{Flags, FloatKind, Int, IntPred, Op, Type};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

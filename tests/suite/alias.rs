@@ -111,9 +111,11 @@ fn a_later_field_is_not_at_the_start_of_an_object() {
 
 #[test]
 fn a_local_is_safe_until_its_address_escapes() {
-    let (unknown, escape) = (["call void @any()", "store i32 1, ptr %loaded"], "call void @keeps(ptr %slot)");
+    let unknown = ["call void @any()", "%later = load ptr, ptr %q\nstore i32 1, ptr %later"];
+    let escape = "call void @keeps(ptr %slot)";
     check("call void @borrows(ptr %slot)", "%slot", &unknown, &[escape]);
-    check(escape, "%slot", &[], &unknown);
+    // `%loaded` was read before anything had the address.
+    check(escape, "%slot", &["store i32 1, ptr %loaded"], &unknown);
     for between in unknown {
         assert!(survives("", "%slot", between, escape), "{between}");
         let round = format!("{escape}\nbr i1 %c, label %again, label %exit\nexit:");

@@ -4,7 +4,7 @@ use std::ops::BitAnd;
 
 use super::plan::{Plan, Step};
 use super::view::{Comparison, View};
-use crate::facts::{Floats, licences::LICENCES, outcomes::Outcomes};
+use crate::facts::{Floats, loose::LICENCES, outcomes::Outcomes};
 use crate::ir::{BinOp, Constant, Flags, FloatPred, Function, Inst, Int, Op, Type, Value};
 use crate::rules::{Literal, Terms};
 use crate::semantics::{self, ZERO_CLASSES};

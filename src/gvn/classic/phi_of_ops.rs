@@ -19,7 +19,7 @@ use super::terms::Terms;
 use crate::analysis::dom::DomTree;
 use crate::edit;
 use crate::facts::condition;
-use crate::facts::licences::loose_values;
+use crate::facts::loose::loose_values;
 use crate::facts::outcomes::implied;
 use crate::gvn::Class;
 use crate::ir::{Block, Constant, Function, Inst, Int, Op, Value, ValueData};

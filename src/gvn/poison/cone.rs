@@ -11,7 +11,7 @@
 use smallvec::SmallVec;
 
 use super::Proof;
-use crate::facts::licences::LICENCES;
+use crate::facts::loose::LICENCES;
 use crate::gvn::edits::Weakening;
 use crate::ir::{Block, Constant, Inst, Int, Op, Value};
 use crate::semantics;

@@ -1,7 +1,7 @@
 //! One term of a rule.
 
 use super::{Let, MAX_TERMS, Reader};
-use crate::facts::licences::LICENCES;
+use crate::facts::loose::LICENCES;
 use crate::ir::{BinOp, Flags, FloatPred, IntPred, Op, Type};
 use crate::rules::forms::{Fault, Form};
 use crate::rules::rule::*;

@@ -13,7 +13,7 @@ use smallvec::{SmallVec, smallvec};
 use super::{Level, Solver};
 use crate::analysis::dom::DomTree;
 use crate::facts::condition;
-use crate::facts::licences::loose_values;
+use crate::facts::loose::loose_values;
 use crate::facts::outcomes::implied;
 use crate::gvn::Class;
 use crate::ir::{Block, Function, Inst, Int, IntPred, Op, Value};

@@ -11,7 +11,7 @@ use super::Val;
 use super::scoped::{self, Entry, Scoped};
 use crate::analysis::dom::DomTree;
 use crate::facts::Facts;
-use crate::facts::licences::loose_values;
+use crate::facts::loose::loose_values;
 use crate::facts::outcomes::Outcomes;
 use crate::gvn::egraph::graph::Graph;
 use crate::ir::{Block, Flags, Function, Op, Value};

@@ -2,7 +2,7 @@
 
 use egg::Id;
 
-use super::contents::{Contents, Read, Reader};
+use super::contents::{Contents, MemoryReader, Read};
 use super::states::States;
 use crate::analysis::alias::{Address, Location};
 use crate::analysis::loops::Loop;
@@ -101,7 +101,7 @@ impl Cells {
             let leans = matches!(cell.guess, Guess::Same(phi) if env.bindings[phi].leaning);
             let is_brought = |(edge, &pred)| {
                 let expected = sibling.map_or(class, |sibling| inputs.get(sibling, edge).val.plain);
-                let found = match (Reader { env, states, at: pred }).past_joins(read, states.ssa.at_end(pred)) {
+                let found = match (MemoryReader { env, states, at: pred }).past_joins(read, states.ssa.at_end(pred)) {
                     Contents::Unknown(same, state) if state == top && same.location == read.location => class,
                     contents => contents.val(env).0.plain,
                 };
@@ -119,7 +119,7 @@ impl Cells {
 /// What `read` finds on the way into a loop that has one way in.
 fn contents_on_entry(env: &mut Env, states: &States, id: Loop, read: Read) -> Option<Contents> {
     let &[pred] = &env.live_forward_preds(env.loops[id].header)[..] else { return None };
-    Some(Reader { env, states, at: pred }.contents(read, states.ssa.at_end(pred)))
+    Some(MemoryReader { env, states, at: pred }.contents(read, states.ssa.at_end(pred)))
 }
 
 /// A wrong guess costs a round. So one is made only if a phi enters with what the cell holds, or

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::contents::{Contents, Read, Reader};
+use super::contents::{Contents, MemoryReader, Read};
 use crate::analysis::alias::{Location, global_and_offset};
 use crate::analysis::contents::Pieces;
 use crate::analysis::memory::State;
@@ -24,7 +24,7 @@ impl ComparedPointers {
     }
 }
 
-impl Reader<'_, '_, '_> {
+impl MemoryReader<'_, '_, '_> {
     /// A constant that may replace `read`, which has found `contents` in the state `start`. It may
     /// be more defined than what is there.
     pub fn choose_constant(

@@ -67,13 +67,13 @@ enum Overlap {
 }
 
 /// Reads memory with the branch facts of the block `at`.
-pub struct Reader<'e, 'a, 'r> {
+pub struct MemoryReader<'e, 'a, 'r> {
     pub env: &'e mut Env<'a, 'r>,
     pub states: &'e States<'e>,
     pub at: Block,
 }
 
-impl Reader<'_, '_, '_> {
+impl MemoryReader<'_, '_, '_> {
     /// What `read` finds in `state`, looking back as far as the nearest join.
     pub fn contents(&mut self, read: Read, state: State) -> Contents {
         self.search(read, state, false)

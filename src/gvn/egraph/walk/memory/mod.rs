@@ -16,7 +16,7 @@ use smallvec::SmallVec;
 
 use self::cells::Cells;
 use self::constants::ComparedPointers;
-use self::contents::{Contents, Read, Reader};
+use self::contents::{Contents, MemoryReader, Read};
 use self::earlier::Earlier;
 use self::parts::RecentLoads;
 use self::states::States;
@@ -105,7 +105,7 @@ impl<'a> Memory<'a> {
         let (func, states) = (env.func, &self.states);
         let read = Read { location: Location::of(func, load), address, ty: func[load].ty };
         let promised = self.earlier.promised_state(env, states, load, &read);
-        let mut reader = Reader { env, states, at };
+        let mut reader = MemoryReader { env, states, at };
         let start = promised.unwrap_or(states.ssa.before(load));
         let mut contents = reader.past_joins(read, start);
         if let Some(constant) = reader.choose_constant(&self.compared, &read, start, &contents) {
@@ -149,7 +149,7 @@ impl<'a> Memory<'a> {
             func[other].access().is_some_and(|access| access.atomic.is_some())
                 && states.aliases.alias(&Location::of(func, other), &read.location) == Alias::Must
         };
-        match (Reader { env, states, at }).contents(read, states.ssa.before(load)) {
+        match (MemoryReader { env, states, at }).contents(read, states.ssa.before(load)) {
             known @ Contents::Known { why: Why::ConstantMemory, .. } => bind_to_known(env, load, known),
             known @ Contents::Known { why: Why::Written(other), .. } if is_atomic_twin(other) => {
                 bind_to_known(env, load, known);
@@ -170,7 +170,7 @@ impl<'a> Memory<'a> {
         self.earlier.join_group(env, store, operands[1].plain);
         let (states, after) = (&self.states, self.states.ssa.after(store));
         if states.ssa.def(after) == Def::Write(store)
-            && stores::is_idle(Reader { env, states, at }, store, operands[0], operands[1])
+            && stores::is_idle(MemoryReader { env, states, at }, store, operands[0], operands[1])
         {
             self.states.equate(after, self.states.ssa.before(store));
             env.findings.push(Finding::RedundantStore(store));

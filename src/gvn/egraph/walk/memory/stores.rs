@@ -2,7 +2,7 @@
 //!
 //! Type-based metadata is of no use here: a store of another type may well have changed the bytes.
 
-use super::contents::{Contents, Read, Reader};
+use super::contents::{Contents, MemoryReader, Read};
 use super::precedes;
 use crate::analysis::alias::{Location, Tags};
 use crate::analysis::memory::{Def, State};
@@ -22,7 +22,7 @@ const MAX_EDGES: usize = 4;
 
 /// Whether `store` leaves memory exactly as it was. If it stores a value that is equal to the one
 /// there unless poison, or a constant that a branch has found there, that is only noted.
-pub fn is_idle(mut reader: Reader, store: Inst, stored: Val, address: Val) -> bool {
+pub fn is_idle(mut reader: MemoryReader, store: Inst, stored: Val, address: Val) -> bool {
     let (func, ssa) = (reader.env.func, reader.states.ssa);
     let value = func.operand(store, 0);
     let location = Location { tags: Tags::default(), ..Location::of(func, store) };
@@ -62,7 +62,7 @@ pub fn is_idle(mut reader: Reader, store: Inst, stored: Val, address: Val) -> bo
 }
 
 /// Whether `store` writes what was loaded from there, with no write in between. It finds `contents`.
-fn puts_back(reader: &mut Reader, store: Inst, read: Read, contents: &Contents) -> bool {
+fn puts_back(reader: &mut MemoryReader, store: Inst, read: Read, contents: &Contents) -> bool {
     let (func, ssa) = (reader.env.func, reader.states.ssa);
     let is_twin = |&load: &Value| {
         func[load].op == Op::Load
@@ -88,7 +88,7 @@ fn puts_back(reader: &mut Reader, store: Inst, read: Read, contents: &Contents) 
 
 /// Whether `store` writes a constant that is there already: a branch has found it there, or each edge
 /// into a join brings it. `state` is the clobber of `read`.
-fn holds_constant(reader: &mut Reader, store: Inst, read: Read, state: State) -> bool {
+fn holds_constant(reader: &mut MemoryReader, store: Inst, read: Read, state: State) -> bool {
     let (func, states) = (reader.env.func, reader.states);
     if func.as_int(func.operand(store, 0)).is_none() {
         return false;
@@ -104,7 +104,7 @@ fn holds_constant(reader: &mut Reader, store: Inst, read: Read, state: State) ->
     let preds = reader.env.live_preds(join);
     let brings_it = |pred: Block| {
         on_edge(reader.env, pred, join, |env| {
-            let mut reader = Reader { env, states, at: pred };
+            let mut reader = MemoryReader { env, states, at: pred };
             let is_there = |env: &Env, load: Inst| func.block_of(load).is_some_and(|it| env.dom.dominates(it, pred));
             match reader.contents(read, states.ssa.at_end(pred)) {
                 Contents::Known { why: Why::Written(write), .. } => repeats(func, write, store),
@@ -126,7 +126,7 @@ fn repeats(func: &Function, earlier: Inst, store: Inst) -> bool {
 }
 
 /// Whether a load that `has_run` since `state` is known to have found what `store` writes.
-fn was_tested(reader: &mut Reader, store: Inst, state: State, has_run: impl Fn(&Env, Inst) -> bool) -> bool {
+fn was_tested(reader: &mut MemoryReader, store: Inst, state: State, has_run: impl Fn(&Env, Inst) -> bool) -> bool {
     let func = reader.env.func;
     let &[value, pointer] = func.operands(store) else { return false };
     func.users(pointer).take(MAX_USERS).any(|load| {
@@ -147,7 +147,7 @@ fn was_tested(reader: &mut Reader, store: Inst, state: State, has_run: impl Fn(&
 
 /// What `load` finds, if the store that made `state` may hit its bytes, but writes what they hold.
 /// Both are aligned to their size, so it hits all of them or none.
-pub fn past_equal_stores(reader: &mut Reader, load: Inst, read: Read, mut state: State) -> Option<Contents> {
+pub fn past_equal_stores(reader: &mut MemoryReader, load: Inst, read: Read, mut state: State) -> Option<Contents> {
     let (func, ssa) = (reader.env.func, reader.states.ssa);
     let size = read.location.size.filter(|size| size.is_power_of_two())?;
     let is_aligned = |access: Inst| {

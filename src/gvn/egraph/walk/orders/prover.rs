@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 
 use super::system::{Atom, Origin, Row, Sum, System};
-use super::terms::{Reader, Term, at_most_zero, has_orders};
+use super::terms::{Sums, Term, at_most_zero, has_orders};
 use super::{Invariant, gaps};
 use crate::facts::{Facts, Operation, condition, linear};
 use crate::gvn::egraph::walk::env::Env;
@@ -64,7 +64,7 @@ struct Case {
 }
 
 pub struct Prover<'e, 'a, 'r> {
-    reader: Reader<'e, 'a, 'r>,
+    sums: Sums<'e, 'a, 'r>,
     /// The values that are being taken apart, and the edge that is assumed for each phi among them.
     split: SmallVec<[(Value, Option<(Block, Block)>); 4]>,
 }
@@ -72,14 +72,14 @@ pub struct Prover<'e, 'a, 'r> {
 impl<'e, 'a, 'r> Prover<'e, 'a, 'r> {
     fn new(env: &'e Env<'a, 'r>, at: Block, fuel: u32) -> Option<Self> {
         let has_orders = env.graph.options().orders;
-        has_orders.then(|| Prover { reader: Reader::new(System::new(env, at, fuel)), split: SmallVec::new() })
+        has_orders.then(|| Prover { sums: Sums::new(System::new(env, at, fuel)), split: SmallVec::new() })
     }
 
     /// What `lesson` learns holds from `at` on.
     pub fn teach<T>(env: &'e Env<'a, 'r>, at: Block, lesson: impl FnOnce(&mut Self) -> T) -> Option<T> {
         let mut prover = Prover::new(env, at, FUEL_TO_LEARN)?;
         let result = lesson(&mut prover);
-        prover.reader.link();
+        prover.sums.link();
         Some(result)
     }
 
@@ -92,26 +92,26 @@ impl<'e, 'a, 'r> Prover<'e, 'a, 'r> {
     ) -> Option<(T, Vec<Row>)> {
         let mut prover = Prover::new(env, at, FUEL_TO_ASK)?;
         let answer = prover.supposing(question)?;
-        Some((answer, prover.reader.system.chain))
+        Some((answer, prover.sums.system.chain))
     }
 
     /// Takes back all that `work` learns.
     fn supposing<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
-        self.reader.link();
-        let (mark, places) = (self.reader.system.store.mark(), self.reader.system.places.len());
+        self.sums.link();
+        let (mark, places) = (self.sums.system.store.mark(), self.sums.system.places.len());
         let result = work(self);
-        self.reader.forget_expansions();
-        self.reader.system.store.rewind(mark);
-        self.reader.system.places.truncate(places);
+        self.sums.forget_expansions();
+        self.sums.system.store.rewind(mark);
+        self.sums.system.places.truncate(places);
         result
     }
 
     fn env(&self) -> &'e Env<'a, 'r> {
-        self.reader.system.env
+        self.sums.system.env
     }
 
     fn difference(&mut self, compare: Comparison, signed: bool) -> Option<Sum> {
-        self.reader.difference(Term::defined(compare.a), Term::defined(compare.b), signed)
+        self.sums.difference(Term::defined(compare.a), Term::defined(compare.b), signed)
     }
 
     /// Whether rows or guesses speak of `value`, or of what it is made of.
@@ -122,7 +122,7 @@ impl<'e, 'a, 'r> Prover<'e, 'a, 'r> {
         }
         let value = env.bindings.source(value);
         self.has_guesses(value)
-            || self.reader.class(value).is_some_and(|class| self.reader.system.mentions(class))
+            || self.sums.class(value).is_some_and(|class| self.sums.system.mentions(class))
             || depth > 0
                 && is_arithmetic(func, value)
                 && func.operands(value).iter().any(|&it| self.is_related(it, depth - 1))
@@ -163,7 +163,7 @@ impl<'e, 'a, 'r> Prover<'e, 'a, 'r> {
 
     /// Whether a branch has shown the operands to differ.
     fn are_unequal(&self, compare: Comparison) -> bool {
-        let (env, places) = (self.env(), &self.reader.system.places);
+        let (env, places) = (self.env(), &self.sums.system.places);
         let Some((a, b)) = env.bindings.get(compare.a).zip(env.bindings.get(compare.b)) else { return false };
         env.branches.answer(env.graph, places[0], Op::ICmp(IntPred::Ne), a.val, b.val) == Some(true)
     }
@@ -177,20 +177,20 @@ impl Prover<'_, '_, '_> {
             return;
         }
         self.learn_from_wrap_test(compare);
-        let origin = Origin::Branch(*self.reader.system.places.last().expect("there is a place"));
+        let origin = Origin::Branch(*self.sums.system.places.last().expect("there is a place"));
         for &signed in compare.readings(self.env().func) {
             let Some(difference) = self.difference(compare, signed) else { continue };
-            self.reader.link();
+            self.sums.link();
             if compare.pred == IntPred::Eq {
-                self.reader.system.confine(&difference, (0, 0), origin);
+                self.sums.system.confine(&difference, (0, 0), origin);
             } else if compare.pred == IntPred::Ne {
                 let sides = [difference.clone(), difference.negated()];
-                if let Some(side) = sides.into_iter().find(|side| self.reader.system.implies(side.clone())) {
-                    self.reader.system.assume(side.plus(gaps::between(self.env(), compare.a, compare.b)), origin);
+                if let Some(side) = sides.into_iter().find(|side| self.sums.system.implies(side.clone())) {
+                    self.sums.system.assume(side.plus(gaps::between(self.env(), compare.a, compare.b)), origin);
                 }
             } else if let Some(sum) = at_most_zero(compare.pred.or_equal(), difference) {
                 let is_strict = compare.pred != compare.pred.or_equal() || self.are_unequal(compare);
-                self.reader.system.assume(
+                self.sums.system.assume(
                     sum.plus(if is_strict { gaps::between(self.env(), compare.a, compare.b) } else { 0 }),
                     origin,
                 );
@@ -224,15 +224,15 @@ impl Prover<'_, '_, '_> {
 
     fn learn_exact(&mut self, value: Value, operation: Operation, signed: bool) {
         if let Some((sum, limits)) = self.exact_result(value, operation, signed) {
-            let origin = Origin::Branch(self.reader.system.places[0]);
-            self.reader.system.confine(&sum, limits, origin);
+            let origin = Origin::Branch(self.sums.system.places[0]);
+            self.sums.system.confine(&sum, limits, origin);
         }
     }
 
     /// What `operation` gives on unbounded integers, and the limits within which its type holds that.
     fn exact_result(&mut self, value: Value, operation: Operation, signed: bool) -> Option<(Sum, (i128, i128))> {
         let width = self.env().func[operation.operands[0]].ty.int_width().filter(|&width| width <= 64)?;
-        let sum = self.reader.linear(Term::defined(value), operation, signed, true)?;
+        let sum = self.sums.linear(Term::defined(value), operation, signed, true)?;
         Some((sum, Facts::unknown(width).bounds(signed)))
     }
 
@@ -255,10 +255,10 @@ impl Prover<'_, '_, '_> {
     /// The range that a compare with an integer gives. Outside a case, the branch facts keep this.
     fn limit_by_literal(&mut self, compare: Comparison) {
         let func = self.env().func;
-        if let (Some(class), Some(literal)) = (self.reader.class(compare.a), func.as_int(compare.b))
+        if let (Some(class), Some(literal)) = (self.sums.class(compare.a), func.as_int(compare.b))
             && func[compare.a].op != Op::Const
         {
-            self.reader.system.limit(class, Facts::satisfying(compare.pred, Facts::constant(literal)));
+            self.sums.system.limit(class, Facts::satisfying(compare.pred, Facts::constant(literal)));
         }
     }
 }
@@ -328,24 +328,23 @@ impl Prover<'_, '_, '_> {
 
     /// Learns what the edge from the current block to `to` tells.
     pub fn take_edge(&mut self, to: Block) {
-        if let Some((condition, truth)) = condition::on_edge(self.env().func, self.reader.system.places[0], to) {
+        if let Some((condition, truth)) = condition::on_edge(self.env().func, self.sums.system.places[0], to) {
             self.learn_condition(condition, truth, 0);
         }
     }
 
     /// Whether `invariant` holds of what the phis of `header` get from the current block, unless that is poison.
     pub fn carries(&mut self, invariant: &Invariant, header: Block) -> bool {
-        let (env, from) = (self.env(), self.reader.system.places[0]);
-        self.reader.system.refuel(FUEL_TO_ASK);
+        let (env, from) = (self.env(), self.sums.system.places[0]);
+        self.sums.system.refuel(FUEL_TO_ASK);
         self.supposing(|prover| {
             let input = |value| if env.is_above(value, header) { None } else { env.func.incoming_from(value, from) };
             // The inputs go first, as their flags may show that a value from above does not wrap.
             for input in invariant.sum.terms().iter().filter_map(|term| input(term.0)) {
-                prover.reader.sum(Term::defined(input), invariant.signed);
+                prover.sums.sum(Term::defined(input), invariant.signed);
             }
-            let goal = prover.reader.evaluate(invariant, |reader, value| {
-                reader
-                    .sum(input(value).map_or_else(|| Term::above(env, header, value), Term::defined), invariant.signed)
+            let goal = prover.sums.evaluate(invariant, |sums, value| {
+                sums.sum(input(value).map_or_else(|| Term::above(env, header, value), Term::defined), invariant.signed)
             });
             goal.is_some_and(|goal| prover.prove(&goal, MAX_SPLITS))
         })
@@ -353,28 +352,28 @@ impl Prover<'_, '_, '_> {
 
     /// Whether `goal` is at most zero, if need be in each case of up to `splits` values.
     fn prove(&mut self, goal: &Sum, splits: u32) -> bool {
-        self.reader.link();
-        self.reader.system.met.clear();
-        if self.reader.system.implies(goal.clone()) {
+        self.sums.link();
+        self.sums.system.met.clear();
+        if self.sums.system.implies(goal.clone()) {
             return true;
         }
-        let choice = self.reader.system.met.iter().filter(|_| splits > 0).find_map(|&atom| {
-            let value = self.reader.system.member(atom.class)?;
+        let choice = self.sums.system.met.iter().filter(|_| splits > 0).find_map(|&atom| {
+            let value = self.sums.system.member(atom.class)?;
             let is_new = self.split.iter().all(|&(other, _)| other != value);
             Some((atom, value, self.cases(value))).filter(|(.., cases)| is_new && !cases.is_empty())
         });
         let Some((atom, value, cases)) = choice else { return false };
-        let rows = self.reader.system.chain.len();
+        let rows = self.sums.system.chain.len();
         let holds = cases.into_iter().all(|case| {
             self.split.push((value, case.edge));
-            let holds = self.reader.system.spend()
+            let holds = self.sums.system.spend()
                 && self
                     .supposing(|prover| prover.suppose(atom, value, case).is_some() && prover.prove(goal, splits - 1));
             self.split.pop();
             holds
         });
         if !holds {
-            self.reader.system.chain.truncate(rows);
+            self.sums.system.chain.truncate(rows);
         }
         holds
     }
@@ -393,7 +392,7 @@ impl Prover<'_, '_, '_> {
             (Op::Phi, inputs) if inputs.len() <= MAX_INPUTS => {
                 // What held at the end of a predecessor still holds only if no new trip has begun since.
                 let block = func.block_of(value).expect("a phi is in a block");
-                let is_passed = self.reader.system.places.iter().any(|&place| env.dom.dominates(block, place));
+                let is_passed = self.sums.system.places.iter().any(|&place| env.dom.dominates(block, place));
                 if !is_passed || env.loops.headed_by(block).is_some() {
                     return SmallVec::new();
                 }
@@ -410,17 +409,17 @@ impl Prover<'_, '_, '_> {
     /// Assumes that `value`, for which `atom` stands, came about in this way.
     fn suppose(&mut self, atom: Atom, value: Value, case: Case) -> Option<()> {
         let func = self.env().func;
-        self.reader.system.places.extend(case.edge.map(|(from, _)| from));
+        self.sums.system.places.extend(case.edge.map(|(from, _)| from));
         if let Some((condition, truth)) =
             case.condition.or_else(|| case.edge.and_then(|(from, to)| condition::on_edge(func, from, to)))
         {
             self.learn_condition(condition, truth, 0);
         }
-        if let Some(class) = self.reader.class(case.input).filter(|_| func[case.input].op != Op::Const) {
-            self.reader.system.limit(class, self.reader.system.facts(atom.class));
+        if let Some(class) = self.sums.class(case.input).filter(|_| func[case.input].op != Op::Const) {
+            self.sums.system.limit(class, self.sums.system.facts(atom.class));
         }
-        let difference = self.reader.sum(Term::defined(case.input), atom.signed)?.minus(&Sum::unknown(atom))?;
-        self.reader.system.confine(&difference, (0, 0), Origin::Case(value));
+        let difference = self.sums.sum(Term::defined(case.input), atom.signed)?.minus(&Sum::unknown(atom))?;
+        self.sums.system.confine(&difference, (0, 0), Origin::Case(value));
         Some(())
     }
 }

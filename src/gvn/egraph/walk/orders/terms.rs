@@ -63,15 +63,16 @@ pub fn has_orders(func: &Function, ty: Type) -> bool {
     width.is_some_and(|width| width <= 64)
 }
 
-pub struct Reader<'e, 'a, 'r> {
+/// Reads values as sums, and tells the system what it finds on the way.
+pub struct Sums<'e, 'a, 'r> {
     pub system: System<'e, 'a, 'r>,
     /// The values that were read as sums since the last [`Self::link`].
     expanded: Vec<(Value, Atom, Sum)>,
 }
 
-impl<'e, 'a, 'r> Reader<'e, 'a, 'r> {
+impl<'e, 'a, 'r> Sums<'e, 'a, 'r> {
     pub fn new(system: System<'e, 'a, 'r>) -> Self {
-        Reader { system, expanded: Vec::new() }
+        Sums { system, expanded: Vec::new() }
     }
 
     /// The number that `term` stands for. `None` for `undef`, and for a type without orders.
@@ -324,13 +325,13 @@ impl<'e, 'a, 'r> Reader<'e, 'a, 'r> {
         let env = self.system.env;
         let header = env.func.block_of(phi.value).expect("a phi is in a block");
         for invariant in env.orders.invariants[header].iter().filter(|it| it.sum.factor(phi.value) != 0) {
-            let sum = self.evaluate(invariant, |reader, value| {
+            let sum = self.evaluate(invariant, |sums, value| {
                 if env.is_above(value, header) {
-                    return reader
+                    return sums
                         .sum(Term { depth: phi.depth + 1, ..Term::above(env, header, value) }, invariant.signed);
                 }
-                let class = reader.class(value).filter(|&class| reader.system.member(class) == Some(value))?;
-                Some(reader.atom(class, invariant.signed))
+                let class = sums.class(value).filter(|&class| sums.system.member(class) == Some(value))?;
+                Some(sums.atom(class, invariant.signed))
             });
             if let Some(sum) = sum {
                 self.system.assume(sum, Origin::Guess(header));

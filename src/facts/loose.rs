@@ -58,7 +58,7 @@ fn with_unshared_licences(func: &Function) -> Vec<Inst> {
 /// other operands.
 fn calls_that_hide_poison(func: &Function) -> Vec<Inst> {
     // An intrinsic passes poison on or ignores it, but makes no choice for it.
-    let is_intrinsic = |callee| func.as_global(callee).is_some_and(|global| global.name.starts_with("llvm."));
+    let is_intrinsic = |callee| func.as_global(callee).is_some_and(|global| global.is_intrinsic());
     let may_freeze = |&inst: &Inst| func.is_repeatable_call(inst) && !func.callee(inst).is_some_and(is_intrinsic);
     // Indirect calls are filed together, under `None`.
     let mut by_callee = FxHashMap::<Option<Value>, Vec<Inst>>::default();
