@@ -12,6 +12,7 @@
 #include "llvm/IR/DebugInfoMetadata.h"
 #include "llvm/IR/Instructions.h"
 #include "llvm/IR/Module.h"
+#include "llvm/IR/TypeFinder.h"
 #include "llvm/Support/SourceMgr.h"
 #include "llvm/Transforms/Utils/ValueMapper.h"
 
@@ -51,8 +52,10 @@ public:
       List->addOperand(MapMetadata(Node, Map, RF_None, nullptr, this));
     completeGlobals();
     // Types are found again by name.
-    for (StructType *Type : Excerpt.getIdentifiedStructTypes())
-      if (!Type->hasName())
+    TypeFinder Types;
+    Types.run(Excerpt, /*onlyNamed=*/false);
+    for (StructType *Type : Types)
+      if (!Type->isLiteral() && !Type->hasName())
         Type->setName("anonymous");
     std::string Text;
     raw_string_ostream Stream(Text);
@@ -210,6 +213,14 @@ private:
       Function *StandIn = Function::Create(Callee->getFunctionType(), Linkage, Space, Name, &Excerpt);
       StandIn->setAttributes(Callee->getAttributes());
       StandIn->setCallingConv(Callee->getCallingConv());
+      // A function that the module defines is only a namesake of the library's.
+      if (!Callee->isDeclaration())
+        StandIn->addFnAttr(Attribute::NoBuiltin);
+      return StandIn;
+    }
+    if (auto *IFunc = dyn_cast<GlobalIFunc>(Original); IFunc && IFunc->getValueType()->isFunctionTy()) {
+      Function *StandIn = Function::Create(cast<FunctionType>(IFunc->getValueType()), Linkage, Space, Name, &Excerpt);
+      StandIn->addFnAttr(Attribute::NoBuiltin);
       return StandIn;
     }
     auto *Variable = dyn_cast<GlobalVariable>(Original);

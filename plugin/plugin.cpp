@@ -105,6 +105,20 @@ static void registerWith(PassBuilder &Builder) {
       Passes.addPass(std::move(*Pass));
     return Pass.has_value();
   });
+  // After a pass over modules or call graphs, as LLVM's own function passes may be. The first pass of a list
+  // is asked about with an empty manager, and has to stay a function pass.
+  Builder.registerPipelineParsingCallback([Shared](StringRef Name, ModulePassManager &Passes, Inner) {
+    std::optional<EggvnPass> Pass = Passes.isEmpty() ? std::nullopt : parse(Shared, Name);
+    if (Pass)
+      Passes.addPass(createModuleToFunctionPassAdaptor(std::move(*Pass)));
+    return Pass.has_value();
+  });
+  Builder.registerPipelineParsingCallback([Shared](StringRef Name, CGSCCPassManager &Passes, Inner) {
+    std::optional<EggvnPass> Pass = Passes.isEmpty() ? std::nullopt : parse(Shared, Name);
+    if (Pass)
+      Passes.addPass(createCGSCCToFunctionPassAdaptor(std::move(*Pass)));
+    return Pass.has_value();
+  });
   Builder.registerAnalysisRegistrationCallback(
       [Shared](FunctionAnalysisManager &Analyses) { Shared->Analyses = &Analyses; });
   Builder.registerPeepholeEPCallback([Shared](FunctionPassManager &Passes, OptimizationLevel) {

@@ -114,7 +114,8 @@ fn save(
             diff.sides[side].list.clone(),
             format!("from: {}, by {}", files::origin(path), diff.sides[side].definition),
         );
-        let finding = Finding { source: source.clone(), passes, failure, origin };
+        let against = Some(diff.sides[1 - side].list.clone());
+        let finding = Finding { source: source.clone(), passes, failure, against, origin };
         let (path, _) = saved.keep(&name, finding, |source| Ok(check(source)))?;
         files::print(format!("  saved as {}\n", path.display()))
     };

@@ -27,6 +27,8 @@ pub struct Finding {
     pub source: String,
     pub passes: String,
     pub failure: Failure,
+    /// The passes that these were held against.
+    pub against: Option<String>,
     /// Where it came from, as in `seed: 7`.
     pub origin: String,
 }
@@ -65,10 +67,12 @@ impl<'a> Findings<'a> {
     pub fn save(&self, name: &str, finding: &Finding) -> Result<PathBuf, Error> {
         fs::create_dir_all(self.folder)
             .map_err(|cause| Error::new(format_args!("cannot make {}: {cause}", self.folder.display())))?;
-        let Finding { source, passes, failure, origin } = finding;
+        let Finding { source, passes, failure, against, origin } = finding;
         let (command, tool) = self.reproduction(finding.culprit())?;
+        let against = against.as_ref().filter(|_| failure.kind == Kind::MissedEquality);
+        let against = against.map(|rival| format!("against: {rival}\n")).unwrap_or_default();
         let header = format!(
-            "RUN: {command}\nfinding: {}\n{failure}\ntool: {tool}\npasses: {passes}\n{origin}",
+            "RUN: {command}\nfinding: {}\n{failure}\ntool: {tool}\npasses: {passes}\n{against}{origin}",
             failure.kind.label()
         );
         let mut text: String = header.lines().map(|line| format!("; {line}\n")).collect();

@@ -202,7 +202,8 @@ impl Campaign {
     }
 
     fn finding(&self, seed: u64, passes: &[String], failure: Failure) -> Finding {
-        Finding { source: self.source(seed), passes: passes.join(","), failure, origin: format!("seed: {seed}") }
+        let (against, origin) = (self.args.covers.clone(), format!("seed: {seed}"));
+        Finding { source: self.source(seed), passes: passes.join(","), failure, against, origin }
     }
 
     /// Looks for fewer passes and a smaller program, which fail in the same way.

@@ -10,6 +10,7 @@ mod explain;
 mod files;
 mod findings;
 mod fuzz;
+mod interrupt;
 mod opt;
 mod options;
 mod plugin;

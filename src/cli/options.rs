@@ -8,16 +8,16 @@ use std::time::Duration;
 use clap::{Args, FromArgMatches};
 use serde_json::Value;
 
-use super::files;
+use super::{files, interrupt};
 use crate::pipeline::{Opt, TIMEOUT};
-use crate::{Error, Pipeline, Registry, Rules};
+use crate::{Error, Pipeline, Registry, Rules, toolchain};
 
 /// How a pipeline runs, whatever its passes. A study records these flags.
 #[derive(clap::Args, serde::Serialize)]
 pub struct PipelineOptions {
     /// Add the rules of this file, unless a test or z3 finds one false
     #[arg(long, value_name = "FILE")]
-    rules: Vec<PathBuf>,
+    pub rules: Vec<PathBuf>,
     /// Leave out the built-in rules
     #[arg(long)]
     no_builtin_rules: bool,
@@ -91,7 +91,14 @@ impl PipelineOptions {
 
     /// The passes of this command, and the other programs that its flags name.
     pub fn registry(&self) -> Result<&Registry, Error> {
-        self.registry.get_or_init(|| self.extend(super::registry(), self.time_limit())).as_ref().map_err(Error::clone)
+        let make = || {
+            if !self.outside_strategy.is_empty() || !self.outside_pass.is_empty() {
+                let watched = interrupt::guard(|| Ok(((), Box::new(toolchain::kill_groups))));
+                watched.map_err(|cause| Error::new(format_args!("cannot watch for signals: {cause}")))?;
+            }
+            self.extend(super::registry(), self.time_limit())
+        };
+        self.registry.get_or_init(make).as_ref().map_err(Error::clone)
     }
 
     /// These options with more `flags`, which add to a list and replace a single value.
@@ -160,7 +167,7 @@ impl PipelineOptions {
             rules = if self.unchecked_rules {
                 rules.with_unchecked(&origin, &text)?
             } else {
-                rules.with_cache(&origin, &text, crate::toolchain::cache_folder("verdicts").as_deref())?
+                rules.with_cache(&origin, &text, toolchain::cache_folder("verdicts").as_deref())?
             };
         }
         rules.warnings().iter().for_each(|warning| files::tell(format_args!("warning: {warning}")));

@@ -107,6 +107,9 @@ impl Server {
         if !names_passes {
             flags.options.passes = LIKE_GVN.into();
         }
+        if flags.options.stats_json.iter().chain(&flags.options.remarks).any(|path| files::is_standard(path)) {
+            return Err(Error::new("EGGVN_FLAGS: a report of the plugin needs a file, or /dev/stderr, and not `-`"));
+        }
         // Functions come one at a time.
         let pool = rayon::ThreadPoolBuilder::new().num_threads(1).use_current_thread().build_global();
         pool.map_err(|cause| Error::new(format_args!("cannot start threads: {cause}")))?;

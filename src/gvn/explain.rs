@@ -56,7 +56,7 @@ impl Answer<'_> {
         let verdict = match self.loop_between() {
             _ if !is_equal => "were not found equal".into(),
             Some(header) => format!(
-                "would agree within one trip of the loop at {}, but they may be computed on different trips",
+                "may differ, as they may be computed on different trips of the loop at {}. On one trip they would agree:",
                 self.func.show_block(header)
             ),
             None => "are equal".into(),

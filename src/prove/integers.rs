@@ -284,7 +284,8 @@ impl Formula<'_> {
             (Op::Binary(op @ (LShr | AShr)), &[a, b]) => self.quotient(op, to, a, b).0,
             (Op::Binary(UDiv), &[a, b]) => format!("(ite (= {b} 0) {ones} {})", self.quotient(UDiv, to, a, b).0),
             (Op::Binary(SDiv), &[a, b]) => {
-                format!("(ite (= {b} 0) (ite (< {a} 0) 1 {ones}) {})", self.quotient(SDiv, to, a, b).0)
+                let signed = self.read(a, to, true);
+                format!("(ite (= {b} 0) (ite (< {signed} 0) 1 {ones}) {})", self.quotient(SDiv, to, a, b).0)
             }
             (Op::Binary(op @ (URem | SRem)), &[a, b]) => {
                 format!("(ite (= {b} 0) {a} {})", self.quotient(op, to, a, b).1)

@@ -104,6 +104,8 @@ fn nothing_false_is_proved_as_polynomials_or_over_the_integers() {
             );
         }
     }
+    // Only the guard reads its operands as signed.
+    text += "(equal r (udiv ?x:i3 ?d) ?x :when (and (eq (sdiv ?x ?d) 1) (ule ?d 1) (eq ?x -2)))";
     let rules = RuleSet::empty().with("test", &text, true).unwrap();
     let mut solver = Solver::start(&crate::toolchain::find("z3").unwrap()).unwrap();
     let (mut as_polynomials, mut over_the_integers) = (0, 0);

@@ -150,8 +150,8 @@ impl<'a> Case<'a> {
     /// A number in the rule that does not fit its type, and what becomes of it.
     fn wrapped_literal(&self) -> Option<(i64, Int)> {
         self.rule.literals().into_iter().find_map(|(literal, slot)| {
-            let (&Literal::Small(value), bits) = (literal, literal.bits(slot, &self.widths)) else { return None };
-            (bits.to_i64() != Some(value) && bits.to_u64() != Some(value as u64)).then_some((value, bits))
+            let &Literal::Small(value) = literal else { return None };
+            literal.wraps_at(self.widths[slot]).then(|| (value, literal.bits(slot, &self.widths)))
         })
     }
 

@@ -156,6 +156,7 @@ pub struct RuleSet {
     others: [FxHashMap<Op, Vec<RuleId>>; 3],
     depth: usize,
     has_builtin: bool,
+    has_own_selects: bool,
     chains: std::sync::OnceLock<Vec<Chain>>,
     /// What was found amiss in files that were loaded all the same.
     pub warnings: Vec<String>,
@@ -230,6 +231,7 @@ impl RuleSet {
                 self.depth = self.depth.max(rule.left.depth());
             }
         }
+        self.has_own_selects |= !self.is_builtin(&rule) && rule.left.has(Op::Select) && !is_copy_of_builtin(&rule);
         if let Some((op, bound)) = Bound::of(id, &rule) {
             self.bounds.entry(op).or_default().push(bound);
         }
@@ -248,6 +250,11 @@ impl RuleSet {
 
     pub fn has_builtin(&self) -> bool {
         self.has_builtin
+    }
+
+    /// Whether a user has written a rule that looks for a `select`.
+    pub fn has_own_selects(&self) -> bool {
+        self.has_own_selects
     }
 
     pub fn is_builtin(&self, rule: &Rule) -> bool {
@@ -341,6 +348,11 @@ impl RuleSet {
     pub fn build<Id: Copy + Eq, B: Builder<Id>>(&self, found: &Match<Id>, builder: &mut B) -> B::Out {
         found.build(&self.rules[found.rule].right, builder)
     }
+}
+
+/// As in the output of `eggvn rules list`.
+fn is_copy_of_builtin(rule: &Rule) -> bool {
+    BUILTIN.iter().flat_map(|(_, source)| forms::split(source)).flatten().any(|(_, text)| text == *rule.text)
 }
 
 /// Why no program can hold the left side of `rule`.

@@ -200,6 +200,17 @@ impl Literal {
             }
         }
     }
+
+    /// Whether it is a number that this many bits hold in neither reading.
+    pub fn wraps_at(&self, width: u32) -> bool {
+        let number = match self {
+            Literal::Small(value) => &BigInt::from(*value),
+            Literal::Big(value) => value,
+            _ => return false,
+        };
+        let bits = Int::from_signed(width, number);
+        bits.to_signed() != *number && BigInt::from(bits.to_unsigned()) != *number
+    }
 }
 
 impl Term {

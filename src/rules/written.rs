@@ -14,13 +14,15 @@ pub struct Writer<'f> {
     func: &'f mut Function,
     /// Finds the value with a name.
     named: fn(&Function, &str) -> Option<Value>,
+    /// The names of the `let`s around the term at hand.
+    bound: Vec<(String, Value)>,
     /// Each with its own term, operands before their users.
     pub made: Vec<(Inst, String)>,
 }
 
 impl<'f> Writer<'f> {
     pub fn new(func: &'f mut Function, named: fn(&Function, &str) -> Option<Value>) -> Self {
-        Writer { func, named, made: Vec::new() }
+        Writer { func, named, bound: Vec::new(), made: Vec::new() }
     }
 
     /// The value of `text`. Where the term leaves its type open, it is `ty`.
@@ -40,6 +42,13 @@ impl<'f> Writer<'f> {
             Sexp::List(items) if let [Sexp::String(head), rest @ ..] = &items[..] => (head, rest),
             _ => return Err(format!("`{}` does not begin with an operator", spelled(term))),
         };
+        if let ("let", [Sexp::String(name), bound, body]) = (head.as_str(), rest) {
+            let value = self.term(bound, None)?;
+            self.bound.push((name.clone(), value));
+            let body = self.term(body, expected);
+            self.bound.pop();
+            return body;
+        }
         let (word, expected) = self.typed(head, expected)?;
         let literal = |text: &str| Sexp::String(text.into());
         let (op, flags, operands) = match (word, rest) {
@@ -94,14 +103,21 @@ impl<'f> Writer<'f> {
 
     fn leaf(&mut self, word: &str, expected: Option<Type>) -> Result<Value, String> {
         let no_value = |name: &str| format!("@{} has no value %{name}", self.func.name());
+        if let Some(&(_, value)) = self.bound.iter().rfind(|(name, _)| name == word) {
+            return Ok(value);
+        }
         if let Some(name) = word.strip_prefix(['%', '?']) {
             return (self.named)(self.func, name).ok_or_else(|| no_value(name));
         }
         let (bare, expected) = self.typed(word, expected)?;
         let (literal, sort) =
-            vocabulary::literal(if bare == "null" { "0" } else { bare }).ok_or_else(|| no_value(word))?;
+            vocabulary::literal(if bare == "null" { "0" } else { bare }).ok_or_else(|| match bare {
+                "undef" | "poison" => format!("`{word}` has no bits that a value could equal"),
+                _ => no_value(word),
+            })?;
         let ty = expected.ok_or_else(|| format!("`{word}` needs a type here, as in `{word}:i32`"))?;
         let lane = match self.func.ctx.types.scalar(ty) {
+            Type::Int(width) if literal.wraps_at(width) => return Err(format!("`{word}` does not fit in i{width}")),
             lane @ Type::Int(width) if sort.admits(lane) => Constant::Int(literal.bits(0, &[width])),
             lane @ Type::Float(kind) if sort.admits(lane) => Constant::Float(literal.bits(0, &[kind.bits()])),
             Type::Ptr(_) if sort == Sort::Comparable => Constant::Zero,

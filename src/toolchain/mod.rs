@@ -4,13 +4,13 @@
 pub mod alive;
 mod cache;
 pub mod clang;
+mod groups;
 pub mod native;
 pub mod plugin;
 
 use std::ffi::OsStr;
 use std::fs::File;
 use std::io::{self, Read, Seek, Write};
-use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, ExitStatus, Output, Stdio};
 use std::time::Duration;
@@ -18,6 +18,7 @@ use std::time::Duration;
 use wait_timeout::ChildExt;
 
 pub use self::cache::cache_folder;
+pub use self::groups::{Running, kill_groups, shell};
 use crate::Error;
 
 /// The program `name` on the `PATH`. Where LLVMs are installed side by side, as `opt-19` and
@@ -86,28 +87,14 @@ pub fn output(command: &mut Command, input: &[u8], timeout: Duration) -> Result<
     Err(Error::new(format_args!("`{program}` failed with {status}: {}", messages.trim_end())))
 }
 
-/// A shell command in a process group of its own, so that [`kill`] reaches all that it starts.
-pub fn shell(command: &str) -> Command {
-    let mut shell = Command::new("sh");
-    shell.args(["-c", command]).process_group(0);
-    shell
-}
-
-/// Ends a child that has not been waited for, and its process group if it leads one.
-pub fn kill(child: &mut Child) -> io::Result<()> {
-    // SAFETY: `killpg` touches no memory. Until the child is reaped, no other group can have its number.
-    unsafe { libc::killpg(child.id().cast_signed(), libc::SIGKILL) };
-    child.kill().and_then(|()| child.wait()).map(drop)
-}
-
 /// Unlike pipes, files cannot fill up, nor be held open by what the program leaves behind.
 fn run_through_files(command: &mut Command, input: &[u8], timeout: Duration) -> io::Result<Option<Output>> {
     let (mut stdin, stdout, stderr) = (tempfile::tempfile()?, tempfile::tempfile()?, tempfile::tempfile()?);
     stdin.write_all(input)?;
     stdin.rewind()?;
-    let mut child = command.stdin(stdin).stdout(stdout.try_clone()?).stderr(stderr.try_clone()?).spawn()?;
-    let Some(status) = child.wait_timeout(timeout)? else {
-        return kill(&mut child).map(|()| None);
+    let mut running = Running::start(command.stdin(stdin).stdout(stdout.try_clone()?).stderr(stderr.try_clone()?))?;
+    let Some(status) = running.child.wait_timeout(timeout)? else {
+        return running.kill().map(|()| None);
     };
     let contents = |mut file: File| {
         let mut bytes = Vec::new();

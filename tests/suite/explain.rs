@@ -116,6 +116,8 @@ fn unknown_names_and_bad_terms_are_refused() {
     assert!(refusal(&["f", "%a", "(add %a %p)"]).contains("do not fit"));
     assert!(refusal(&["f", "%a", "(add %a)"]).contains("takes 2 operands"));
     assert!(refusal(&["f", "%a", "(add %a 1"]).contains("brackets"));
+    assert!(refusal(&["f", "%a", "4294967296"]).contains("does not fit in i32"));
+    assert!(refusal(&["f", "%a", "poison"]).contains("has no bits"));
 }
 
 const SUMS: &str = "define void @f(ptr %p, i32 %v, i32 %k) {
@@ -200,4 +202,33 @@ fn graphviz_draws_the_graph_with_names_as_text() {
         svg.contains(">%twice %shifted<") && svg.contains(">mul<") && svg.contains(r"a&lt;b&gt; &amp; \22c\22"),
         "{svg}"
     );
+}
+
+#[test]
+fn a_term_is_proved_by_the_steps_that_it_needs() {
+    expect(SUMS, ["%none", "0"], &[], 0, &["%none and 0 are equal"]);
+    expect(SUMS, ["%ones", "4294967295"], &[], 0, &["are equal"]);
+    expect(SUMS, ["%none", "1"], &[], 1, &["not found equal"]);
+    expect(SUMS, ["%up", "(let ?twice (add %k %k) (sub (add %v ?twice) %k))"], &[], 0, &["are equal"]);
+    expect(SUMS, ["%up", "%again"], &["--strategy", "newgvn"], 0, &["congruence"]);
+    let proof = eggvn(&["explain", "-", "--function", "f", "%up", "%again"], SUMS).ok();
+    assert!(!proof.contains("memory"), "{proof}");
+}
+
+#[test]
+fn values_of_two_trips_are_not_called_equal() {
+    let module = "define i32 @f(ptr %p, i1 %more) {
+      br label %head
+    head:
+      br i1 %more, label %body, label %exit
+    body:
+      %a = load i32, ptr %p
+      %next = add i32 %a, 1
+      store i32 %next, ptr %p
+      br label %head
+    exit:
+      %b = load i32, ptr %p
+      ret i32 %b
+    }";
+    expect(module, ["%a", "%b"], &[], 0, &["%a and %b may differ", "different trips", "Neither can replace"]);
 }

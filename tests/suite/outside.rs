@@ -148,3 +148,15 @@ fn a_program_that_hangs_is_ended_with_all_that_it_started() {
         tool("flock", &["--timeout", "20", &lock, "true"], "").ok();
     }
 }
+
+#[test]
+fn an_interrupt_ends_the_other_program_too() {
+    for flag in ["--outside-pass", "--outside-strategy"] {
+        let scratch = Scratch::new();
+        let lock = scratch.path("lock");
+        // The program signals eggvn once it holds the lock.
+        let program = format!("mine=flock {lock} sh -c \"kill $PPID; sleep 100\"");
+        assert_ne!(eggvn(&["opt", TWICE, "--passes", "mine", flag, &program], "").status, Some(0));
+        tool("flock", &["--timeout", "20", &lock, "true"], "").ok();
+    }
+}

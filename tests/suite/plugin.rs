@@ -35,7 +35,14 @@ fn clang(args: &[&str], flags: &str, source: &str) -> Outcome {
 
 #[test]
 fn it_is_a_function_pass_anywhere_in_a_list() {
-    for passes in ["eggvn<egraph+pre>", "cgscc(function(eggvn<shrink<copy=2;no-regions>+egraph>)),globaldce", "eggvn"] {
+    for passes in [
+        "eggvn<egraph+pre>",
+        "cgscc(function(eggvn<shrink<copy=2;no-regions>+egraph>)),globaldce",
+        "eggvn",
+        "globalopt,eggvn<egraph>",
+        "cgscc(inline,eggvn<egraph>)",
+        "eggvn<egraph>,loop-mssa(licm)",
+    ] {
         assert!(opt(passes, "", SUM_AND_BACK).ok().contains("ret i32 %a"), "{passes}");
     }
     for (passes, flags) in [("eggvn<dce>", ""), ("eggvn", "--passes dce"), ("eggvn<egraph>", "--no-builtin-rules")] {
@@ -52,6 +59,7 @@ fn bad_lists_and_flags_are_errors() {
         ("eggvn<egraph+guess>", "", "unknown pass `guess`"),
         ("eggvn<llvm<gvn>>", "", "whole module"),
         ("eggvn<egraph>", "--wrong", "EGGVN_FLAGS"),
+        ("eggvn<egraph>", "--remarks -", "needs a file"),
         ("default<O2>", "--passes guess", "unknown pass `guess`"),
     ] {
         let outcome = opt(passes, flags, SUM_AND_BACK);
@@ -133,4 +141,26 @@ fn programs_run_with_eggvn_in_gvns_place() {
     assert!(built.stderr.contains("operations after") && !built.stderr.contains("warning"), "{built:?}");
     built.ok();
     assert_eq!(tool(&program, &[], "").ok(), "9 41\n");
+}
+
+#[test]
+fn only_a_declared_function_is_the_librarys() {
+    let fresh = "define i32 @f() {\n %p = call ptr @calloc(i64 1, i64 4)\n %v = load i32, ptr %p\n ret i32 %v\n}\n";
+    let own = "@pool = global i32 7\ndefine ptr @calloc(i64 %n, i64 %m) {\n ret ptr @pool\n}";
+    assert!(opt("eggvn<egraph>", "", format!("{fresh}declare ptr @calloc(i64, i64)")).ok().contains("ret i32 0"));
+    assert!(opt("eggvn<egraph>", "", format!("{fresh}{own}")).ok().contains("ret i32 %v"));
+}
+
+#[test]
+fn numbered_types_and_ifuncs_survive() {
+    let module = "%0 = type { i32, i32 }
+        @chosen = ifunc void (), ptr @choose
+        define ptr @choose() { ret ptr null }
+        define %0 @f(%0 %pair, i32 %x) {
+          %same = add i32 %x, 0
+          call void dso_local_equivalent @chosen()
+          %r = insertvalue %0 %pair, i32 %same, 0
+          ret %0 %r
+        }";
+    assert!(opt("eggvn<egraph>", "", module).ok().contains("%pair, i32 %x, 0"));
 }

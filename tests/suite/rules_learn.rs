@@ -53,3 +53,14 @@ fn any_teacher_yields_general_rules_with_the_best_first() {
 fn what_is_known_is_not_learnt_again() {
     assert!(!learn(&["--teacher", "llvm<instcombine>"]).contains("; Removed"));
 }
+
+#[test]
+fn no_input_is_overwritten() {
+    let (scratch, known) = (Scratch::new(), "(equal nothing-added (add ?x 0) ?x)");
+    let (rules, program) = (scratch.write("known.rules", known), scratch.write("program.ll", PROGRAM));
+    for output in [&rules, &program] {
+        let refusal = eggvn(&["rules", "learn", &scratch.path(""), "--rules", &rules, "-o", output], "").refused();
+        assert!(refusal.contains("is also an input"), "{refusal}");
+    }
+    assert_eq!([scratch.read("known.rules"), scratch.read("program.ll")], [known, PROGRAM]);
+}

@@ -21,7 +21,7 @@ fn each_obstacle_is_named() {
         (absorb, "%t = and i8 %a, %b\n%r = or i8 %a, %t", "fired at 1 place:\n  @f: %r = or %a, %t"),
         (absorb, "%t = xor i8 %a, %b\n%r = or i8 %t, %a", "pattern: %t does not match (and ?x ?y)"),
         (absorb, "%t = and i8 %a, 3\n%r = or i8 %t, %b", "pattern: ?x already stands for another value"),
-        (absorb, "%r = add i8 %a, %b", "No instruction is an `or`"),
+        (absorb, "%r = add i8 %a, %b", "needs the operator `or`, which no instruction has"),
         (halve, "%r = udiv i8 %a, 6", "guard: (power-of-two ?k) is false for ?k = 6"),
         (halve, "%r = udiv i8 %a, %b", "?k has to be a constant, and %b is none"),
         (undo, "%t = shl nsw i8 %a, %b\n%r = lshr i8 %t, %b", "flag: %t lacks `nuw`"),

@@ -4,15 +4,15 @@ use std::path::PathBuf;
 
 use indicatif::ProgressBar;
 
-use crate::cli::files;
 use crate::cli::options::PipelineOptions;
+use crate::cli::{experiment, files};
 use crate::learn::{Event, Learner, STUDENT};
 use crate::prove::{DEFAULT_RLIMIT, Z3};
 use crate::{Error, Rules, toolchain};
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// The programs, as LLVM text or bitcode
+    /// The programs, as LLVM text or bitcode, or folders of them
     #[arg(required = true)]
     inputs: Vec<PathBuf>,
     /// Where the rules go. It is written anew after each, so an interrupted run keeps them
@@ -27,6 +27,12 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<(), Error> {
     args.pipeline.start_threads()?;
+    let inputs = experiment::gather(&args.inputs, &["ll", "bc"])?;
+    let output = args.output.canonicalize().ok();
+    if output.is_some() && inputs.iter().chain(&args.pipeline.rules).any(|path| path.canonicalize().ok() == output) {
+        let output = args.output.display();
+        return Err(Error::new(format_args!("{output} is also an input; write the new rules to another file")));
+    }
     let teacher = args.pipeline.pipeline(&args.teacher)?.rules(Rules::builtin());
     let guesses = teacher.pass_names().any(|name| name == "smt");
     let learner = Learner {
@@ -36,7 +42,7 @@ pub fn run(args: Args) -> Result<(), Error> {
         known: args.pipeline.rules()?,
         z3: Z3 { program: toolchain::find("z3")?, rlimit: DEFAULT_RLIMIT, widths: Vec::new() },
     };
-    let programs = args.inputs.iter().map(|path| files::read_module(path)).collect::<Result<_, _>>()?;
+    let programs = inputs.iter().map(|path| files::read_module(path)).collect::<Result<_, _>>()?;
     let progress = ProgressBar::new(0);
     let text = learner.learn(programs, &mut |event| {
         match event {

@@ -58,7 +58,7 @@ pub fn run(args: Args) -> Result<(), Error> {
     if sightings.is_empty() {
         _ = writeln!(
             text,
-            "It never fired. No instruction is an `{}`, as its pattern needs.",
+            "It never fired. Its pattern needs the operator `{}`, which no instruction has.",
             crate::rules::spell_operator(root, Default::default())
         );
     }

@@ -8,6 +8,7 @@ use super::soundness::Site;
 use super::view::View;
 use crate::cost::{Prices, Work};
 use crate::edit;
+use crate::facts::loose::LICENCES;
 use crate::ir::*;
 use crate::rules::{Builder, ROUNDING_LICENCES, Terms};
 use crate::semantics;
@@ -203,14 +204,17 @@ impl<'a> Draft<'a> {
         let may_stand_in = |&inst: &Inst| {
             let attrs =
                 func[inst].call().into_iter().flat_map(|call| call.arg_attrs.iter().chain([&call.result_attrs]));
-            flags.contains(func[inst].flags)
+            // A shift or a conversion may be poison where the rule's total meaning has a value.
+            !op.has_undefined_cases()
+                && flags.contains(func[inst].flags)
                 && func[inst].metadata.iter().all(|attached| attached.kind == MdKind::DBG)
                 && attrs.into_iter().all(|attrs| !attrs.has(Attr::MAY_POISON))
                 && (op != Op::Call || self.view.call(inst).is_some())
                 && self.is_above(inst)
         };
-        let matched =
-            self.site.operations().filter(|it| it.is_strict || op == Op::Freeze).map(|it| it.value).find(computes);
+        let is_licensed = |&inst: &Inst| (flags | func[root].flags).contains(func[inst].flags & LICENCES);
+        let strict = self.site.operations().filter(|it| it.is_strict || op == Op::Freeze).map(|it| it.value);
+        let matched = strict.filter(is_licensed).find(computes);
         let first = operands
             .iter()
             .find_map(|&step| if let Step::Have(value) = self.plan.steps[step] { Some(value) } else { None });

@@ -8,6 +8,7 @@
 
 use super::plan::{Plan, Refusal, Step};
 use super::view::View;
+use crate::facts::loose::LICENCES;
 use crate::gvn::poison::is_well_defined;
 use crate::ir::{Attr, BinOp, Constant, Function, Global, Inst, Op, Value};
 use crate::rules::{Head, Kind, Match, Rule, Term};
@@ -151,7 +152,9 @@ impl<'a> Site<'a> {
         if self.is_never_poison(value) {
             return true;
         }
-        if reads > count(left, &is_it) || reads > 0 && demands_defined && self.has_demanding_callee() {
+        // Any function may branch on an argument. Only a law is trusted with poison.
+        let may_trap = demands_defined && (self.rule.kind != Kind::Assume || self.has_demanding_callee());
+        if reads > count(left, &is_it) || reads > 0 && may_trap {
             return false;
         }
         // Where the right side is just this variable, the left side has its bits, whatever they are.
@@ -170,9 +173,13 @@ impl<'a> Site<'a> {
         })
     }
 
-    /// Whether the result of a `freeze` or of a call may be taken to follow from its operands' bits.
+    /// Whether a matched operation's result may be taken to follow from its operands' bits. That of a
+    /// `freeze`, of a call or of one with a licence need not, and its other users would see the difference.
     fn may_look_through(&self, part: &Part) -> bool {
         let (func, op) = (self.func, self.func[part.value].op);
+        if !func[self.parts[0].value].flags.contains(func[part.value].flags & LICENCES) {
+            return self.dying(std::iter::empty()).contains(&part.value);
+        }
         let is_hider = op == Op::Freeze || op == Op::Call && self.rule.kind != Kind::Assume;
         if !is_hider || func.operands(part.value).iter().all(|&operand| self.is_never_poison(operand)) {
             return true;

@@ -192,7 +192,9 @@ impl Terms for View<'_> {
     }
 
     fn constant(&self, value: Value) -> Option<&Constant> {
-        static ZEROS: LazyLock<[Constant; 3]> = LazyLock::new(|| FLOATS.map(|kind| Constant::zero(Type::Float(kind))));
+        static ZEROS: LazyLock<Vec<Constant>> = LazyLock::new(|| {
+            FLOATS.map(Type::Float).into_iter().chain((1..=128).map(Type::Int)).map(Constant::zero).collect()
+        });
         let (types, ty) = (&self.func.ctx.types, self.func[value].ty);
         match self.func.as_constant(value)? {
             scalar if !types.is_vector(ty) => Some(scalar),

@@ -2,14 +2,15 @@
 
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom, Write};
-use std::process::{Child, Command, Stdio};
+use std::process::{Command, Stdio};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
 use std::thread;
 use std::time::Duration;
 
 use wait_timeout::ChildExt;
 
-use crate::{Error, toolchain};
+use crate::Error;
+use crate::toolchain::Running;
 
 /// The longest answer, in bytes.
 const MAX_LINE: u64 = 1 << 28;
@@ -19,7 +20,7 @@ const MESSAGES: u64 = 2000;
 const GRACE: Duration = Duration::from_millis(500);
 
 pub struct Session {
-    child: Child,
+    program: Running,
     /// `None` closes the program's input.
     questions: Option<Sender<Vec<u8>>>,
     answers: Receiver<Vec<u8>>,
@@ -35,8 +36,8 @@ impl Session {
     fn spawn(mut command: Command) -> io::Result<Session> {
         let stderr = tempfile::tempfile()?;
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(stderr.try_clone()?);
-        let mut child = command.spawn()?;
-        let (mut stdin, stdout) = child.stdin.take().zip(child.stdout.take()).expect("both are piped");
+        let mut program = Running::start(&mut command)?;
+        let (mut stdin, stdout) = program.child.stdin.take().zip(program.child.stdout.take()).expect("both are piped");
         let (questions, to_write) = mpsc::channel::<Vec<u8>>();
         thread::spawn(move || to_write.iter().try_for_each(|line| stdin.write_all(&line)));
         let (were_read, answers) = mpsc::sync_channel(0);
@@ -50,7 +51,7 @@ impl Session {
                 }
             }
         });
-        Ok(Session { child, questions: Some(questions), answers, stderr })
+        Ok(Session { program, questions: Some(questions), answers, stderr })
     }
 
     pub fn ask(&mut self, line: Vec<u8>, timeout: Duration) -> Result<Vec<u8>, Error> {
@@ -59,7 +60,7 @@ impl Session {
         let cause = match self.answers.recv_timeout(timeout) {
             Ok(answer) => return Ok(answer),
             Err(RecvTimeoutError::Timeout) => format!("timed out after {timeout:?}; it must flush each answer"),
-            Err(RecvTimeoutError::Disconnected) => match self.child.wait_timeout(GRACE) {
+            Err(RecvTimeoutError::Disconnected) => match self.program.child.wait_timeout(GRACE) {
                 Ok(Some(status)) => format!("ended with {status}, and gave no answer"),
                 _ => "closed its output, and gave no answer".into(),
             },
@@ -78,8 +79,8 @@ impl Session {
 impl Drop for Session {
     fn drop(&mut self) {
         self.questions = None;
-        if !matches!(self.child.wait_timeout(GRACE), Ok(Some(_))) {
-            _ = toolchain::kill(&mut self.child);
+        if !matches!(self.program.child.wait_timeout(GRACE), Ok(Some(_))) {
+            _ = self.program.kill();
         }
     }
 }

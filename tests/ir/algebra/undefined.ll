@@ -65,3 +65,24 @@ define <2 x i8> @by_lanes() {
   %r = or <2 x i8> <i8 1, i8 undef>, <i8 poison, i8 2>
   ret <2 x i8> %r
 }
+
+; CHECK-LABEL: @type_without_a_zero(
+; CHECK-NEXT: freeze
+define target("mine") @type_without_a_zero() {
+  %r = freeze target("mine") poison
+  ret target("mine") %r
+}
+
+; CHECK-LABEL: @every_index_is_in_range(
+; CHECK-NEXT: extractelement
+define i32 @every_index_is_in_range(<4 x i32> %v) {
+  %r = extractelement <4 x i32> %v, i2 undef
+  ret i32 %r
+}
+
+; CHECK-LABEL: @some_index_is_out_of_range(
+; CHECK-NEXT: ret i32 poison
+define i32 @some_index_is_out_of_range(<4 x i32> %v) {
+  %r = extractelement <4 x i32> %v, i32 undef
+  ret i32 %r
+}

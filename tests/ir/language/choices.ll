@@ -117,3 +117,36 @@ define float @one_strict_product(float %a, float %b, float %c) {
   %r = fadd reassoc float %ab, %ac
   ret float %r
 }
+
+; The rule holds of the total meaning, and the `shl` that is at hand is poison past the width.
+; CHECK-LABEL: @shift_keeps_its_guard(
+; CHECK: select
+define i32 @shift_keeps_its_guard(i32 %x, i32 %s) {
+  %f = freeze i32 %x
+  %ok = icmp ult i32 %s, 32
+  %v = shl i32 %f, %s
+  %r = select i1 %ok, i32 %v, i32 0
+  ret i32 %r
+}
+
+declare i8 @quotient(i8) nounwind willreturn memory(none)
+
+; A function may divide by its argument, though it does not say `noundef`.
+; CHECK-LABEL: @no_poison_argument(
+; CHECK-COUNT-2: call
+define i8 @no_poison_argument(i1 %c, i8 noundef %x, i8 noundef %y) {
+  %a = call i8 @quotient(i8 %x)
+  %b = call i8 @quotient(i8 %y)
+  %r = select i1 %c, i8 %a, i8 %b
+  ret i8 %r
+}
+
+; CHECK-LABEL: @zero_lanes(
+; CHECK-NEXT: freeze
+; CHECK-NEXT: ret
+define <2 x i32> @zero_lanes(<2 x i32> %x) {
+  %f = freeze <2 x i32> %x
+  %c = icmp eq <2 x i32> %f, zeroinitializer
+  %r = select <2 x i1> %c, <2 x i32> zeroinitializer, <2 x i32> %f
+  ret <2 x i32> %r
+}

@@ -95,3 +95,31 @@ define i1 @flushed(float nofpclass(nan zero) %x) "denormal-fp-math"="preserve-si
   %r = fcmp one float %x, 0.0
   ret i1 %r
 }
+
+; The inner call may give either zero, and the outer one has to give -0.0.
+; CHECK-LABEL: @licence_does_not_leak(
+; CHECK-NOT: ret float %a
+; CHECK: }
+define float @licence_does_not_leak(float %x, float %y) {
+  %a = call nsz float @llvm.minimum.f32(float %x, float %y)
+  %r = call float @llvm.minimum.f32(float %x, float %a)
+  ret float %r
+}
+
+; Whichever zero `%wide` is, the result has to be the same one.
+; CHECK-LABEL: @others_see_the_licence(
+; CHECK: fptrunc
+define float @others_see_the_licence(float %x, ptr %p) {
+  %wide = fpext nsz float %x to double
+  store double %wide, ptr %p
+  %r = fptrunc double %wide to float
+  ret float %r
+}
+
+; CHECK-LABEL: @nobody_sees_the_licence(
+; CHECK-NEXT: ret float %x
+define float @nobody_sees_the_licence(float %x) {
+  %wide = fpext nsz float %x to double
+  %r = fptrunc double %wide to float
+  ret float %r
+}

@@ -28,7 +28,8 @@ pub(super) fn fold(func: &mut Function, inst: Inst) -> Option<Change> {
     if is_poison_outright(func, inst) {
         return Some(Change::Replace(func.poison(ty)));
     }
-    if !has_undefined {
+    // A target's own type, which has no size, may have no zero either.
+    if !has_undefined || op == Op::Freeze && func.ctx.size_of(func.ctx.types.scalar(ty)).is_none() {
         return None;
     }
     let operands: SmallVec<[_; 3]> = func.operands(inst).iter().map(|&it| func.as_constant(it)).collect();
@@ -92,9 +93,11 @@ fn is_poison_outright(func: &Function, inst: Inst) -> bool {
                 _ => is_beyond(constant, width),
             }
         }
+        // An `undef` of a narrow type may have no value that is out of range.
+        (Op::ExtractElement | Op::InsertElement, Constant::Undef) => func[last].ty.int_width() >= Some(32),
         (Op::ExtractElement | Op::InsertElement, _) => match func.ctx.types.lanes(first) {
             Some((count, false)) => is_beyond(constant, count),
-            _ => is_undefined(constant),
+            _ => *constant == Constant::Poison,
         },
         _ => false,
     }

@@ -10,7 +10,7 @@ mod names;
 mod proof;
 mod rule;
 
-use std::fmt::{self, Write};
+use std::fmt;
 
 use rustc_hash::FxHashSet;
 
@@ -68,6 +68,10 @@ impl Saturated<'_> {
 
 impl Explainer<'_> {
     fn say(&mut self, depth: usize, line: fmt::Arguments<'_>) {
-        _ = writeln!(self.text, "{:indent$}{line}", "", indent = 2 * depth);
+        let line = format!("{:indent$}{line}\n", "", indent = 2 * depth);
+        // Two values in a row may rest on the same fact.
+        if !self.text.ends_with(&line) {
+            self.text += &line;
+        }
     }
 }

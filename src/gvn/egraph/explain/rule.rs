@@ -39,7 +39,9 @@ impl Saturated<'_> {
                 continue;
             };
             let place = || text::sketch(func, inst);
-            let own = [binding.val.plain, binding.val.sharp];
+            let mut own = vec![binding.val.plain, binding.val.sharp];
+            let as_select = merges.iter().find(|merge| merge.2 == Reason::Diamond && merge.1 == binding.val.plain);
+            own.extend(as_select.map(|merge| merge.0));
             let mut has_matched = own.iter().any(|node| rewritten.contains(node))
                 || matches!(binding.why, Why::Refined(rule) if rules.contains(&rule));
             let mut nearest: Option<Sighting> = None;

@@ -64,7 +64,7 @@ pub struct Graph<'r> {
     details: IndexSet<Detail, FxBuildHasher>,
     identities: IndexSet<Identity, FxBuildHasher>,
     choices: Vec<Choice>,
-    /// Whether the function has a `select` that a phi could turn out equal to.
+    /// Whether the function has a `select` that a phi could turn out equal to, or a user's rule looks for one.
     has_selects: bool,
     forms: IndexMap<Form, Id, FxBuildHasher>,
     /// A short cut to the integer constants, by width and value.
@@ -91,7 +91,7 @@ pub struct Tally {
 impl<'r> Graph<'r> {
     /// An empty graph, with room and budgets for `func`.
     pub fn new(func: &Function, rules: &'r Arc<RuleSet>, options: Options) -> Self {
-        let (mut size, mut has_selects) = (0, false);
+        let (mut size, mut has_selects) = (0, rules.has_own_selects());
         for inst in func.all_insts() {
             size += 1;
             has_selects |=

@@ -1,6 +1,7 @@
 //! What each value is, at any block that the walk has reached.
 
 use egg::Id;
+use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::bindings::Bindings;
@@ -14,7 +15,10 @@ use crate::analysis::loops::Loops;
 use crate::facts::{self, Facts, null};
 use crate::gvn::Known;
 use crate::gvn::egraph::graph::Graph;
-use crate::ir::{Block, Constant, Function, Op, Type, Use, Value};
+use crate::ir::{Block, Constant, Function, Inst, Op, Type, Use, Value};
+
+/// How far a chain of equalities that branches have shown is followed.
+const MAX_EQUALITIES: usize = 3;
 
 pub struct Env<'a, 'r> {
     pub func: &'a Function,
@@ -26,6 +30,8 @@ pub struct Env<'a, 'r> {
     pub orders: Orders,
     pub edges: Edges<'a>,
     pub findings: Findings,
+    /// For a phi with `undef` inputs, a constant that a back edge has brought it. It is a hint, and is not rewound.
+    pub fillings: FxHashMap<Inst, Id>,
 }
 
 #[derive(Clone, Copy)]
@@ -55,6 +61,7 @@ impl<'a, 'r> Env<'a, 'r> {
             orders: Orders::default(),
             edges: Edges::new(func),
             findings: Findings::new(is_traced),
+            fillings: FxHashMap::default(),
         }
     }
 
@@ -184,7 +191,16 @@ impl Env<'_, '_> {
         {
             self.narrow_by(&mut narrowed, &known.value);
         }
-        narrowed
+        if narrowed.sharp != sharp { self.follow_equalities(at, narrowed) } else { narrowed }
+    }
+
+    /// After `a == b`, a later `b == c` speaks of `a` too.
+    fn follow_equalities(&self, at: Block, mut val: Val) -> Val {
+        for _ in 0..MAX_EQUALITIES {
+            let Some(known) = self.branches.class(at, val.sharp) else { break };
+            self.narrow_by(&mut val, &known.value);
+        }
+        val
     }
 
     fn narrow_by(&self, val: &mut Val, known: &Knowledge) {

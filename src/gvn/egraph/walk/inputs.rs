@@ -1,5 +1,6 @@
 //! What the phis of a block get along the edges that may be taken.
 
+use egg::Id;
 use smallvec::{SmallVec, smallvec};
 
 use super::Val;
@@ -114,12 +115,19 @@ fn fill_gaps(env: &mut Env, phi: Inst, block: Block) -> Option<Val> {
     }
     let mut others = SmallVec::<[Val; 4]>::new();
     for (pred, input) in func.incoming(phi).filter(|&(_, input)| !is_gap(func, input)) {
-        // What a back edge computes is not known on entry.
         let is_back_edge = env.dom.order.is_reachable(pred) && env.dom.order.is_back_edge(pred, block);
-        let counts = if is_back_edge { !func[input].is_inst() } else { env.edges.is_live_edge(pred, block) };
-        if counts {
+        let is_live = env.edges.is_live_edge(pred, block);
+        if is_back_edge && func[input].is_inst() {
+            // What a back edge computes is not known on entry. A constant is kept for the next round.
+            if let Some(class) = is_live.then(|| env.value(pred, input).sharp).filter(|&it| env.is_constant(it)) {
+                env.fillings.entry(phi).or_insert(class);
+            }
+        } else if is_back_edge || is_live {
             others.push(env.value(pred, input));
         }
+    }
+    if others.is_empty() {
+        others.extend(env.fillings.get(&phi).map(|&class| env.val_of(class)));
     }
     // If only gaps can arrive, what a dead edge would bring does as well as anything.
     if others.is_empty() {
@@ -127,23 +135,23 @@ fn fill_gaps(env: &mut Env, phi: Inst, block: Block) -> Option<Val> {
         others.extend(settled.map(|&input| env.defined(input)));
     }
     let first = *others.first()?;
-    let class = if env.is_constant(first.sharp) && others.iter().all(|val| env.graph.same(val.sharp, first.sharp)) {
-        first.sharp
-    } else if others.iter().all(|val| env.graph.same(val.plain, first.plain)) {
-        first.plain
-    } else {
-        return None;
-    };
-    let is_filling = |&&arg: &&Value| {
-        func.arg_attrs(arg).is_some_and(|it| it.has(Attr::NOUNDEF))
-            && env.graph.same(env.bindings[arg].val.plain, class)
-    };
-    let known = match env.graph.constant_of(class) {
-        Some(constant) => Known::Constant(constant.clone()),
-        None => Known::Value(*func.args.iter().find(is_filling)?),
-    };
+    let sharp = others.iter().all(|val| env.graph.same(val.sharp, first.sharp)).then_some(first.sharp);
+    let plain = others.iter().all(|val| env.graph.same(val.plain, first.plain)).then_some(first.plain);
+    let (class, known) = sharp.into_iter().chain(plain).find_map(|class| Some((class, never_poison(env, class)?)))?;
     for index in (0..func.operands(phi).len()).filter(|&index| is_gap(func, func.operand(phi, index))) {
         env.findings.push(Finding::KnownUse(Use { user: phi, index }, known.clone()));
     }
     Some(env.val_of(env.graph.find(class)))
+}
+
+/// The constant or the `noundef` argument in `class`.
+fn never_poison(env: &Env, class: Id) -> Option<Known> {
+    let is_it = |&&arg: &&Value| {
+        env.func.arg_attrs(arg).is_some_and(|it| it.has(Attr::NOUNDEF))
+            && env.graph.same(env.bindings[arg].val.plain, class)
+    };
+    match env.graph.constant_of(class) {
+        Some(constant) => Some(Known::Constant(constant.clone())),
+        None => env.func.args.iter().find(is_it).map(|&arg| Known::Value(arg)),
+    }
 }

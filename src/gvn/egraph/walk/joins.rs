@@ -146,12 +146,25 @@ fn bind_phi(env: &mut Env, phi: Inst, choice: u32, inputs: &[Input]) {
     let vals: SmallVec<[Val; 4]> = inputs.iter().map(|input| input.defined).collect();
     let mut val = env.both(&vals, |graph, ids| graph.phi(choice, func[phi].ty, ids));
     val.facts = val.facts.sharpened(inputs.iter().fold(first.val.facts, |facts, input| facts.join(input.val.facts)));
-    if inputs.iter().all(|input| env.graph.same(input.val.sharp, first.val.sharp)) {
-        env.bind(phi, Val { sharp: first.val.sharp, ..val }, Why::Joined);
-    } else {
-        env.bind(phi, val, Why::Operation);
+    match shared_class(env, phi, choice, inputs) {
+        Some(sharp) => env.bind(phi, Val { sharp, ..val }, Why::Joined),
+        None => env.bind(phi, val, Why::Operation),
     }
     if inputs.iter().all(|input| input.value == first.value) && func[first.value].is_inst() {
         env.bindings[phi].copy_of = first.value.into();
     }
+}
+
+/// The class that every edge brings. On some of them, a branch may have made it a constant.
+fn shared_class(env: &mut Env, phi: Inst, choice: u32, inputs: &[Input]) -> Option<Id> {
+    let class =
+        inputs.iter().map(|input| input.val.sharp).find(|&it| !env.is_constant(it)).unwrap_or(inputs[0].val.sharp);
+    let block = env.func.block_of(phi)?;
+    let is_brought = |(edge, input): (usize, &Input)| {
+        let from = env.graph.choice(choice).preds[edge];
+        let is_narrowed = env.is_constant(input.val.sharp) && !env.is_constant(input.defined.sharp);
+        let is_it = |env: &mut Env| env.graph.same(env.narrow(from, env.val_of(class)).sharp, input.val.sharp);
+        env.graph.same(input.val.sharp, class) || is_narrowed && on_edge(env, from, block, is_it)
+    };
+    inputs.iter().enumerate().all(is_brought).then_some(class)
 }

@@ -1,5 +1,6 @@
 //! Binds one pure instruction, given its operands.
 
+use egg::Id;
 use smallvec::SmallVec;
 
 use super::conditions::moved_across;
@@ -52,6 +53,9 @@ fn evaluate(env: &mut Env, joins: &Joins, at: Block, inst: Inst, operation: Oper
     if env.is_constant(val.sharp) {
         return (val, Why::Operation);
     }
+    if let Some(sharp) = by_equalities_alone(env, at, ty, operation, operands) {
+        return (Val { plain: val.plain, ..env.val_of(sharp) }, Why::Decided);
+    }
     if operation.op == Op::Select
         && let Some(condition) = env.graph.lane_int(operands[0].sharp)
     {
@@ -98,6 +102,18 @@ fn evaluate(env: &mut Env, joins: &Joins, at: Block, inst: Inst, operation: Oper
         }
         None => (val, Why::Operation),
     }
+}
+
+/// The constant that an operation is if one operand gives way to what a branch has made equal to it,
+/// and the other keeps its plain class. That may cancel what the other's sharp class has lost.
+fn by_equalities_alone(env: &mut Env, at: Block, ty: Type, operation: Operation, operands: &[Val]) -> Option<Id> {
+    let &[a, b] = operands else { return None };
+    if a.plain == a.sharp || b.plain == b.sharp {
+        return None;
+    }
+    let classes = [a, b].map(|operand| env.narrow(at, env.val_of(operand.plain)).sharp);
+    let is_new = classes != [a.plain, b.plain] && classes != [a.sharp, b.sharp];
+    is_new.then(|| env.graph.op(operation.op, ty, &classes)).filter(|&class| env.is_constant(class))
 }
 
 /// The answer to a compare or an overflow test, if the orders have one.

@@ -53,6 +53,8 @@ pub struct Slot {
     sibling: usize,
     /// What the first edge into the loop brings.
     pub entry: Option<Val>,
+    /// Whether [`Guess::Entry`] is made for the second time, now of the entry's plain class.
+    is_second_try: bool,
 }
 
 #[derive(Clone, Default)]
@@ -92,7 +94,13 @@ type Positions = SmallVec<[usize; 8]>;
 
 impl Equalities {
     pub fn boldest(env: &Env, header: Block) -> Equalities {
-        let slots = env.func.phis(header).map(|phi| Slot { phi, guess: Guess::Entry, sibling: 0, entry: None });
+        let slots = env.func.phis(header).map(|phi| Slot {
+            phi,
+            guess: Guess::Entry,
+            sibling: 0,
+            entry: None,
+            is_second_try: false,
+        });
         Equalities { slots: slots.collect(), polynomials: Vec::new(), refutations: Vec::new() }
     }
 
@@ -148,7 +156,9 @@ impl Equalities {
         let ty = func[slot.phi].ty;
         match slot.guess {
             Guess::Own => None,
-            Guess::Entry => slot.entry.map(|it| if env.is_constant(it.sharp) { it.sharp } else { it.plain }),
+            Guess::Entry => {
+                slot.entry.map(|it| if env.is_constant(it.sharp) && !slot.is_second_try { it.sharp } else { it.plain })
+            }
             Guess::Same(_) => sibling,
             Guess::Linear(_, scale) => {
                 let (start, sibling_start) = (slot.entry?.plain, self.slots[slot.sibling].entry?.plain);
@@ -307,6 +317,12 @@ impl Equalities {
             // It was a leaf before, and others may still name it as one.
             if slots[index].guess == Guess::Polynomial {
                 slots[index].guess = Guess::Own;
+                continue;
+            }
+            // It entered with a constant that holds on one edge only, or with an `undef` that is now filled.
+            let edges_agree = inputs.of(index).all(|it| env.graph.same(it.val.plain, inputs.get(index, 0).val.plain));
+            if slots[index].guess == Guess::Entry && !slots[index].is_second_try && edges_agree {
+                slots[index].is_second_try = true;
                 continue;
             }
             let old_leader = if let Guess::Same(leader) = slots[index].guess { Some(leader) } else { None };

@@ -195,13 +195,12 @@ fn bind_to_known(env: &mut Env, load: Inst, contents: Contents) {
 /// `constant` is one of the things that `load` may find. That choice holds only if no use is left
 /// to make another, so each use is given the constant.
 fn bind_to_choice(env: &mut Env, load: Inst, constant: Constant) {
-    let (func, leaf) = (env.func, env.leaf(load));
+    let func = env.func;
     for used in func.uses(load) {
         env.findings.push(Finding::KnownUse(used, Known::Constant(constant.clone())));
     }
     let class = env.graph.literal(func[load].ty, &constant);
-    let val = env.val_of(if env.is_constant(class) { class } else { leaf });
-    env.bind(load, val, Why::Assembled);
+    env.bind(load, env.val_of(class), Why::Assembled);
 }
 
 /// Binds a call that gives the same result for the same operands and state.
