@@ -9,7 +9,9 @@ use crate::ir::{Block, Function, MdKind, MdOperand, Op};
 /// How many trips a loop is supposed to make.
 const TRIPS: f32 = 8.0;
 /// The weight of an edge to an exception handler or to `unreachable`, against 1 for any other.
-const COLD: f32 = 1e-3;
+const UNLIKELY: f32 = 1e-3;
+/// A block is cold if it is expected to run less often than this for each call of the function.
+const COLD: f32 = 0.05;
 
 pub struct Frequencies {
     /// The share of the trips of its innermost loop, or of the calls, that run each block.
@@ -56,6 +58,10 @@ impl Frequencies {
     pub fn per_call(&self, block: Block) -> f32 {
         self.per_call[block]
     }
+
+    pub fn is_cold(&self, block: Block) -> bool {
+        self.per_call[block] < COLD
+    }
 }
 
 /// Whether `block` handles an exception, or leads straight to `unreachable`, as a failed check does.
@@ -69,13 +75,13 @@ fn weights(func: &Function, loops: &Loops, block: Block) -> SmallVec<[f32; 2]> {
     let succs = func.succs(block);
     let profile = func[func.terminator(block)].attachment(MdKind::PROF).and_then(|node| func.node(node));
     let weight = |operand: &MdOperand| match operand {
-        MdOperand::Constant(_, weight) => Some(weight.as_int()?.to_u64()? as f32 + COLD),
+        MdOperand::Constant(_, weight) => Some(weight.as_int()?.to_u64()? as f32 + UNLIKELY),
         _ => None,
     };
     let given: SmallVec<[f32; 2]> = profile.unwrap_or_default().iter().filter_map(weight).collect();
     let guess = |&succ: &Block| match loops.innermost(block) {
         _ if succs.len() == 1 => 1.0,
-        _ if is_failure(func, succ) => COLD,
+        _ if is_failure(func, succ) => UNLIKELY,
         Some(id) if !loops.contains(id, succ) => 1.0 / (TRIPS - 1.0),
         _ => 1.0,
     };

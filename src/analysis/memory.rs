@@ -167,7 +167,7 @@ impl MemorySsa {
     fn survey_loops(&mut self, func: &Function, dom: &DomTree) -> EntitySet<Block> {
         let mut changing = EntitySet::new();
         let order = &dom.order;
-        if !order.blocks().iter().any(|&from| func.succs(from).iter().any(|&to| order.is_back_edge(from, to))) {
+        if !order.has_cycle(func) {
             return changing;
         }
         let loops = dom.loops(func);

@@ -57,6 +57,10 @@ impl Order {
         self.ranks[to] <= self.ranks[from]
     }
 
+    pub fn has_cycle(&self, func: &Function) -> bool {
+        self.blocks.iter().any(|&from| func.succs(from).iter().any(|&to| self.is_back_edge(from, to)))
+    }
+
     /// Whether the search reached `block` through `ancestor`, or they are the same.
     pub fn descends_from(&self, block: Block, ancestor: Block) -> bool {
         (self.ranks[ancestor]..=self.subtree_ends[ancestor]).contains(&self.ranks[block])

@@ -11,4 +11,4 @@ pub mod shrink;
 pub mod taildup;
 pub mod unroll;
 
-pub use price::Optimize;
+pub use price::Appraiser;

@@ -3,7 +3,7 @@
 //! The body then runs whenever the loop does, so `pre` can move its invariants out. The guard often
 //! folds, and the test at the bottom is open to threading, which never passes a header.
 
-use super::price::cost_within;
+use super::price::size_within;
 use super::shrink;
 use crate::analysis::loops::{Loop, Loops};
 use crate::analysis::order::Order;
@@ -63,7 +63,7 @@ fn body(func: &Function, loops: &Loops, id: Loop, limit: usize) -> Option<Block>
         && is_inside(yes) != is_inside(no)
         && !preds().filter(|&pred| is_inside(pred)).all(exits)
         && preds().all(|pred| pred != header && edit::can_split_edge(func, pred, header))
-        && cost_within(func, header, limit).is_some()
+        && size_within(func, header, limit).is_some()
         && !edit::declares_scope(func, header)
         && edit::may_copy(func, &[header], |block| block == header);
     rotates.then_some(if is_inside(yes) { yes } else { no })

@@ -48,7 +48,7 @@ enum Command {
     /// List the equalities that one strategy proves and another misses
     Diff(diff::Args),
     /// Measure strategies side by side
-    Compare(compare::Args),
+    Compare(Box<compare::Args>),
     /// Test a pipeline on generated programs
     Fuzz(fuzz::Args),
     /// Shrink a module while a command still finds it interesting
@@ -89,7 +89,7 @@ pub fn main() -> ExitCode {
         Command::Explain(args) => explain::run(args),
         Command::Classes(args) => classes::run(args),
         Command::Diff(args) => diff::run(args),
-        Command::Compare(args) => compare::run(args),
+        Command::Compare(args) => compare::run(*args),
         Command::Fuzz(args) => fuzz::run(args),
         Command::Reduce(args) => reduce::run(args),
         Command::Cc(args) => cc::run(args),

@@ -13,6 +13,8 @@ use crate::analysis::frequency::Frequencies;
 use crate::ir::{Block, Constant, Function, Inst, Op, Type, Value};
 use crate::view;
 
+/// What the built-in model asks for an operation such as `add`.
+pub const ORDINARY: u32 = 10;
 /// A single operation may cost no more, so that sums of costs cannot overflow.
 const MAX_COST: u32 = 1_000_000;
 
@@ -62,7 +64,7 @@ pub struct Operation<'a> {
 
 impl<'a> Operation<'a> {
     /// Its name in a cost file: an opcode such as `udiv` or `icmp`, an intrinsic's short name such
-    /// as `smax`, or `offset` for a `getelementptr` that adds only a constant.
+    /// as `smax`, `offset` for a `getelementptr` that adds only a constant, or `jump` for the way into a join.
     pub fn name(&self) -> &'static str {
         self.work.kind.name()
     }
@@ -95,6 +97,8 @@ pub enum Kind {
     Op(Op),
     /// A `getelementptr` that adds only a constant, which a load or store can absorb.
     Offset,
+    /// The way into a join, which a copy of the join saves.
+    Jump,
 }
 
 impl Kind {
@@ -103,6 +107,7 @@ impl Kind {
             Kind::Op(Op::Intrinsic(intrinsic)) => intrinsic.name(),
             Kind::Op(op) => op.name(),
             Kind::Offset => "offset",
+            Kind::Jump => "jump",
         }
     }
 }

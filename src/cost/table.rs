@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::{CostModel, Kind, MAX_COST, Operation};
+use super::{CostModel, Kind, MAX_COST, ORDINARY, Operation};
 use crate::Error;
 use crate::ir::{BinOp, FloatKind, Intrinsic, Op, Type};
 
@@ -37,7 +37,9 @@ impl CostModel for CostTable {
             Kind::Op(Op::Load) => 13,
             Kind::Op(Op::Binary(BinOp::UDiv | BinOp::URem | BinOp::FDiv | BinOp::FRem)) => 14,
             Kind::Op(Op::Binary(BinOp::SDiv | BinOp::SRem)) => 15,
-            Kind::Op(_) => 10,
+            Kind::Op(_) => ORDINARY,
+            // Every other one falls through.
+            Kind::Jump => ORDINARY / 2,
         })
     }
 }
@@ -111,7 +113,7 @@ impl Key {
 fn operation_named(word: &str) -> Option<&'static str> {
     let op = Op::from_name(word).or_else(|| Intrinsic::from_name(word).map(Op::Intrinsic));
     let priced = op.filter(|&op| op.is_pure() || matches!(op, Op::Load | Op::Phi));
-    let other = ["icmp", "fcmp", Kind::Offset.name()].into_iter().find(|&name| name == word);
+    let other = ["icmp", "fcmp", Kind::Offset.name(), Kind::Jump.name()].into_iter().find(|&name| name == word);
     priced.map(|op| Kind::Op(op).name()).or(other)
 }
 

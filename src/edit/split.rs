@@ -56,7 +56,9 @@ impl SplitEdges {
     pub fn join(self, func: &mut Function) -> usize {
         let mut kept = 0;
         for middle in self.0 {
-            let from = func.terminator(func.preds(middle)[0]);
+            // Its edge may have gone meanwhile.
+            let Some(&pred) = func.preds(middle).first() else { continue };
+            let from = func.terminator(pred);
             let heads_loop = func[func.terminator(middle)].attachment(MdKind::LOOP).is_some();
             if !edit::join_edge(func, middle) {
                 kept += 1;

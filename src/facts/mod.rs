@@ -9,7 +9,7 @@
 //! | [`null`] | When a pointer is not null |
 //! | [`members`] | What an `extractvalue` finds |
 //! | [`Floats`] | Which values a float may have |
-//! | [`licences`] | Which values fast-math flags, or calls that hide poison, may set apart from their twins |
+//! | [`loose`] | Which values fast-math flags, or calls that hide poison, may set apart from their twins |
 //!
 //! [`Facts`] describe one integer: some of its bits, and a range that may wrap round. The two sharpen
 //! each other: the ends of the range agree with the known bits, and the bits that the whole range

@@ -1,7 +1,7 @@
 //! When a pointer is not null. Like all facts, this holds unless the pointer is poison.
 
 use super::Facts;
-use crate::ir::{Attr, Flags, Function, Global, GlobalKind, Inst, Int, MdKind, Op, Type, Value};
+use crate::ir::{Attr, CastOp, Flags, Function, Global, GlobalKind, Inst, Int, MdKind, Op, Type, Value};
 
 /// Facts about an address of this width that is not null.
 pub fn nonzero(width: u32) -> Facts {
@@ -43,6 +43,12 @@ pub fn shared_with(func: &Function, pointer: Value) -> Option<Value> {
     let data = &func[pointer];
     let is_inbounds = data.op == Op::Gep && data.flags.contains(Flags::INBOUNDS);
     (is_inbounds && is_no_object(func, data.ty)).then(|| func.operand(pointer, 0))
+}
+
+/// The pointer whose whole address the integer `value` is.
+pub fn address_of(func: &Function, value: Value) -> Option<Value> {
+    let pointer = (func[value].op == Op::Cast(CastOp::PtrToInt)).then(|| func.operand(value, 0))?;
+    (func[pointer].ty == Type::PTR && func[value].ty == Type::Int(func.ctx.layout.pointer(0).bits)).then_some(pointer)
 }
 
 /// The pointer that is not null once `inst` has run: that of a load or store of at least one byte.

@@ -8,11 +8,18 @@ const MAX_FACTOR: u128 = 1 << 40;
 const MAX_CONSTANT: u128 = 1 << 110;
 
 /// A constant plus unknowns, each times a factor.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Debug, PartialEq)]
 pub struct Sum<K> {
     /// Sorted, and with no factor of zero.
     terms: SmallVec<[(K, i64); 3]>,
     constant: i128,
+}
+
+/// The orders copy sums at every step, and `SmallVec` clones item by item.
+impl<K: Copy> Clone for Sum<K> {
+    fn clone(&self) -> Self {
+        Sum { terms: SmallVec::from_slice(&self.terms), constant: self.constant }
+    }
 }
 
 impl<K: Copy + Ord> Sum<K> {
@@ -56,23 +63,39 @@ impl<K: Copy + Ord> Sum<K> {
     }
 
     pub fn times(&self, factor: i128) -> Option<Self> {
-        Sum::number(0).plus_times(self, factor)
+        if factor == 1 { Some(self.clone()) } else { Sum::number(0).plus_times(self, factor) }
     }
 
     /// `self + other * factor`
     pub fn plus_times(mut self, other: &Self, factor: i128) -> Option<Self> {
-        let add =
-            |a: i128, b: i128, limit| a.checked_add(b.checked_mul(factor)?).filter(|it| it.unsigned_abs() <= limit);
+        // A checked product of this width is slow.
+        let scaled =
+            |number: i128| if factor.unsigned_abs() == 1 { Some(number * factor) } else { number.checked_mul(factor) };
+        let add = |a: i128, b: i128, limit| a.checked_add(scaled(b)?).filter(|it| it.unsigned_abs() <= limit);
         self.constant = add(self.constant, other.constant, MAX_CONSTANT)?;
         for &(key, times) in &other.terms {
             let at = self.terms.partition_point(|term| term.0 < key);
             if self.terms.get(at).is_none_or(|term| term.0 != key) {
                 self.terms.insert(at, (key, 0));
             }
-            self.terms[at].1 = add(self.terms[at].1.into(), times.into(), MAX_FACTOR)? as i64;
+            match add(self.terms[at].1.into(), times.into(), MAX_FACTOR)? {
+                0 => _ = self.terms.remove(at),
+                sum => self.terms[at].1 = sum as i64,
+            }
         }
-        self.terms.retain(|term| term.1 != 0);
         (self.terms.len() <= MAX_TERMS).then_some(self)
+    }
+
+    /// The least and the greatest that it can be, given those of each unknown.
+    pub fn range(&self, mut range_of: impl FnMut(K) -> (i128, i128)) -> (i128, i128) {
+        let (mut least, mut most) = (self.constant, self.constant);
+        for &(key, factor) in &self.terms {
+            let (low, high) = range_of(key);
+            let (low, high) = if factor > 0 { (low, high) } else { (high, low) };
+            least += low * i128::from(factor);
+            most += high * i128::from(factor);
+        }
+        (least, most)
     }
 
     /// The sum when `key` has this value.

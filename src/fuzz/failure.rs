@@ -118,11 +118,9 @@ fn removed(input: &Module, output: &Module) -> BTreeSet<&'static str> {
 
 /// What is unusual about a function. In a reduced one, the failure needs each of these.
 fn ingredients(func: &Function) -> Vec<&'static str> {
-    let order = Order::new(func);
-    let has_loop = order.blocks().iter().any(|&from| func.succs(from).iter().any(|&to| order.is_back_edge(from, to)));
     let constants = || func.all_insts().flat_map(|inst| func.operands(inst)).filter_map(|&it| func.as_constant(it));
     let found = [
-        ("a loop", has_loop),
+        ("a loop", Order::new(func).has_cycle(func)),
         ("undef or poison", constants().any(|it| it.any(&|part| matches!(part, Constant::Undef | Constant::Poison)))),
         ("flags", func.all_insts().any(|inst| !func[inst].flags.is_empty())),
         ("metadata", func.all_insts().any(|inst| !func[inst].metadata.is_empty())),

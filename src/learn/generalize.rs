@@ -80,7 +80,7 @@ impl Example {
                 Expr::Constant(int) if !fixed.contains(&int) => {
                     let index =
                         symbols.iter().take_while(|it| !matches!(it, Expr::Symbol(_, other) if *other == int)).count();
-                    symbols.extend((index == symbols.len()).then(|| Expr::Symbol(index, int)));
+                    symbols.extend((index == symbols.len()).then_some(Expr::Symbol(index, int)));
                     symbols[index].clone()
                 }
                 part => part,

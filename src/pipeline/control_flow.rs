@@ -3,7 +3,7 @@
 use super::list::List;
 use super::{Pass, Registry, simple};
 use crate::Error;
-use crate::cfg::{Optimize, dce, exits, rotate, shrink, taildup, unroll};
+use crate::cfg::{Appraiser, dce, exits, rotate, shrink, taildup, unroll};
 use crate::ir::{Block, Function};
 use crate::params::Params;
 use crate::stats::Log;
@@ -20,11 +20,12 @@ pub(super) fn register(registry: &mut Registry) {
 /// A pass that runs `change`, and then saturates the blocks that it returns.
 fn with_regions(
     params: &mut Params,
-    change: impl Fn(&mut Function, Optimize, &mut Log) -> Result<Vec<Block>, Error> + Send + Sync + 'static,
+    change: impl Fn(&mut Function, Appraiser, &mut Log) -> Result<Vec<Block>, Error> + Send + Sync + 'static,
 ) -> Result<Pass, Error> {
     let regions = params.switch("regions", true);
     Ok(Box::new(move |func, setup, log| {
-        let changed = change(func, &|copy, log| setup.optimize_copy(copy, log), log)?;
+        let appraiser = Appraiser { optimize: &|copy, log| setup.optimize_copy(copy, log), model: setup.model() };
+        let changed = change(func, appraiser, log)?;
         if regions { setup.saturate_regions(func, &changed, log) } else { Ok(()) }
     }))
 }
@@ -45,9 +46,9 @@ fn unroll(params: &mut Params, list: &mut List) -> Result<Pass, Error> {
     let (priced, runtime) = (params.switch("priced", false), params.switch("runtime", false));
     let at_run_time = unroll::runtime::Options { limit: runtime_limit, frugal: params.switch("frugal", false) };
     list.prices |= priced;
-    with_regions(params, move |func, optimize, log| {
+    with_regions(params, move |func, appraiser, log| {
         let mut changed = match (priced, runtime) {
-            (true, _) => unroll::run_priced(func, limit, optimize, log)?,
+            (true, _) => unroll::run_priced(func, limit, appraiser, log)?,
             (false, false) => unroll::run(func, limit, log)?,
             (false, true) => Vec::new(),
         };
@@ -61,8 +62,8 @@ fn unroll(params: &mut Params, list: &mut List) -> Result<Pass, Error> {
 fn taildup(params: &mut Params, list: &mut List) -> Result<Pass, Error> {
     let (threshold, priced) = (params.number("threshold", 6)?, params.switch("priced", false));
     list.prices |= priced;
-    with_regions(params, move |func, optimize, log| match priced {
-        true => taildup::priced::run(func, optimize, log),
+    with_regions(params, move |func, appraiser, log| match priced {
+        true => taildup::priced::run(func, appraiser, log),
         false => Ok(taildup::run(func, threshold, log)),
     })
 }

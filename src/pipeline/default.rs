@@ -1,15 +1,14 @@
-//! The default pipeline.
+//! The default pipeline, with the reason for each pass's place.
 
-/// Whole functions are saturated twice, so no pass saturates the regions that it changes.
+/// `pre` saturates each function whole. The passes before it need no regions, and those after
+/// it saturate what they change.
 pub(super) const DEFAULT: &[&str] = &[
     // Everything else works on values, not on stack slots.
     "mem2reg",
-    // Fewer blocks make the first numbering cheaper.
+    // Fewer blocks make the numbering cheaper.
     "shrink<no-regions>",
-    // Constants and equalities decide branches and trip counts.
-    "egraph",
-    // Threads the branches that are now known on some edges.
-    "shrink<no-regions>",
+    // The passes on loops gain from simpler ones, and a small function costs little to saturate twice.
+    "egraph<small-loops=128>",
     // A loop that only counts goes before it is copied.
     "exits<no-regions>",
     // A loop that tests at its end is sure to run its invariants.
@@ -18,8 +17,17 @@ pub(super) const DEFAULT: &[&str] = &[
     "unroll<priced;limit=100;no-regions>",
     // Unrolling leaves small arrays with constant indices.
     "mem2reg",
-    // The second and last e-graph: it cleans up, and all motion shares it. The first has made the guesses.
-    "pre<hoist;speculate;rounds=1;numbering=egraph<no-optimism>>",
+    // The e-graph of the whole function. Elimination, extraction and all motion share it.
+    "pre<hoist;speculate;rounds=1>",
+    // Takes out the branches that the e-graph has decided, and what only they needed.
+    "dce",
+    // Threads the branches that are now known on some edges.
+    "shrink",
+    // These two take the loops whose bounds only the e-graph has made plain.
+    "exits",
+    "unroll<priced;limit=100>",
+    // Copies a join only if the copy folds. What folds on every path has gone by now.
+    "taildup<priced>",
     // Needs the phis that `pre` made of loads.
     "promote",
     // Forwarding has taken the readers of many stores.
@@ -27,8 +35,8 @@ pub(super) const DEFAULT: &[&str] = &[
     // It hides addresses from alias analysis, so it follows all work on memory.
     "indvars",
     // Judges loops at their final size. A higher limit costs too much code.
-    "unroll<runtime;runtime-limit=48;no-regions>",
-    // Removes the blocks that motion and unrolling left bare.
+    "unroll<runtime;runtime-limit=48>",
+    // Removes the blocks that motion and unrolling left bare, which exposes nothing.
     "shrink<no-regions>",
     // It hides parts that other passes could share.
     "addresses",

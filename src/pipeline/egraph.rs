@@ -5,6 +5,7 @@ use std::sync::Arc;
 use super::list::List;
 use super::{Numbered, Numberer, Registry, Setup};
 use crate::analysis::dom::DomTree;
+use crate::analysis::order::Order;
 use crate::cost::Prices;
 use crate::edit::{self, STUB};
 use crate::gvn::choices::Chooser;
@@ -22,16 +23,22 @@ pub(super) struct Settings {
     model: Option<Arc<dyn CostModel>>,
     /// False for `extract=none`, which leaves all to the shared eliminator.
     may_rewrite: bool,
+    /// If given, the pass takes only functions with a loop and at most this many operations.
+    small_loops: Option<usize>,
 }
 
 impl Default for Settings {
     fn default() -> Self {
         let extraction = Extraction { extractor: Arc::new(Greedy), limits: Limits::default() };
-        Settings { options: Options::default(), extraction, model: None, may_rewrite: true }
+        Settings { options: Options::default(), extraction, model: None, may_rewrite: true, small_loops: None }
     }
 }
 
 impl Settings {
+    pub fn takes(&self, func: &Function) -> bool {
+        self.small_loops.is_none_or(|limit| func.operation_count() <= limit && Order::new(func).has_cycle(func))
+    }
+
     /// The rewrites that are made on instructions, before they are numbered and after extraction.
     pub fn rewrite_directly(&self, func: &mut Function, dom: &DomTree, log: &mut Log) {
         if self.may_rewrite {
@@ -93,12 +100,14 @@ pub(super) fn settings(params: &mut Params, list: &mut List) -> Result<Arc<Setti
         class_nodes: params.number("class-nodes", default.class_nodes)?,
         terms: params.number("terms", default.terms)?,
         rounds: params.number("rounds", default.rounds)?,
+        bold: params.number("bold", default.bold)?,
         iterations: params.number("iterations", default.iterations)?,
     };
     let extractor = params.text("extract").unwrap_or("greedy");
     let extraction = extraction(extractor, params, list.registry)?;
     let model = params.text("costs").map(|name| list.registry.cost_models.make(name, params)).transpose()?;
-    let settings = Arc::new(Settings { options, extraction, model, may_rewrite: extractor != "none" });
+    let small_loops = Some(params.number("small-loops", 0)?).filter(|&limit| limit > 0);
+    let settings = Arc::new(Settings { options, extraction, model, may_rewrite: extractor != "none", small_loops });
     list.latest_egraph = Some(settings.clone());
     list.egraph.get_or_insert_with(|| settings.clone());
     Ok(settings)
@@ -115,12 +124,9 @@ fn extraction(name: &str, params: &mut Params, registry: &Registry) -> Result<Ex
 }
 
 impl Setup {
-    /// Of the machine that `func` is for, as the list's cost model counts them.
-    pub(super) fn registers(&self, func: &Function) -> u32 {
-        self.egraph
-            .as_ref()
-            .map_or(&self.costs as &dyn CostModel, |settings| settings.costs(self))
-            .registers(&func.ctx.triple)
+    /// The cost model of the list's first e-graph, which all its passes ask.
+    pub(super) fn model(&self) -> &dyn CostModel {
+        self.egraph.as_ref().map_or(&self.costs, |settings| settings.costs(self))
     }
 
     /// Optimizes the regions that `changed` falls into, if the pipeline uses the e-graph at all.

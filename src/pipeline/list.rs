@@ -36,13 +36,13 @@ impl<'r> List<'r> {
         Ok(steps)
     }
 
-    /// The strategy that an option such as `numbering=newgvn<original>` names.
-    pub fn strategy(&mut self, text: &str) -> Result<Numberer, Error> {
+    /// The strategy that an option such as `numbering=newgvn<original>` names, with its settings if it is an e-graph.
+    pub fn strategy(&mut self, text: &str) -> Result<(Numberer, Option<Arc<egraph::Settings>>), Error> {
         let name = text.split('<').next().unwrap_or(text);
         if self.registry.find(name).is_some_and(|entry| entry.is_strategy)
-            && let Action::Strategy(numberer) = self.step(text)?.action
+            && let Step { action: Action::Strategy(numberer), egraph, .. } = self.step(text)?
         {
-            return Ok(numberer);
+            return Ok((numberer, egraph));
         }
         Err(Error::new(format_args!("`{text}` is not one of the strategies {}", self.registry.strategy_names())))
     }

@@ -5,6 +5,7 @@ use super::{Pass, Registry};
 use crate::Error;
 use crate::analysis::dom::DomTree;
 use crate::edit::SplitEdges;
+use crate::gvn;
 use crate::params::Params;
 use crate::pre::{self, Doubts, Options};
 
@@ -24,7 +25,7 @@ fn hoist(params: &mut Params, list: &mut List) -> Result<Pass, Error> {
 
 /// Elimination and all the motion that is asked for share one numbering.
 fn motion(params: &mut Params, list: &mut List, insert: bool, hoist: bool) -> Result<Pass, Error> {
-    let strategy = list.strategy(params.text("numbering").unwrap_or("egraph"))?;
+    let (strategy, settings) = list.strategy(params.text("numbering").unwrap_or("egraph"))?;
     let options = Options {
         insert,
         hoist,
@@ -41,13 +42,22 @@ fn motion(params: &mut Params, list: &mut List, insert: bool, hoist: bool) -> Re
     Ok(Box::new(move |func, setup, log| {
         let edges = SplitEdges::new(func);
         let dom = DomTree::new(func);
+        if let Some(settings) = &settings {
+            settings.rewrite_directly(func, &dom, log);
+            settings.choose(func, &dom, setup, log);
+        }
         let mut numbered = strategy(func, &dom, setup, log)?;
         let doubts = Doubts::new(func, numbered.parts().0);
         let edits = numbered.eliminate(func, &dom, setup, log)?;
         log.add("fully-redundant", edits.replaced.len());
         let (numbering, algebra) = numbered.parts();
-        let options = Options { registers: setup.registers(func), ..options };
+        let options = Options { registers: setup.model().registers(&func.ctx.triple), ..options };
         pre::run(func, &dom, (numbering, doubts), algebra, options, log);
+        if let Some(settings) = &settings {
+            settings.choose(func, &dom, setup, log);
+            settings.rewrite_directly(func, &dom, log);
+            gvn::prune_switches(func, &dom, numbered.parts().0, log);
+        }
         log.add("edges-split", edges.join(func));
         numbered.check_result(func)
     }))

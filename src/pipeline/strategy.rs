@@ -39,6 +39,9 @@ impl Setup {
         log: &mut Log,
     ) -> Result<Duration, Error> {
         let mut numbering_time = Duration::ZERO;
+        if settings.is_some_and(|it| !it.takes(func)) {
+            return Ok(numbering_time);
+        }
         // Numbering and choices each make work for the other. A second round is rarely needed.
         for is_first in [true, false] {
             let (start, dom) = (Instant::now(), DomTree::new(func));

@@ -247,6 +247,13 @@ fn is_cheaper_than_a_phi(values: &Values, inst: Inst, plan: &Plan) -> bool {
         // A code generator folds an address into its access through a phi only if all edges have the same.
         Op::Gep => func.operands(inst).iter().any(|&it| func.block_of(it) == Some(first.join)),
         Op::Binary(BinOp::Add | BinOp::Sub) | Op::Cast(CastOp::SExt | CastOp::ZExt) => is_carried,
+        // To carry a loaded value over two trips takes two moves, and saves one load.
+        Op::Load => {
+            let is_loaded = |input: &Input| matches!(input, Input::Leader(it) if func[it.value].op == Op::Load);
+            plan.phis[1..]
+                .iter()
+                .any(|later| later.join == first.join && later.inputs.iter().any(|(_, it)| is_loaded(it)))
+        }
         _ => false,
     }
 }

@@ -141,8 +141,9 @@ impl Ring {
         let table = self.truth_table(term, &mut inputs)?;
         let mut sum = Polynomial::new();
         for set in 0..1u32 << inputs.len() {
-            let signed_entry =
-                |row: u32| i64::from(table >> row & 1 == 1) * if (set ^ row).count_ones() % 2 == 0 { 1 } else { -1 };
+            let signed_entry = |row: u32| {
+                i64::from(table >> row & 1 == 1) * if (set ^ row).count_ones().is_multiple_of(2) { 1 } else { -1 }
+            };
             let coefficient: i64 = (0..=set).filter(|row| row & !set == 0).map(signed_entry).sum();
             let mut members: Vec<Polynomial> =
                 (0..inputs.len()).filter(|at| set >> at & 1 == 1).map(|at| inputs[at].clone()).collect();

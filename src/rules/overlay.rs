@@ -34,7 +34,7 @@ impl RuleSet {
         id: RuleId,
         terms: &T,
         root: Root<T::Id>,
-        found: &mut dyn FnMut(Match<T::Id>, &[T::Id]),
+        found: &mut impl FnMut(Match<T::Id>, &[T::Id]),
     ) -> NearMiss<'_, T::Id> {
         let rule = self.rule(id);
         let nearest =

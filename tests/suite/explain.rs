@@ -186,7 +186,7 @@ fn loads_of_different_trips_are_not_called_equal() {
         ["%a", "%b"],
         &[],
         0,
-        &["within one trip of the loop at %head", "what is there at the start of %head"],
+        &["may differ", "different trips of the loop at %head", "what is there at the start of %head"],
     );
 }
 
@@ -205,30 +205,7 @@ fn graphviz_draws_the_graph_with_names_as_text() {
 }
 
 #[test]
-fn a_term_is_proved_by_the_steps_that_it_needs() {
-    expect(SUMS, ["%none", "0"], &[], 0, &["%none and 0 are equal"]);
-    expect(SUMS, ["%ones", "4294967295"], &[], 0, &["are equal"]);
-    expect(SUMS, ["%none", "1"], &[], 1, &["not found equal"]);
+fn a_term_may_name_its_parts() {
     expect(SUMS, ["%up", "(let ?twice (add %k %k) (sub (add %v ?twice) %k))"], &[], 0, &["are equal"]);
-    expect(SUMS, ["%up", "%again"], &["--strategy", "newgvn"], 0, &["congruence"]);
-    let proof = eggvn(&["explain", "-", "--function", "f", "%up", "%again"], SUMS).ok();
-    assert!(!proof.contains("memory"), "{proof}");
-}
-
-#[test]
-fn values_of_two_trips_are_not_called_equal() {
-    let module = "define i32 @f(ptr %p, i1 %more) {
-      br label %head
-    head:
-      br i1 %more, label %body, label %exit
-    body:
-      %a = load i32, ptr %p
-      %next = add i32 %a, 1
-      store i32 %next, ptr %p
-      br label %head
-    exit:
-      %b = load i32, ptr %p
-      ret i32 %b
-    }";
-    expect(module, ["%a", "%b"], &[], 0, &["%a and %b may differ", "different trips", "Neither can replace"]);
+    expect(SUMS, ["%up", "(let ?twice (add %k %k) (add %v ?twice))"], &[], 1, &["not found equal"]);
 }

@@ -73,7 +73,10 @@ fn a_missed_equality_is_found_reduced_and_saved() {
     let seed = found.stdout.split([' ', ',']).nth(1).unwrap();
     let name = format!("seed-{seed}.ll");
     let saved = scratch.read(&name);
-    assert!(saved.contains(&format!("; passes: dvnt\n; seed: {seed}\n")) && saved.lines().count() < 30, "{saved}");
+    assert!(
+        saved.contains(&format!("; passes: dvnt\n; against: scc\n; seed: {seed}\n")) && saved.lines().count() < 30,
+        "{saved}"
+    );
     let again = |more: &[&str]| fuzz(&Scratch::new(), &[&["--seed", seed, "--count", "1"], more].concat()).status;
     assert_eq!(again(&flags), Some(1));
     assert_eq!(again(&[&flags[..], &["--input", &scratch.path(&name)]].concat()), Some(1));

@@ -18,7 +18,7 @@ impl Shrinker<'_> {
                 && func.may_merge(inst)
                 && func.users(inst).all(is_local)
         };
-        if price::cost_within(func, block, 2 + MAX_PEELED).is_none() {
+        if price::size_within(func, block, 2 + MAX_PEELED).is_none() {
             return;
         }
         let choice = |block| Some(Choice::of(func, block)?.peeled(func));

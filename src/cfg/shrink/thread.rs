@@ -4,7 +4,7 @@ use smallvec::{SmallVec, smallvec};
 
 use super::Shrinker;
 use super::path::Path;
-use crate::cfg::price::cost_within;
+use crate::cfg::price::size_within;
 use crate::edit;
 use crate::facts::members::{self, Member};
 use crate::ir::*;
@@ -64,7 +64,7 @@ impl Shrinker<'_> {
         let func = &*self.func;
         matches!(func[func.terminator(block)].op, Op::Branch | Op::Switch | Op::Jump)
             && !self.headers.contains(block)
-            && cost_within(func, block, self.options.copy.saturating_add(MAX_FOLDED)).is_some()
+            && size_within(func, block, self.options.copy.saturating_add(MAX_FOLDED)).is_some()
     }
 
     fn decide_here(&self, pred: Block, block: Block) -> Option<Group> {

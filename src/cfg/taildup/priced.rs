@@ -5,9 +5,12 @@ use smallvec::{SmallVec, smallvec};
 
 use super::{check_copy, duplicate};
 use crate::Error;
+use crate::analysis::dom::DomTree;
+use crate::analysis::frequency::Frequencies;
 use crate::analysis::order::Order;
-use crate::cfg::price::{Optimize, cost_within, optimized_cost};
+use crate::cfg::price::{Appraiser, copy_of, size_within};
 use crate::cfg::shrink;
+use crate::cost::{Kind, ORDINARY, Prices, Work};
 use crate::edit::{self, Budget};
 use crate::ir::*;
 use crate::stats::Log;
@@ -16,11 +19,20 @@ use crate::stats::Log;
 const MAX_SIZE: usize = 32;
 /// Nor are joins of more edges.
 const MAX_PREDS: usize = 16;
-/// How many operations the code may grow by for each that the path saves.
+/// How many operations the code may grow by for each that a path saves, unless the tail is cold.
 const GROWTH_PER_SAVING: usize = 3;
 
+/// What a copy of one tail is worth.
+#[derive(Clone, Copy)]
+struct Worth {
+    /// How many operations the code may grow by for each that the path saves.
+    growth: usize,
+    /// What the path saves by not jumping to the tail.
+    jump: usize,
+}
+
 /// Returns the blocks that changed.
-pub fn run(func: &mut Function, optimize: Optimize, log: &mut Log) -> Result<Vec<Block>, Error> {
+pub fn run(func: &mut Function, appraiser: Appraiser, log: &mut Log) -> Result<Vec<Block>, Error> {
     let order = Order::new(func);
     // Such code may use itself, which no region does.
     edit::remove_unreachable_blocks(func, &order);
@@ -28,26 +40,29 @@ pub fn run(func: &mut Function, optimize: Optimize, log: &mut Log) -> Result<Vec
         let preds = func.preds(block);
         (2..=MAX_PREDS).contains(&preds.len()) && preds.iter().all(|&pred| !order.is_back_edge(pred, block))
     };
-    let tails: Vec<Block> = order.blocks().iter().copied().filter(is_join).collect();
-    let size = if tails.is_empty() { 0 } else { func.operation_count() };
-    let mut trials = Budget::new("pricing", 128 + size / 4);
+    let joins: Vec<Block> = order.blocks().iter().copied().filter(is_join).collect();
+    if joins.is_empty() {
+        return Ok(Vec::new());
+    }
+    let tails = survey(func, &joins, appraiser);
+    let mut trials = Budget::new("pricing", 128 + func.operation_count() / 4);
     let mut repair = Budget::for_repair(func);
     let mut changed = Vec::new();
-    for tail in tails {
+    for (tail, worth) in tails {
         for pred in edit::distinct(func.preds(tail)) {
-            let Some(tail_size) = cost_within(func, tail, MAX_SIZE) else { break };
+            let Some(tail_size) = size_within(func, tail, MAX_SIZE) else { break };
             let lead: SmallVec<[Block; 3]> =
                 if edit::is_passage(func, pred) { smallvec![func.preds(pred)[0], pred] } else { smallvec![pred] };
-            let Some(lead_size) = cost_within(func, lead[0], MAX_SIZE) else { continue };
+            let Some(lead_size) = size_within(func, lead[0], MAX_SIZE) else { continue };
             let is_candidate = edit::only_pred(func, tail).is_none()
                 && edit::can_split_edge(func, pred, tail)
-                && hopes(func, &lead, tail) * (1 + GROWTH_PER_SAVING) * 2 >= tail_size.max(1)
+                && hopes(func, &lead, tail) * (1 + worth.growth) * 2 >= tail_size.max(1)
                 && check_copy(func, tail).is_ok();
             if !is_candidate || !trials.take(lead_size + tail_size, log) || !repair.take(1, log) {
                 continue;
             }
             log.count("priced");
-            if pays(func, &lead, tail, lead_size + tail_size, optimize, log)? {
+            if pays(func, &lead, tail, lead_size + tail_size, worth, appraiser, log)? {
                 let (copy, effort) = duplicate(func, pred, tail, log);
                 repair.charge(effort);
                 changed.extend(lead.into_iter().chain([copy, tail]));
@@ -57,6 +72,19 @@ pub fn run(func: &mut Function, optimize: Optimize, log: &mut Log) -> Result<Vec
         }
     }
     Ok(shrink::tidy(func, changed, log))
+}
+
+/// Judges all the joins before any edge changes.
+fn survey(func: &Function, joins: &[Block], appraiser: Appraiser) -> Vec<(Block, Worth)> {
+    let dom = DomTree::new(func);
+    let (frequencies, stays_small) =
+        (Frequencies::new(func, dom.loops(func)), func.signature().attrs.has(Attr::STAYS_SMALL));
+    let prices = Prices::new(appraiser.model, &dom);
+    let worth = |tail| Worth {
+        growth: if stays_small || frequencies.is_cold(tail) { 0 } else { GROWTH_PER_SAVING },
+        jump: prices.of(func, tail, Work::plain(Kind::Jump, Type::Void)) as usize,
+    };
+    joins.iter().map(|&tail| (tail, worth(tail))).collect()
 }
 
 /// A cheap guess at how many operations of `tail` would go after `lead`: those on constants, and
@@ -96,16 +124,21 @@ fn pays(
     lead: &[Block],
     tail: Block,
     size: usize,
-    optimize: Optimize,
+    worth: Worth,
+    appraiser: Appraiser,
     log: &mut Log,
 ) -> Result<bool, Error> {
-    let together = optimized_cost(func, &[lead, &[tail]].concat(), optimize, log)?;
-    if together >= size {
+    let together = appraiser.optimized(copy_of(func, &[lead, &[tail]].concat()), log)?;
+    if together.size >= size {
         return Ok(false);
     }
-    let lead_alone = optimized_cost(func, lead, optimize, log)?;
-    let saving = (lead_alone + optimized_cost(func, &[tail], optimize, log)?).saturating_sub(together);
-    let growth = together.saturating_sub(lead_alone);
-    log.remark(format_args!("a copy of {} would save {saving} and add {growth}", func.show_block(tail)));
-    Ok(saving > 0 && growth <= saving * GROWTH_PER_SAVING)
+    let lead_alone = appraiser.optimized(copy_of(func, lead), log)?;
+    let tail_alone = appraiser.optimized(copy_of(func, &[tail]), log)?;
+    let saving = (lead_alone.work + tail_alone.work).saturating_sub(together.work);
+    let growth = together.size.saturating_sub(lead_alone.size);
+    log.remark(format_args!(
+        "a copy of {} would save work of {saving} and add {growth} operations",
+        func.show_block(tail)
+    ));
+    Ok(saving > 0 && growth * ORDINARY as usize <= (saving + worth.jump) * worth.growth)
 }

@@ -181,7 +181,7 @@ impl<'a> Unroller<'a> {
         for (phi, value) in self.known {
             self.func.replace_uses(phi, value);
         }
-        let operations = price::cost(self.func, self.blocks.iter().copied()) * self.trips.len();
+        let operations = price::size(self.func, self.blocks.iter().copied()) * self.trips.len();
         Unrolled { operations, blocks: self.made, effort }
     }
 

@@ -8,7 +8,7 @@ pub mod runtime;
 
 use self::plan::Plan;
 use self::priced::Pricer;
-use super::Optimize;
+use super::Appraiser;
 use crate::Error;
 use crate::analysis::frequency::Frequencies;
 use crate::analysis::hints::{has_any, is_vectorized};
@@ -21,8 +21,6 @@ use crate::stats::Log;
 
 /// How many levels of a nest the priced form may take, from the inside out.
 const MAX_PRICED_LEVELS: usize = 3;
-/// A loop is cold if its header is expected to run less often than this for each call of the function.
-const COLD: f32 = 0.05;
 
 /// The classic form, which goes by size alone. Returns the blocks that changed.
 pub fn run(func: &mut Function, limit: usize, log: &mut Log) -> Result<Vec<Block>, Error> {
@@ -36,14 +34,14 @@ pub fn run(func: &mut Function, limit: usize, log: &mut Log) -> Result<Vec<Block
     Ok(unroll_innermost(func, limit, choose, log)?.0)
 }
 
-/// The priced form: it keeps what pays once `optimize` has been over it, and may grow each loop by
+/// The priced form: it keeps what pays once the e-graph has been over it, and may grow each loop by
 /// `limit` operations. Where an inner loop goes, it tries the one around it.
-pub fn run_priced(func: &mut Function, limit: usize, optimize: Optimize, log: &mut Log) -> Result<Vec<Block>, Error> {
+pub fn run_priced(func: &mut Function, limit: usize, appraiser: Appraiser, log: &mut Log) -> Result<Vec<Block>, Error> {
     let mut pricer = None;
     let mut changed = Vec::new();
     for _ in 0..MAX_PRICED_LEVELS {
         let choose = |func: &Function, loops: &Loops, id, counter: &Counter, log: &mut Log| {
-            pricer.get_or_insert_with(|| Pricer::new(func, limit, optimize)).choose(func, loops, id, counter, log)
+            pricer.get_or_insert_with(|| Pricer::new(func, limit, appraiser)).choose(func, loops, id, counter, log)
         };
         let (blocks, opened_nest) = unroll_innermost(func, limit, choose, log)?;
         changed.extend(blocks);
@@ -83,7 +81,7 @@ fn unroll_innermost(
     for id in loops.iter().rev().filter(|&id| loops[id].innermost) {
         log.count("innermost");
         let decision = match find_counter(func, &loops, id, log) {
-            Ok(_) if frequencies.per_call(loops[id].header) < COLD => Err("cold"),
+            Ok(_) if frequencies.is_cold(loops[id].header) => Err("cold"),
             Ok(_) if !repair.take(1, log) => Err("over-budget"),
             Ok(counter) => choose(func, &loops, id, &counter, log)?.map(|plan| (plan, counter)),
             Err(refusal) => Err(refusal),

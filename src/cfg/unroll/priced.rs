@@ -7,7 +7,7 @@ use crate::analysis::hints::looks_unrolled;
 use crate::analysis::loops::{Loop, Loops};
 use crate::analysis::order::Order;
 use crate::analysis::trips::Counter;
-use crate::cfg::price::{self, Optimize};
+use crate::cfg::price::{self, Appraiser, Price};
 use crate::cfg::shrink;
 use crate::edit::{self, Budget, Region};
 use crate::ir::{Block, Function};
@@ -15,7 +15,7 @@ use crate::stats::Log;
 
 /// Copies of up to this many times the limit are tried, in the hope that they fold.
 const HOPE: usize = 4;
-/// Unrolling pays if it saves at least one operation in this many.
+/// Unrolling pays if it saves at least one part in this many of the work.
 const WORTHWHILE: usize = 6;
 /// The step, the compare and the branch, which every copy is rid of.
 const OVERHEAD: usize = 3;
@@ -24,18 +24,18 @@ const COPIES: u64 = 4;
 
 pub struct Pricer<'a> {
     limit: usize,
-    optimize: Optimize<'a>,
+    appraiser: Appraiser<'a>,
     growth: Budget,
     trials: Budget,
 }
 
 impl<'a> Pricer<'a> {
-    pub fn new(func: &Function, limit: usize, optimize: Optimize<'a>) -> Self {
+    pub fn new(func: &Function, limit: usize, appraiser: Appraiser<'a>) -> Self {
         let size = func.operation_count();
         let growth = Budget::for_growth(func, limit);
         Pricer {
             limit,
-            optimize,
+            appraiser,
             growth,
             trials: Budget::new("pricing", limit.saturating_mul(4 * HOPE).saturating_add(size)),
         }
@@ -50,7 +50,7 @@ impl<'a> Pricer<'a> {
         log: &mut Log,
     ) -> Result<Decision, Error> {
         let (blocks, trips) = (loops.blocks(id), counter.trips);
-        let size = price::cost(func, blocks.iter().copied());
+        let size = price::size(func, blocks.iter().copied());
         let copied = usize::try_from(trips).unwrap_or(usize::MAX).saturating_mul(size);
         let mut refusal = "too-large";
         if copied <= self.limit.saturating_mul(HOPE) {
@@ -89,26 +89,26 @@ impl<'a> Pricer<'a> {
         log: &mut Log,
     ) -> Result<Option<usize>, Error> {
         let blocks = loops.blocks(id);
-        let Some(mut trial) = unrolled_copy(func, blocks, counter, log) else { return Ok(None) };
+        let Some(trial) = unrolled_copy(func, blocks, counter, log) else { return Ok(None) };
 
         // The last trip runs only as far as the test.
         let last_trip = blocks.iter().position(|&block| block == counter.induction.test.block).map_or(0, |at| at + 1);
-        let last_trip = price::cost(func, blocks[..last_trip].iter().copied());
-        let pays = |before: usize, after: usize| {
-            let executed = before * counter.trips as usize + last_trip.min(before);
-            let growth = after.saturating_sub(before);
-            (growth == 0 || (growth <= self.limit && executed.saturating_sub(after) * WORTHWHILE >= executed))
+        let last_trip = price::size(func, blocks[..last_trip].iter().copied());
+        let pays = |before: Price, after: Price| {
+            let work =
+                before.work * counter.trips as usize + before.work * last_trip.min(before.size) / before.size.max(1);
+            let growth = after.size.saturating_sub(before.size);
+            (growth == 0 || (growth <= self.limit && work.saturating_sub(after.work) * WORTHWHILE >= work))
                 .then_some(growth)
         };
-        let (mut before, mut after) = (price::cost(func, blocks.iter().copied()), price::cost(&trial, trial.blocks()));
+        let (appraiser, rolled) = (self.appraiser, price::copy_of(func, blocks));
+        let (mut before, mut after) = (appraiser.price(&rolled), appraiser.price(&trial));
         // Saturating is dear, and needless where plain folding already pays.
         if pays(before, after).is_none() {
-            (self.optimize)(&mut trial, log)?;
-            (before, after) =
-                (price::optimized_cost(func, blocks, self.optimize, log)?, price::cost(&trial, trial.blocks()));
+            (before, after) = (appraiser.optimized(rolled, log)?, appraiser.optimized(trial, log)?);
             log.count("priced");
         }
-        log.remark(format_args!("a loop of {before} operations unrolls to {after}"));
+        log.remark(format_args!("a loop of {} operations unrolls to {}", before.size, after.size));
         Ok(pays(before, after))
     }
 }

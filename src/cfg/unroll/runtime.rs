@@ -6,7 +6,7 @@
 //! the original loop, for what is left
 //! ```
 
-use super::{COLD, Refusal, check_loop, copy};
+use super::{Refusal, check_loop, copy};
 use crate::analysis::frequency::{Frequencies, is_failure};
 use crate::analysis::hints;
 use crate::analysis::loops::{Loop, Loops};
@@ -50,7 +50,7 @@ pub fn run(func: &mut Function, options: Options, log: &mut Log) -> Vec<Block> {
     let mut changed = Vec::new();
     for id in loops.iter().rev().filter(|&id| loops[id].innermost) {
         match plan(func, &loops, id, options) {
-            Ok(_) if frequencies.per_call(loops[id].header) < COLD => log.count("runtime-cold"),
+            Ok(_) if frequencies.is_cold(loops[id].header) => log.count("runtime-cold"),
             Ok(_) if options.frugal && loops[id].parent.is_none() => log.count("runtime-not-nested"),
             Ok((_, size)) if !growth.take(size, log) || !repair.take(1, log) => log.count("runtime-over-budget"),
             Ok((guard, _)) => {
@@ -72,7 +72,7 @@ pub fn run(func: &mut Function, options: Options, log: &mut Log) -> Vec<Block> {
 /// Also gives the growth.
 fn plan(func: &Function, loops: &Loops, id: Loop, options: Options) -> Result<(Guard, usize), Refusal> {
     let blocks = loops.blocks(id);
-    let size = price::cost(func, blocks.iter().copied());
+    let size = price::size(func, blocks.iter().copied());
     let fits = |&copies: &u64| copies as usize * size <= options.limit && (copies == 2 || !options.frugal);
     let copies = COPIES.into_iter().find(fits).ok_or("too-large")?;
     check_loop(func, loops, id)?;

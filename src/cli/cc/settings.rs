@@ -11,8 +11,8 @@ use crate::toolchain::clang::{Compilation, When};
 /// its vectorizer.
 const BEFORE_LLVM: &str = "mem2reg,egraph,dse";
 /// For code that LLVM has optimized. The other loop passes would lose more than they win.
-const AFTER_LLVM: &str = "egraph,pre<hoist;speculate;rounds=1;numbering=egraph<no-optimism>>,promote,dse,\
-                          unroll<runtime;runtime-limit=64;frugal;no-regions>,sink";
+const AFTER_LLVM: &str =
+    "pre<hoist;speculate;rounds=1>,dce,promote,dse,unroll<runtime;runtime-limit=64;frugal;no-regions>,sink";
 
 #[derive(clap::Parser)]
 pub struct Flags {

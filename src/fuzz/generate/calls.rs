@@ -206,7 +206,7 @@ impl Generator {
             self.need(&format!(
                 "!{scope} = distinct !DISubprogram(name: \"f\", file: !1, type: !DISubroutineType(types: !{{}}), \
                 spFlags: DISPFlagDefinition, unit: !0)\n\
-                !{variable} = !DILocalVariable(name: \"x\", scope: !{scope})\n\
+                !{variable} = !DILocalVariable(name: \"x\", scope: !{scope}, type: !DIBasicType(name: \"int\", size: 32))\n\
                 !{location} = !DILocation(line: 1, scope: !{scope})"
             ));
             suffix += &format!(" !dbg !{scope}");

@@ -79,8 +79,8 @@ impl Generator {
     /// Accesses through one or two choices between two pointers, and through those themselves.
     fn chosen_pointers(&mut self) {
         let mut pointers = vec![self.address(8, true), self.address(8, true)];
-        for index in 0..2 {
-            self.touch(WORD, pointers[index]);
+        for &pointer in &pointers {
+            self.touch(WORD, pointer);
         }
         let mut condition = self.condition(true);
         for turn in 0..1 + self.random.below(2) {

@@ -53,6 +53,8 @@ pub struct Options {
     pub terms: usize,
     /// How many times in a row a loop is walked before its guesses are given up.
     pub rounds: usize,
+    /// How many instructions a loop may have, for the boldest guesses to be tried in it.
+    pub bold: usize,
     /// The limit on the `Runner`'s iterations, and on the walks between its runs.
     pub iterations: usize,
 }
@@ -72,6 +74,7 @@ impl Default for Options {
             class_nodes: 8,
             terms: 32,
             rounds: 12,
+            bold: 512,
             iterations: 16,
         }
     }

@@ -163,14 +163,14 @@ impl Body<'_> {
         is_linear && operands.iter().all(|it| family.contains(it) || self.is_invariant(*it))
     }
 
-    /// The members to give a phi: those that anything else reads, on every trip. Each step takes
+    /// The members to give a phi: those that anything else in the loop reads, on every trip. Each step takes
     /// the place of the member, so it costs no more, and what only led up to the member is freed.
     fn choose(&self, family: &[Inst], counters: usize) -> Vec<Inst> {
         let (func, (counters, derived)) = (&*self.func, family.split_at(counters));
         let latches = || func.preds(self.loops[self.id].header).iter().filter(|&&pred| pred != self.preheader);
         let mut chosen = Vec::new();
         for &inst in derived {
-            let is_read = func.users(inst).any(|user| !family.contains(&user));
+            let is_read = func.users(inst).any(|user| !family.contains(&user) && self.contains(user));
             let is_step = func.users(inst).any(|user| counters.contains(&user));
             let always_runs = || func.block_of(inst).is_some_and(|at| latches().all(|&to| self.dom.dominates(at, to)));
             // One operation on a phi is as good as a phi, unless it is an address: those are what

@@ -101,3 +101,22 @@ define i8 @reduced_splat(i8 %a) {
   %r = call i8 @llvm.vector.reduce.xor.v2i8(<2 x i8> %s)
   ret i8 %r
 }
+
+; CHECK-LABEL: @halves_change_places(
+; CHECK-NEXT: shufflevector <2 x i64> %x, <2 x i64> poison, <2 x i32> <i32 1, i32 0>
+; CHECK-NEXT: ret
+define <2 x i64> @halves_change_places(<2 x i64> %x) {
+  %cut = bitcast <2 x i64> %x to <4 x i32>
+  %mixed = shufflevector <4 x i32> %cut, <4 x i32> poison, <4 x i32> <i32 2, i32 3, i32 0, i32 1>
+  %r = bitcast <4 x i32> %mixed to <2 x i64>
+  ret <2 x i64> %r
+}
+
+; CHECK-LABEL: @halves_are_torn(
+; CHECK: shufflevector <4 x i32>
+define <2 x i64> @halves_are_torn(<2 x i64> %x) {
+  %cut = bitcast <2 x i64> %x to <4 x i32>
+  %mixed = shufflevector <4 x i32> %cut, <4 x i32> poison, <4 x i32> <i32 1, i32 2, i32 0, i32 1>
+  %r = bitcast <4 x i32> %mixed to <2 x i64>
+  ret <2 x i64> %r
+}

@@ -16,7 +16,7 @@ pub(super) fn shorten(func: &mut Function, inst: Inst) -> Option<Change> {
         Op::InsertElement => gather(func, inst).or_else(|| skip_overwritten(func, inst)),
         Op::ShuffleVector => gather(func, inst),
         Op::InsertValue => put_back(func, inst).or_else(|| skip_overwritten(func, inst)),
-        Op::Cast(CastOp::Bitcast) => recast(func, inst),
+        Op::Cast(CastOp::Bitcast) => recast(func, inst).or_else(|| shuffle_whole_lanes(func, inst)),
         _ => None,
     }
 }
@@ -103,14 +103,7 @@ fn gather(func: &mut Function, inst: Inst) -> Option<Change> {
     if !func.operands(inst).iter().any(is_freed) {
         return None;
     }
-    let second = sources.get(1).copied().unwrap_or_else(|| func.poison(func[sources[0]].ty));
-    let mask = func.constant(func.ctx.types.shaped_like(ty, Type::Int(32)), Constant::Aggregate(mask.into()));
-    let mut data = ValueData::new(Op::ShuffleVector, ty);
-    data.name = func[inst].name;
-    data.set_attachment(MdKind::DBG, func[inst].attachment(MdKind::DBG));
-    let shuffle = func.create(data, &[sources[0], second, mask], &[]);
-    func.insert_before(inst, shuffle);
-    Some(Change::Replace(shuffle))
+    Some(new_shuffle(func, inst, &sources, mask))
 }
 
 /// What is inserted and at once overwritten need not be.
@@ -168,4 +161,36 @@ fn recast(func: &mut Function, inst: Inst) -> Option<Change> {
         func.set_operand(inst, 0, source);
         Change::Edited
     })
+}
+
+/// A vector that is cut into narrow lanes, shuffled and put together again is shuffled as it is, if
+/// the parts of each lane stay together.
+fn shuffle_whole_lanes(func: &mut Function, inst: Inst) -> Option<Change> {
+    let (ty, shuffle) = (func[inst].ty, func.operand(inst, 0));
+    let cut = (func[shuffle].op == Op::ShuffleVector && func.has_one_use(shuffle)).then(|| func.operand(shuffle, 0))?;
+    let whole = (func[cut].op == func[inst].op).then(|| func.operand(cut, 0)).filter(|&it| func[it].ty == ty)?;
+    let (count, narrow) = (semantics::lane_count(&func.ctx, ty)?, semantics::lane_count(&func.ctx, func[cut].ty)?);
+    let parts = (narrow % count == 0).then_some(narrow / count)?;
+    let source_of = |lane: u32| {
+        let Origin::Lane(_, first) = lanes::step_back(func, shuffle, lane * parts)? else { return None };
+        let is_in_place =
+            |part| lanes::step_back(func, shuffle, lane * parts + part) == Some(Origin::Lane(cut, first + part));
+        (first % parts == 0 && (0..parts).all(is_in_place)).then_some(first / parts)
+    };
+    let mask: Vec<u32> = (0..count).map(source_of).collect::<Option<_>>()?;
+    let mask = mask.into_iter().map(|at| (Type::Int(32), Constant::Int(Int::new(32, at.into())))).collect();
+    Some(new_shuffle(func, inst, &[whole], mask))
+}
+
+/// A shuffle of one or two `sources`, in the place of `inst`.
+fn new_shuffle(func: &mut Function, inst: Inst, sources: &[Value], mask: Vec<(Type, Constant)>) -> Change {
+    let ty = func[inst].ty;
+    let second = sources.get(1).copied().unwrap_or_else(|| func.poison(func[sources[0]].ty));
+    let mask = func.constant(func.ctx.types.shaped_like(ty, Type::Int(32)), Constant::Aggregate(mask.into()));
+    let mut data = ValueData::new(Op::ShuffleVector, ty);
+    data.name = func[inst].name;
+    data.set_attachment(MdKind::DBG, func[inst].attachment(MdKind::DBG));
+    let shuffle = func.create(data, &[sources[0], second, mask], &[]);
+    func.insert_before(inst, shuffle);
+    Change::Replace(shuffle)
 }

@@ -64,8 +64,6 @@ pub struct Graph<'r> {
     details: IndexSet<Detail, FxBuildHasher>,
     identities: IndexSet<Identity, FxBuildHasher>,
     choices: Vec<Choice>,
-    /// Whether the function has a `select` that a phi could turn out equal to, or a user's rule looks for one.
-    has_selects: bool,
     forms: IndexMap<Form, Id, FxBuildHasher>,
     /// A short cut to the integer constants, by width and value.
     words: FxHashMap<(u32, u64), Id>,
@@ -91,12 +89,7 @@ pub struct Tally {
 impl<'r> Graph<'r> {
     /// An empty graph, with room and budgets for `func`.
     pub fn new(func: &Function, rules: &'r Arc<RuleSet>, options: Options) -> Self {
-        let (mut size, mut has_selects) = (0, rules.has_own_selects());
-        for inst in func.all_insts() {
-            size += 1;
-            has_selects |=
-                func[inst].op == Op::Select && func.operands(inst)[1..].iter().any(|&arm| func[arm].op != Op::Const);
-        }
+        let size = func.all_insts().count();
         let analysis = Analysis {
             data: Vec::with_capacity(size + size / 4),
             ..Analysis::new(func.ctx.clone(), options.class_nodes)
@@ -108,7 +101,6 @@ impl<'r> Graph<'r> {
             details: IndexSet::default(),
             identities: IndexSet::default(),
             choices: Vec::new(),
-            has_selects,
             forms: IndexMap::with_capacity_and_hasher(size / 8, FxBuildHasher),
             words: FxHashMap::default(),
             tallies: FxHashMap::default(),

@@ -61,7 +61,7 @@ impl Graph<'_> {
     pub(super) fn pick_by_condition(&mut self, id: Id, node: &Node) {
         if let Head::Phi(choice) = node.head
             && let Some(condition) = self.choices[choice as usize].condition
-            && (self.has_selects || self.is_idiom(condition, node))
+            && (self.rules.has_own_selects() || self.is_idiom(condition, node))
         {
             self.equate_with_select(id, condition, [node.operands[0], node.operands[1]]);
         }

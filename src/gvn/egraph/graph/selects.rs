@@ -204,8 +204,7 @@ impl Graph<'_> {
             return Some((self.decided(node.ty, facts)?, facts));
         }
         let (mut there, mut operands, mut is_changed) = (*node, [Facts::unknown(0); 3], false);
-        for index in 0..node.len() {
-            let child = node.operands[index];
+        for (index, &child) in node.operands[..node.len()].iter().enumerate() {
             let seen = self.class_in(case, child, depth - 1);
             is_changed |= seen.is_some();
             (there.operands[index], operands[index]) = seen.unwrap_or((child, self.data(child).facts));

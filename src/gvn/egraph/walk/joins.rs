@@ -9,10 +9,10 @@ use super::conditions::on_edge;
 use super::env::Env;
 use super::inputs::{Input, Inputs};
 use super::{Val, Why};
-use crate::facts::Facts;
+use crate::facts::{Facts, null};
 use crate::gvn::diamond;
 use crate::gvn::egraph::graph::{Choice, Graph};
-use crate::ir::{Block, CastOp, Function, Inst, Int, IntPred, Op, Type, Value};
+use crate::ir::{Block, CastOp, Constant, Function, Inst, Int, IntPred, Op, Type, Value};
 
 /// How many inputs a phi may have, and how many phis deep, for a compare to be tried on each.
 const MAX_COMPARED_INPUTS: usize = 8;
@@ -27,10 +27,21 @@ pub struct Joins {
     extends_conditions: bool,
 }
 
+#[derive(Default)]
 struct Diamonds {
-    first: Block,
+    first: Option<Block>,
+    /// Whether there is a second diamond or a `select`, which a phi could turn out equal to.
+    has_rival: bool,
     /// Each phi with its condition and its arms.
     waiting: SmallVec<[(Id, Id, [Id; 2]); 2]>,
+}
+
+impl Diamonds {
+    fn equate(&mut self, graph: &mut Graph) {
+        if self.has_rival {
+            self.waiting.drain(..).for_each(|(phi, condition, arms)| graph.equate_with_select(phi, condition, arms));
+        }
+    }
 }
 
 impl Joins {
@@ -69,13 +80,17 @@ impl Joins {
         if self.extends_conditions {
             graph.equate_with_sum(phi, condition, arms);
         }
-        let diamonds = self.diamonds.entry(graph.polarity(condition).0);
-        let Diamonds { first, waiting } =
-            diamonds.or_insert_with(|| Diamonds { first: block, waiting: SmallVec::new() });
-        waiting.push((phi, condition, arms));
-        if *first != block {
-            waiting.drain(..).for_each(|(phi, condition, arms)| graph.equate_with_select(phi, condition, arms));
-        }
+        let diamonds = self.diamonds.entry(graph.polarity(condition).0).or_default();
+        diamonds.waiting.push((phi, condition, arms));
+        diamonds.has_rival |= *diamonds.first.get_or_insert(block) != block;
+        diamonds.equate(graph);
+    }
+
+    /// Lets the phis of the diamonds on `condition` meet a `select` on it.
+    pub fn note_select(&mut self, graph: &mut Graph, condition: Id) {
+        let diamonds = self.diamonds.entry(graph.polarity(condition).0).or_default();
+        diamonds.has_rival = true;
+        diamonds.equate(graph);
     }
 
     /// The choice among these edges. It is that of the last round, if the edges are the same.
@@ -96,6 +111,15 @@ impl Joins {
 
     /// `phi pred constant` as a phi of answers, if what is known on the edges gives some of them.
     pub fn compare_on_edges(&self, env: &mut Env, pred: IntPred, phi: Value, constant: Val) -> Option<Id> {
+        let func = env.func;
+        // rustc tests a pointer for null by its address.
+        if pred.is_equality()
+            && env.graph.int_of(constant.sharp).is_some_and(Int::is_zero)
+            && let Some(pointer) = null::address_of(func, phi)
+        {
+            let null = env.graph.constant(Type::PTR, Constant::Zero);
+            return self.compare_within(env, pred, pointer, env.val_of(null), MAX_COMPARED_DEPTH);
+        }
         self.compare_within(env, pred, phi, constant, MAX_COMPARED_DEPTH)
     }
 
@@ -162,9 +186,9 @@ fn shared_class(env: &mut Env, phi: Inst, choice: u32, inputs: &[Input]) -> Opti
     let block = env.func.block_of(phi)?;
     let is_brought = |(edge, input): (usize, &Input)| {
         let from = env.graph.choice(choice).preds[edge];
-        let is_narrowed = env.is_constant(input.val.sharp) && !env.is_constant(input.defined.sharp);
+        let is_constant = env.is_constant(input.val.sharp) && !env.is_constant(class);
         let is_it = |env: &mut Env| env.graph.same(env.narrow(from, env.val_of(class)).sharp, input.val.sharp);
-        env.graph.same(input.val.sharp, class) || is_narrowed && on_edge(env, from, block, is_it)
+        env.graph.same(input.val.sharp, class) || is_constant && on_edge(env, from, block, is_it)
     };
     inputs.iter().enumerate().all(is_brought).then_some(class)
 }

@@ -96,7 +96,7 @@ pub fn walk(
         nest: Nest::new(options.optimism),
     };
     for id in loops.iter() {
-        walk.guesses[id] = Guesses::boldest(&walk.env, id);
+        walk.guesses[id] = Guesses::first(&walk.env, id);
     }
     for &arg in &func.args {
         walk.env.bind_opaque(arg);
@@ -105,6 +105,7 @@ pub fn walk(
     if analyses.as_ref().is_some_and(|(ssa, _)| ssa.budget_spent()) {
         log.budget_spent("memory-walk");
     }
+    log.add("capped.bold", walk.guesses.values().filter(|guesses| guesses.is_thrifty()).count());
     log.add("ordered", walk.env.bindings.iter().filter(|(_, binding)| binding.why == Why::Ordered).count());
     let refutations = walk.guesses.values().flat_map(Guesses::refutations).copied().collect();
     Ok(Walked::new(walk.env, walk.joins.into_choices(), refutations))
@@ -258,6 +259,9 @@ impl Walk<'_, '_> {
         let mut operands = SmallVec::<[Val; 4]>::new();
         for index in 0..count {
             operands.push(env.read(at, Use { user: inst, index }));
+        }
+        if data.op == Op::Select {
+            self.joins.note_select(env.graph, operands[0].plain);
         }
         match (data.op, &mut self.memory) {
             (op, _) if op.is_pure() => operations::bind(env, &self.joins, at, inst, &operands),

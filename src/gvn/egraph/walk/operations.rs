@@ -11,7 +11,7 @@ use super::orders::{Comparison, Prover};
 use super::refine::refine;
 use super::{Val, Why};
 use crate::facts::{Facts, Operation, null};
-use crate::ir::{Block, Function, Inst, Int, Op, Type, Value};
+use crate::ir::{Block, CastOp, Function, Inst, Int, Op, Type, Value};
 
 /// How many users of a pointer are searched for a compare.
 const USERS_SEARCHED: usize = 8;
@@ -43,7 +43,9 @@ fn address_or_aggregate(env: &mut Env, inst: Inst, operands: &[Val]) -> Val {
 
 /// Whether it may pay to know that a pointer is not null. Most are only loaded from.
 fn is_compared(func: &Function, pointer: Value) -> bool {
-    func.users(pointer).take(USERS_SEARCHED).any(|user| matches!(func[user].op, Op::ICmp(_) | Op::Phi | Op::Select))
+    func.users(pointer)
+        .take(USERS_SEARCHED)
+        .any(|user| matches!(func[user].op, Op::ICmp(_) | Op::Phi | Op::Select | Op::Cast(CastOp::PtrToInt)))
 }
 
 /// Tries the cheaper ways to sharpen an operation first, and stops at a constant.
@@ -68,6 +70,9 @@ fn evaluate(env: &mut Env, joins: &Joins, at: Block, inst: Inst, operation: Oper
         let facts: [Facts; 3] = std::array::from_fn(|index| operands.get(index).unwrap_or(&val).facts);
         let computed = Facts::transfer(operation.op, operation.flags, val.facts.width(), &facts[..operands.len()]);
         val.facts = val.facts.sharpened(computed).sharpened(env.declared(inst));
+    }
+    if null::address_of(env.func, inst).is_some() {
+        val.facts = val.facts.sharpened(operands[0].facts);
     }
     if let (Op::ICmp(_) | Op::FCmp(_), Type::BOOL, &[a, b]) = (operation.op, ty, operands)
         && let Some(answer) = env.branches.answer(env.graph, at, operation.op, a, b)

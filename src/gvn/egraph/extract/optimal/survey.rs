@@ -73,7 +73,8 @@ pub fn survey(graph: &EGraph) -> Problem {
 impl Survey {
     fn visit(&mut self, rewriter: &mut Rewriter, state: &Eliminator, inst: Inst) {
         let (func, block) = (&*state.func, state.block());
-        if !can_die(func, inst) && !(func[inst].op == Op::Phi && is_plain_join(func, state.dom, block)) {
+        let is_plain_phi = func[inst].op == Op::Phi && is_plain_join(func, state.dom, block);
+        if !can_die(func, inst) && !is_plain_phi {
             return;
         }
         let cost = rewriter.prices.of_inst(func, inst, |operand| state.edits.resolve(operand));

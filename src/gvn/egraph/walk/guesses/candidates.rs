@@ -5,6 +5,7 @@
 
 use smallvec::{SmallVec, smallvec};
 
+use crate::analysis::frequency::is_failure;
 use crate::analysis::loops::Loop;
 use crate::facts::Operation;
 use crate::facts::Sum;
@@ -60,13 +61,14 @@ struct Test {
     offset: Option<i64>,
 }
 
-pub fn of_loop(env: &Env, id: Loop) -> Vec<Candidate> {
+/// With `needs_check`, there are none unless a counter takes part in a run-time check.
+pub fn of_loop(env: &Env, id: Loop, needs_check: bool) -> Vec<Candidate> {
     let (func, header) = (env.func, env.loops[id].header);
     let phis = func.phis(header).filter(|&phi| has_orders(func, func[phi].ty)).take(MAX_PHIS);
     let counters: Vec<Counter> = phis.filter_map(|phi| Counter::of(env, id, phi)).collect();
     let tests = || counters.iter().flat_map(|counter| &counter.tests).map(|test| test.inst);
     // The test that ends a loop cannot be decided, so an order pays only if there is another.
-    if tests().all(|test| Some(test) == tests().next()) {
+    if tests().all(|test| Some(test) == tests().next()) || needs_check && !tests().any(|test| is_check(func, test)) {
         return Vec::new();
     }
     let is_used = |&signed: &bool| tests().any(|test| reading(func, test) == Some(signed));
@@ -185,11 +187,10 @@ impl Counter {
         };
         let is_same_way = self.steps.0.min(other.steps.0) >= 0 || self.steps.1.max(other.steps.1) <= 0;
         match (self.steps, other.steps) {
+            ((0, 0), (least, most)) | ((least, most), (0, 0)) if least == most => {}
             ((own, own_most), (others, others_most)) if own == own_most && others == others_most => {
-                if own != 0 && others != 0 {
-                    moved(others, -own);
-                    moved(-others, own);
-                }
+                moved(others, -own);
+                moved(-others, own);
             }
             _ if func[self.phi].ty != func[other.phi].ty => {}
             (own, others) if is_same_way && own.1 <= others.0 => moved(1, -1),
@@ -208,6 +209,13 @@ fn reading(func: &Function, test: Inst) -> Option<bool> {
         Op::Intrinsic(intrinsic) => Some(intrinsic.checked_op()?.1),
         _ => None,
     }
+}
+
+/// Whether `test` decides on a way to a failure, alone or with another.
+fn is_check(func: &Function, test: Inst) -> bool {
+    let may_fail =
+        |user: Inst| func[user].op == Op::Branch && func.targets(user).iter().any(|&to| is_failure(func, to));
+    func.users(test).take(MAX_USERS).any(|user| may_fail(user) || func.users(user).take(MAX_USERS).any(may_fail))
 }
 
 /// Whether a compare decides on a way out of the loop, alone or with another, or comes after the loop.

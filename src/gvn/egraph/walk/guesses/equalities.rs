@@ -10,6 +10,7 @@ use egg::Id;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
+use super::foresight::Outlook;
 use super::polynomials::{Polynomial, Steps};
 use crate::facts::Operation;
 use crate::gvn::egraph::walk::Val;
@@ -53,6 +54,7 @@ pub struct Slot {
     sibling: usize,
     /// What the first edge into the loop brings.
     pub entry: Option<Val>,
+    outlook: Outlook,
     /// Whether [`Guess::Entry`] is made for the second time, now of the entry's plain class.
     is_second_try: bool,
 }
@@ -93,15 +95,10 @@ enum Verdict {
 type Positions = SmallVec<[usize; 8]>;
 
 impl Equalities {
-    pub fn boldest(env: &Env, header: Block) -> Equalities {
-        let slots = env.func.phis(header).map(|phi| Slot {
-            phi,
-            guess: Guess::Entry,
-            sibling: 0,
-            entry: None,
-            is_second_try: false,
-        });
-        Equalities { slots: slots.collect(), polynomials: Vec::new(), refutations: Vec::new() }
+    pub fn first(phis: &[(Inst, Outlook)]) -> Equalities {
+        let slot =
+            |&(phi, outlook)| Slot { phi, guess: Guess::Entry, sibling: 0, entry: None, outlook, is_second_try: false };
+        Equalities { slots: phis.iter().map(slot).collect(), polynomials: Vec::new(), refutations: Vec::new() }
     }
 
     pub fn give_up(&mut self) {
@@ -122,6 +119,11 @@ impl Equalities {
         for (index, slot) in self.slots.iter_mut().enumerate() {
             slot.entry = entry(env, inputs.get(index, 0).val);
         }
+        let is_hopeless =
+            |&index: &usize| self.slots[index].guess == Guess::Entry && self.slots[index].outlook != Outlook::Open;
+        let hopeless: Positions = (0..self.slots.len()).filter(is_hopeless).collect();
+        hopeless.iter().for_each(|&index| self.slots[index].is_second_try = true);
+        self.regroup(env, &hopeless, inputs);
         loop {
             let verdicts = self.verdicts(env, inputs);
             let refuted = self.refute(&verdicts, inputs);
@@ -328,7 +330,7 @@ impl Equalities {
             let old_leader = if let Guess::Same(leader) = slots[index].guess { Some(leader) } else { None };
             let keys = [Reading::Plain, Reading::Sharp].map(|reading| {
                 let classes = inputs.of(index).map(|input| env.graph.find(reading.of(input.val)));
-                (old_leader, classes.collect::<SmallVec<[Id; 4]>>())
+                (old_leader, slots[index].outlook, classes.collect::<SmallVec<[Id; 4]>>())
             });
             if let Some(&leader) = keys.iter().find_map(|key| groups.get(key)) {
                 slots[index] = Slot { guess: Guess::Same(slots[leader].phi), sibling: leader, ..slots[index] };

@@ -2,10 +2,12 @@
 //!
 //! Each kind of guess starts at its boldest and is only ever weakened. If every edge into the header
 //! brings what was guessed, given all the guesses, then they hold by induction on the trips. Back
-//! edges count as dead until a walk reaches them.
+//! edges count as dead until a walk reaches them. In a large loop, [`foresight`] skips the guesses that
+//! are nearly sure to fail.
 
 mod candidates;
 mod equalities;
+mod foresight;
 mod orders;
 mod polynomials;
 mod ranges;
@@ -15,6 +17,7 @@ use egg::Id;
 
 use self::equalities::Equalities;
 pub use self::equalities::{Guess, Slot};
+use self::foresight::Outlook;
 use self::orders::OrderGuesses;
 use self::ranges::Ranges;
 use super::env::Env;
@@ -35,13 +38,27 @@ pub struct Guesses {
     /// Whether an irreducible loop may be entered elsewhere, and reach its header from there.
     entered_sideways: bool,
     given_up: bool,
+    /// Whether the loop is so large that only likely guesses are made.
+    is_thrifty: bool,
 }
 
 impl Guesses {
-    pub fn boldest(env: &Env, id: Loop) -> Guesses {
-        let header = env.loops[id].header;
-        let (equalities, ranges) = (Equalities::boldest(env, header), Ranges::boldest(env, header));
-        Guesses { equalities, ranges, orders: OrderGuesses::boldest(env, id), entered_sideways: false, given_up: false }
+    pub fn first(env: &Env, id: Loop) -> Guesses {
+        let is_thrifty = env.graph.options().optimism && foresight::is_large(env, id);
+        let outlook = |phi| (phi, if is_thrifty { foresight::of_phi(env, id, phi) } else { Outlook::Open });
+        let phis: Vec<_> = env.func.phis(env.loops[id].header).map(outlook).collect();
+        Guesses {
+            equalities: Equalities::first(&phis),
+            ranges: Ranges::first(env, &phis),
+            orders: OrderGuesses::first(env, id, is_thrifty),
+            entered_sideways: false,
+            given_up: false,
+            is_thrifty,
+        }
+    }
+
+    pub fn is_thrifty(&self) -> bool {
+        self.is_thrifty
     }
 
     /// From now on, assumes nothing.
@@ -118,6 +135,7 @@ impl Guesses {
 
     /// Once all guesses hold, makes some bolder if that is worth another round, and says so.
     pub fn sharpen(&mut self, env: &mut Env, inputs: &Inputs) -> bool {
-        self.ranges.narrow(inputs) | (!self.given_up && self.equalities.find_polynomials(env, inputs))
+        !self.is_thrifty
+            && self.ranges.narrow(inputs) | (!self.given_up && self.equalities.find_polynomials(env, inputs))
     }
 }

@@ -19,12 +19,12 @@ pub struct OrderGuesses {
 }
 
 impl OrderGuesses {
-    pub fn boldest(env: &Env, id: Loop) -> OrderGuesses {
+    pub fn first(env: &Env, id: Loop, needs_check: bool) -> OrderGuesses {
         let options = env.graph.options();
         if !options.orders || !options.optimism || !env.loops[id].reducible {
             return OrderGuesses::default();
         }
-        OrderGuesses { candidates: candidates::of_loop(env, id), failures: 0 }
+        OrderGuesses { candidates: candidates::of_loop(env, id, needs_check), failures: 0 }
     }
 
     pub fn give_up(&mut self) {

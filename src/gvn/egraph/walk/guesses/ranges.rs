@@ -1,22 +1,28 @@
 //! Guesses about the known bits and the range of each phi. They start empty, are widened until they
 //! cover what the edges bring, and are then narrowed once.
 
+use super::foresight::Outlook;
 use crate::facts::Facts;
 use crate::gvn::egraph::walk::env::Env;
 use crate::gvn::egraph::walk::inputs::Inputs;
-use crate::ir::Block;
+use crate::ir::{BinOp, Flags, Inst, Int, Op};
 
 #[derive(Clone, Default)]
 pub struct Ranges {
     /// One for each phi.
     facts: Vec<Facts>,
+    /// Those that have yet to be taken into account.
+    outlooks: Vec<Outlook>,
     is_narrowed: bool,
 }
 
 impl Ranges {
-    pub fn boldest(env: &Env, header: Block) -> Ranges {
-        let facts = env.func.phis(header).map(|phi| Facts::empty(env.graph.width(env.func[phi].ty))).collect();
-        Ranges { facts, is_narrowed: false }
+    pub fn first(env: &Env, phis: &[(Inst, Outlook)]) -> Ranges {
+        let facts = phis.iter().map(|&(phi, _)| Facts::empty(env.graph.width(env.func[phi].ty))).collect();
+        // A pointer that is not null on entry is likely to stay so.
+        let of_facts =
+            |&(phi, outlook): &(Inst, Outlook)| if env.func[phi].ty.is_int() { outlook } else { Outlook::Open };
+        Ranges { facts, outlooks: phis.iter().map(of_facts).collect(), is_narrowed: false }
     }
 
     pub fn give_up(&mut self) {
@@ -32,6 +38,18 @@ impl Ranges {
     pub fn start_from(&mut self, inputs: &Inputs) {
         if !self.check(inputs) {
             self.is_narrowed = false;
+        }
+        for (facts, outlook) in self.facts.iter_mut().zip(self.outlooks.drain(..)) {
+            let width = facts.width();
+            *facts = match outlook {
+                Outlook::Open => *facts,
+                Outlook::Among(constants) => facts.join(constants),
+                Outlook::Steps(step) => {
+                    let operands = [*facts, Facts::constant(&Int::signed(width, step))];
+                    Facts::widen(*facts, Facts::transfer(Op::Binary(BinOp::Add), Flags::empty(), width, &operands))
+                }
+                Outlook::Anything => Facts::unknown(width),
+            };
         }
     }
 

@@ -77,6 +77,8 @@ impl<'a> Memory<'a> {
         if phis.has_given_up() {
             *guesses = MemoryGuesses { changes_memory: true, cells: Cells::default() };
         }
+        // Some write in a large loop is nearly sure to run.
+        guesses.changes_memory |= phis.is_thrifty();
         if !guesses.changes_memory {
             self.states.join(env.loops[id].header, preds);
         }
@@ -119,6 +121,7 @@ impl<'a> Memory<'a> {
         if let Contents::Unknown(read, state) = contents
             && let Some(id) = loop_that_starts_in(env, states, state)
             && !phis[id].has_given_up()
+            && !phis[id].is_thrifty()
             && let Some(guessed) = self.guesses[id].cells.read(env, states, id, &phis[id], load, read)
         {
             contents = guessed;

@@ -9,8 +9,9 @@ use crate::facts::{Facts, Operation, condition, linear};
 use crate::gvn::egraph::walk::env::Env;
 use crate::ir::{BinOp, Block, Flags, Function, Int, IntPred, Intrinsic, Op, Value};
 
-/// The steps that learning one condition, and answering one question, may take.
+/// The steps that learning one condition, checking one guess, and answering one question may take.
 const FUEL_TO_LEARN: u32 = 64;
+const FUEL_TO_CARRY: u32 = 256;
 const FUEL_TO_ASK: u32 = 768;
 /// How many phis and `select`s one proof may take apart, one within the other.
 const MAX_SPLITS: u32 = 6;
@@ -55,18 +56,21 @@ impl Comparison {
     }
 }
 
+/// From where, and to where.
+type Edge = (Block, Block);
+
 /// One of the ways in which a phi, a `select`, a minimum or a maximum gets its value.
 #[derive(Clone, Copy)]
 struct Case {
     input: Value,
-    edge: Option<(Block, Block)>,
+    edge: Option<Edge>,
     condition: Option<(Value, bool)>,
 }
 
 pub struct Prover<'e, 'a, 'r> {
     sums: Sums<'e, 'a, 'r>,
     /// The values that are being taken apart, and the edge that is assumed for each phi among them.
-    split: SmallVec<[(Value, Option<(Block, Block)>); 4]>,
+    split: SmallVec<[(Value, Option<Edge>); 4]>,
 }
 
 impl<'e, 'a, 'r> Prover<'e, 'a, 'r> {
@@ -158,7 +162,21 @@ impl<'e, 'a, 'r> Prover<'e, 'a, 'r> {
                 && func.operands(side).iter().all(|&operand| func[operand].op != Op::Const)
         };
         let is_direct = !self.has_literal(compare) && compare.pred != IntPred::Ne;
-        is_direct || is_sum_of_two(compare.a) || is_sum_of_two(compare.b) || self.is_worth_asking(compare)
+        is_direct
+            || is_sum_of_two(compare.a)
+            || is_sum_of_two(compare.b)
+            || self.is_worth_asking(compare)
+            || self.cuts_out_zero(compare)
+    }
+
+    /// Whether `compare` says that a signed quotient is not zero. Its range lies on both sides of zero, and cannot hold that.
+    fn cuts_out_zero(&self, Comparison { pred, a, b, .. }: Comparison) -> bool {
+        let func = self.env().func;
+        let is_it = |&(value, other): &(Value, Value)| {
+            matches!(func[value].op, Op::Binary(BinOp::AShr | BinOp::SDiv))
+                && func.as_int(other).is_some_and(Int::is_zero)
+        };
+        pred == IntPred::Ne && [(a, b), (b, a)].iter().any(is_it)
     }
 
     /// Whether a branch has shown the operands to differ.
@@ -336,7 +354,7 @@ impl Prover<'_, '_, '_> {
     /// Whether `invariant` holds of what the phis of `header` get from the current block, unless that is poison.
     pub fn carries(&mut self, invariant: &Invariant, header: Block) -> bool {
         let (env, from) = (self.env(), self.sums.system.places[0]);
-        self.sums.system.refuel(FUEL_TO_ASK);
+        self.sums.system.refuel(FUEL_TO_CARRY);
         self.supposing(|prover| {
             let input = |value| if env.is_above(value, header) { None } else { env.func.incoming_from(value, from) };
             // The inputs go first, as their flags may show that a value from above does not wrap.

@@ -110,6 +110,8 @@ pub struct System<'e, 'a, 'r> {
     pub met: SmallVec<[Atom; MAX_MET]>,
     /// The rows that proofs have used, if the walk is traced.
     pub chain: Vec<Row>,
+    /// The ranges that the search under way has looked up. Nothing is learnt during a search.
+    ranges: SmallVec<[(Atom, (i128, i128)); 8]>,
     fuel: u32,
     is_proving_sign: bool,
 }
@@ -118,7 +120,16 @@ pub struct System<'e, 'a, 'r> {
 impl<'e, 'a, 'r> System<'e, 'a, 'r> {
     pub fn new(env: &'e Env<'a, 'r>, at: Block, fuel: u32) -> Self {
         let (store, places) = (env.orders.store.borrow_mut(), smallvec![at]);
-        System { env, store, places, met: SmallVec::new(), chain: Vec::new(), fuel, is_proving_sign: false }
+        System {
+            env,
+            store,
+            places,
+            met: SmallVec::new(),
+            chain: Vec::new(),
+            ranges: SmallVec::new(),
+            fuel,
+            is_proving_sign: false,
+        }
     }
 
     /// Takes one step from the budget, if there is one.
@@ -173,14 +184,7 @@ impl<'e, 'a, 'r> System<'e, 'a, 'r> {
 
     /// The least and the greatest that `sum` can be, by the ranges of its unknowns.
     pub fn range(&self, sum: &Sum) -> (i128, i128) {
-        let (mut least, mut most) = (sum.constant(), sum.constant());
-        for &(atom, factor) in sum.terms() {
-            let (low, high) = self.facts(atom.class).bounds(atom.signed);
-            let (low, high) = if factor > 0 { (low, high) } else { (high, low) };
-            least += low * i128::from(factor);
-            most += high * i128::from(factor);
-        }
-        (least, most)
+        sum.range(|atom| self.facts(atom.class).bounds(atom.signed))
     }
 
     /// The positions of the rows that bound `atom` from above, or else from below.
@@ -209,30 +213,29 @@ impl<'e, 'a, 'r> System<'e, 'a, 'r> {
     /// Learns that `sum` is at most zero.
     pub fn assume(&mut self, sum: Sum, origin: Origin) {
         let sum = sum.tightened();
-        match *sum.terms() {
-            _ if self.range(&sum).1 <= 0 => {}
-            [] => {}
-            [(atom, factor)] => {
-                let facts = self.facts(atom.class);
-                let (low, high) = facts.bounds(atom.signed);
-                let (low, high) = if factor > 0 { (low, -sum.constant()) } else { (sum.constant(), high) };
-                self.limit(atom.class, Facts::within(facts.width(), low, high));
-            }
-            [(first, factor), ..] => {
-                let is_as_strong = |&row: &usize| {
-                    let known = &self.store.rows[row].sum;
-                    known.terms() == sum.terms() && known.constant() >= sum.constant()
-                };
-                if self.bounds(first, factor > 0).iter().any(is_as_strong) {
-                    return;
-                }
-                let row = self.store.rows.len();
-                for &(atom, factor) in sum.terms() {
-                    self.store.bounds.insert(self.env.dom, self.places[0], atom.key(factor > 0), row);
-                }
-                self.store.rows.push(Row { sum, origin });
+        let Some(&(first, factor)) = sum.terms().first().filter(|_| self.range(&sum).1 > 0) else { return };
+        if sum.terms().len() == 1 {
+            let facts = self.facts(first.class);
+            let (low, high) = facts.bounds(first.signed);
+            let (low, high) = if factor > 0 { (low, -sum.constant()) } else { (sum.constant(), high) };
+            let (least, most) = self.limit(first.class, Facts::within(facts.width(), low, high)).bounds(first.signed);
+            // A range that goes round through zero cannot hold a bound in its middle. That takes a row.
+            if low <= least && most <= high {
+                return;
             }
         }
+        let is_as_strong = |&row: &usize| {
+            let known = &self.store.rows[row].sum;
+            known.terms() == sum.terms() && known.constant() >= sum.constant()
+        };
+        if self.bounds(first, factor > 0).iter().any(is_as_strong) {
+            return;
+        }
+        let row = self.store.rows.len();
+        for &(atom, factor) in sum.terms() {
+            self.store.bounds.insert(self.env.dom, self.places[0], atom.key(factor > 0), row);
+        }
+        self.store.rows.push(Row { sum, origin });
     }
 
     /// Learns that `sum` lies between these two numbers.
@@ -242,17 +245,42 @@ impl<'e, 'a, 'r> System<'e, 'a, 'r> {
     }
 }
 
+/// What has an unknown with the other sign than a claim has.
+struct Cancellers {
+    /// Positions in the store.
+    rows: SmallVec<[usize; MAX_BOUNDS]>,
+    /// Whether its [`sign_row`] is one too.
+    by_sign: bool,
+}
+
+/// The row that bounds `atom` by the other reading of its class, from above or else from below.
+fn sign_row(atom: Atom, is_upper: bool) -> Option<Row> {
+    let (lesser, greater) = if is_upper { (atom, atom.read_otherwise()) } else { (atom.read_otherwise(), atom) };
+    Some(Row { sum: Sum::unknown(lesser).minus(&Sum::unknown(greater))?, origin: Origin::Sign })
+}
+
 /// The search.
 impl System<'_, '_, '_> {
     /// Whether `goal` is sure to be at most zero.
     pub fn implies(&mut self, goal: Sum) -> bool {
+        self.ranges.clear();
         self.refute(goal.negated().plus(1), &mut Vec::new())
+    }
+
+    /// The range of one unknown, during a search.
+    fn range_of(&mut self, atom: Atom) -> (i128, i128) {
+        if let Some(&(_, range)) = self.ranges.iter().find(|known| known.0 == atom) {
+            return range;
+        }
+        let range = self.facts(atom.class).bounds(atom.signed);
+        self.ranges.push((atom, range));
+        range
     }
 
     /// Whether `claim` cannot be at most zero. `path` has the claims that led to this one.
     fn refute(&mut self, claim: Sum, path: &mut Vec<Sum>) -> bool {
         let mut claim = claim.tightened();
-        if self.range(&claim).0 > 0 {
+        if claim.range(|atom| self.range_of(atom)).0 > 0 {
             return true;
         }
         if path.len() == MAX_CHAIN || path.iter().any(|earlier| earlier.terms() == claim.terms()) || !self.spend() {
@@ -260,64 +288,58 @@ impl System<'_, '_, '_> {
         }
         // Every unknown has to go, so only one is tried: that with the fewest ways to go. A quotient
         // goes before all others, as a later step would need a fraction of its row.
-        let rank = |atom, rows: &[Row]| (rows.iter().all(|row| row.sum.factor(atom).abs() == 1), rows.len());
-        let (whole, mut best) = (claim.clone(), None::<(Atom, SmallVec<[Row; 2]>)>);
+        let (whole, mut best) = (claim.clone(), None::<((bool, usize), Atom, Cancellers)>);
         for &(atom, _) in whole.terms() {
             if self.met.len() < MAX_MET && !self.met.contains(&atom) {
                 self.met.push(atom);
             }
-            let rows = self.rows_that_cancel(atom, &whole);
-            if rows.is_empty() {
+            let found = self.cancellers(atom, &whole);
+            let is_whole = found.rows.iter().all(|&row| self.store.rows[row].sum.factor(atom).abs() == 1);
+            let rank = (is_whole, found.rows.len() + usize::from(found.by_sign));
+            if rank.1 == 0 {
                 claim = self.at_its_least(claim, atom);
-            } else if best.as_ref().is_none_or(|best| rank(atom, &rows) <= rank(best.0, &best.1)) {
-                best = Some((atom, rows));
+            } else if best.as_ref().is_none_or(|best| rank <= best.0) {
+                best = Some((rank, atom, found));
             }
         }
-        let Some((atom, rows)) = best else { return false };
+        let Some((_, atom, found)) = best else { return false };
         // A claim that holds whatever its unknowns are could be refuted only in code that never runs.
-        if self.range(&claim).1 <= 0 {
+        if claim.range(|atom| self.range_of(atom)).1 <= 0 {
             return false;
         }
-        let cancel = |row: Row| {
+        let by_sign = found.by_sign.then(|| sign_row(atom, claim.factor(atom) < 0)).flatten();
+        let cancel = |row: &Row| {
             let (own, other) = (claim.factor(atom).abs(), row.sum.factor(atom).abs());
-            Some((claim.times(other.into())?.plus_times(&row.sum, own.into())?.tightened(), Some(row)))
+            let rest = claim.times(other.into())?.plus_times(&row.sum, own.into())?.tightened();
+            Some((rest, self.env.findings.is_traced.then(|| Box::new(row.clone()))))
         };
-        let mut next: SmallVec<[(Sum, Option<Row>); 2]> = rows.into_iter().filter_map(cancel).collect();
+        let rows = found.rows.iter().map(|&row| &self.store.rows[row]).chain(&by_sign);
+        let mut next: Vec<(Sum, Option<Box<Row>>)> = rows.filter_map(cancel).collect();
         // A row that ends the search at once goes first, and then those that leave the fewest unknowns.
-        next.sort_by_cached_key(|(sum, _)| (self.range(sum).0 <= 0, sum.terms().len()));
+        next.sort_by_cached_key(|(sum, _)| (sum.range(|atom| self.range_of(atom)).0 <= 0, sum.terms().len()));
         next.push((self.at_its_least(claim, atom), None));
         path.push(whole);
         let found = next.into_iter().find_map(|(sum, row)| self.refute(sum, path).then_some(row));
         path.pop();
         let Some(row) = found else { return false };
-        if self.env.findings.is_traced {
-            self.chain.extend(row);
-        }
+        self.chain.extend(row.map(|row| *row));
         true
     }
 
     /// `claim` with `atom` at the end of its range that makes it least.
-    fn at_its_least(&self, claim: Sum, atom: Atom) -> Sum {
-        let (low, high) = self.facts(atom.class).bounds(atom.signed);
+    fn at_its_least(&mut self, claim: Sum, atom: Atom) -> Sum {
+        let (low, high) = self.range_of(atom);
         let value = if claim.factor(atom) > 0 { low } else { high };
         claim.with(atom, value)
     }
 
-    /// The rows that have `atom` with the other sign than `claim` has.
-    fn rows_that_cancel(&mut self, atom: Atom, claim: &Sum) -> SmallVec<[Row; 2]> {
+    fn cancellers(&mut self, atom: Atom, claim: &Sum) -> Cancellers {
         let is_upper = claim.factor(atom) < 0;
-        let mut rows: SmallVec<[Row; 2]> =
-            self.bounds(atom, is_upper).into_iter().map(|row| self.store.rows[row].clone()).collect();
         // The signed reading is never above the unsigned one, and below it only if it is negative.
         let other = atom.read_otherwise();
         let may_help = self.is_bounded(other, is_upper) || claim.factor(other).signum() == -claim.factor(atom).signum();
-        if may_help && (is_upper == atom.signed || self.is_natural(atom.class)) {
-            let (lesser, greater) = if is_upper { (atom, other) } else { (other, atom) };
-            rows.extend(
-                Sum::unknown(lesser).minus(&Sum::unknown(greater)).map(|sum| Row { sum, origin: Origin::Sign }),
-            );
-        }
-        rows
+        let by_sign = may_help && (is_upper == atom.signed || self.is_natural(atom.class));
+        Cancellers { rows: self.bounds(atom, is_upper), by_sign }
     }
 
     /// Whether the sign bit of `class` is sure to be clear.

@@ -295,5 +295,5 @@ fn no_order_is_false_for_any_input() {
             }
         }
     }
-    assert!(2 * ordered as u64 > count, "only {ordered} compares were decided by orders");
+    assert!(2 * ordered > count, "only {ordered} compares were decided by orders");
 }
