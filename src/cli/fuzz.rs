@@ -4,6 +4,8 @@ use std::iter::repeat_n;
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::process::ExitCode;
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, mpsc};
 use std::time::{Duration, Instant};
 
@@ -14,12 +16,12 @@ use super::options::PipelineOptions;
 use super::{FOUND, files};
 use crate::fuzz::{self, Failure, Kind, Tally, Trial};
 use crate::toolchain::alive::{self, Alive};
-use crate::{Error, Registry};
+use crate::{Error, Pipeline, Registry, toolchain};
 
 /// A program takes milliseconds, so one that takes this long never ends.
 const PATIENCE: Duration = Duration::from_secs(120);
 /// How many seconds another program gets, unless the user says.
-const TIMEOUT: u32 = 10;
+const TIMEOUT: u32 = 5;
 /// How many programs another program is sent at once.
 const BATCH: u64 = 50;
 /// Where no bar can be drawn, a line reports progress after this many programs.
@@ -49,7 +51,7 @@ pub struct Args {
     /// Where failures are saved
     #[arg(long, value_name = "FOLDER", default_value = "fuzz-failures")]
     save: PathBuf,
-    /// Stop after this many failures
+    /// Stop after this many failures. A hang of another program does not count, unless most programs hang
     #[arg(long, value_name = "N", default_value = "1")]
     failures: NonZeroUsize,
     /// Print the program of `--seed`, and test nothing
@@ -65,6 +67,8 @@ struct Campaign {
     input: Option<String>,
     registry: Registry,
     alive: Option<Alive>,
+    /// Whether a hang has been reported. Later ones are only skipped, so they are not waited for as long.
+    has_hung: AtomicBool,
 }
 
 pub fn run(mut args: Args) -> Result<ExitCode, Error> {
@@ -75,13 +79,22 @@ pub fn run(mut args: Args) -> Result<ExitCode, Error> {
     let input = args.input.as_deref().map(files::read_module).transpose()?.map(|module| module.ctx.source.clone());
     args.pipeline.timeout.get_or_insert(TIMEOUT);
     let alive = args.alive2.then(|| Alive::find(args.pipeline.time_limit())).transpose()?;
-    let campaign = Arc::new(Campaign { registry: args.pipeline.registry()?.clone(), args, input, alive });
+    let campaign =
+        Arc::new(Campaign { registry: args.pipeline.registry()?.clone(), args, input, alive, has_hung: false.into() });
+    let outcome = hunt(&campaign);
+    // The workers are ahead of the last report, and a program that they have started may never end.
+    toolchain::kill_all();
+    outcome
+}
+
+fn hunt(campaign: &Arc<Campaign>) -> Result<ExitCode, Error> {
     let batch = campaign.batch_size()?;
     let workers = campaign.start_workers(batch)?;
 
     let (args, start) = (&campaign.args, Instant::now());
     let (progress, mut total, mut tried, mut failures) = (ProgressBar::new(args.count), Tally::default(), 0, 0);
     let (mut findings, mut verdicts) = (Findings::new(&args.save, &args.pipeline), alive::Tally::default());
+    let (mut skipped, mut hangs) = (0, 0);
     // Answers are taken in the order of their seeds, so threads change nothing but the time.
     for (seed, worker) in
         campaign.seeds(0, args.count).zip(workers.iter().flat_map(|it| repeat_n(it, batch as usize)).cycle())
@@ -100,15 +113,23 @@ pub fn run(mut args: Args) -> Result<ExitCode, Error> {
                 tally.verdicts.drain(..).for_each(|verdict| verdicts.count(&verdict));
                 total += tally;
             }
+            Err(failure) if failure.kind == Kind::Hang && campaign.has_hung.load(Relaxed) => skipped += 1,
             Err(failure) => {
                 if failure.kind == Kind::Disproved {
                     verdicts.count(&alive::Verdict::Wrong(failure.detail.clone()));
                 }
+                // One common hang would end every hunt early.
+                if failure.kind == Kind::Hang {
+                    campaign.has_hung.store(true, Relaxed);
+                    hangs += 1;
+                } else {
+                    failures += 1;
+                }
                 progress.suspend(|| single_thread()?.install(|| campaign.report(seed, failure, &mut findings)))?;
-                failures += 1;
             }
         }
-        if failures == args.failures.get() {
+        let do_most_hang = skipped >= 4 && 2 * skipped > tried;
+        if failures == args.failures.get() || do_most_hang {
             break;
         }
         if progress.is_hidden() && tried % MILESTONE == 0 {
@@ -117,14 +138,21 @@ pub fn run(mut args: Args) -> Result<ExitCode, Error> {
     }
     progress.finish_and_clear();
     let Tally { runs, compared, operations_before: before, operations_after: after, .. } = total;
+    let failed = failures + hangs;
     files::print(findings.summary())?;
+    if skipped > 0 {
+        files::print(format!(
+            "skipped after the hang: {skipped} programs that took over {:?}\n",
+            campaign.short_wait()
+        ))?;
+    }
     files::print(format!(
-        "{tried} programs, {failures} failed; {compared} of {runs} runs were defined; {before} operations became {after}\n"
+        "{tried} programs, {failed} failed; {compared} of {runs} runs were defined; {before} operations became {after}\n"
     ))?;
     if args.alive2 {
         files::print(format!("{verdicts}\n"))?;
     }
-    Ok(if failures == 0 { ExitCode::SUCCESS } else { FOUND.into() })
+    Ok(if failed == 0 { ExitCode::SUCCESS } else { FOUND.into() })
 }
 
 /// The outer error is the user's, and the inner one eggvn's.
@@ -148,10 +176,19 @@ impl Campaign {
         self.input.clone().unwrap_or_else(|| fuzz::generate(seed))
     }
 
+    fn short_wait(&self) -> Duration {
+        self.args.pipeline.time_limit() / 10
+    }
+
+    fn pipeline(&self, passes: &str) -> Result<Pipeline, Error> {
+        let options = &self.args.pipeline;
+        if self.has_hung.load(Relaxed) { options.hasty(passes, self.short_wait()) } else { options.pipeline(passes) }
+    }
+
     fn with_trial<T>(&self, passes: &[String], work: impl FnOnce(Trial) -> T) -> Result<T, Error> {
-        let (passes, options) = (&passes.join(","), &self.args.pipeline);
-        let pipeline = &options.pipeline(passes)?.verify_each(true);
-        let rival = self.args.covers.as_ref().map(|list| options.pipeline(list)).transpose()?;
+        let passes = &passes.join(",");
+        let pipeline = &self.pipeline(passes)?.verify_each(true);
+        let rival = self.args.covers.as_ref().map(|list| self.pipeline(list)).transpose()?;
         let covers = self.args.covers.as_deref().zip(rival.as_ref());
         Ok(work(Trial { passes, pipeline, covers, alive: self.alive.as_ref() }))
     }
@@ -160,8 +197,7 @@ impl Campaign {
     fn batch_size(&self) -> Result<u64, Error> {
         let is_fixed = self.args.passes != "random";
         self.with_trial(&self.passes(self.args.seed), |trial| {
-            let are_strategies =
-                |rival: &crate::Pipeline| rival.ends_in_strategy() && trial.pipeline.ends_in_strategy();
+            let are_strategies = |rival: &Pipeline| rival.ends_in_strategy() && trial.pipeline.ends_in_strategy();
             if trial.covers.is_some_and(|(_, rival)| !is_fixed || !are_strategies(rival) && !trial.runs_outside()) {
                 return Err(Error::new("`--covers` takes a strategy, and needs `--passes` to end in one"));
             }

@@ -93,7 +93,7 @@ impl PipelineOptions {
     pub fn registry(&self) -> Result<&Registry, Error> {
         let make = || {
             if !self.outside_strategy.is_empty() || !self.outside_pass.is_empty() {
-                let watched = interrupt::guard(|| Ok(((), Box::new(toolchain::kill_groups))));
+                let watched = interrupt::guard(|| Ok(((), Box::new(toolchain::kill_all))));
                 watched.map_err(|cause| Error::new(format_args!("cannot watch for signals: {cause}")))?;
             }
             self.extend(super::registry(), self.time_limit())

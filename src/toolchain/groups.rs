@@ -5,10 +5,10 @@ use std::os::unix::process::CommandExt;
 use std::process::{Child, Command};
 use std::sync::{Mutex, MutexGuard};
 
-/// The process numbers of all that are [`Running`].
-static RUNNING: Mutex<Vec<u32>> = Mutex::new(Vec::new());
+/// The process numbers of all that are [`Running`], until [`kill_all`] takes them.
+static RUNNING: Mutex<Option<Vec<u32>>> = Mutex::new(Some(Vec::new()));
 
-fn running() -> MutexGuard<'static, Vec<u32>> {
+fn running() -> MutexGuard<'static, Option<Vec<u32>>> {
     RUNNING.lock().expect("nothing panics under this lock")
 }
 
@@ -25,30 +25,37 @@ pub struct Running {
 
 impl Running {
     pub fn start(command: &mut Command) -> io::Result<Running> {
+        let mut running = running();
+        let ids = running.as_mut().ok_or_else(|| io::Error::other("eggvn is about to end"))?;
         let child = command.spawn()?;
-        running().push(child.id());
+        ids.push(child.id());
         Ok(Running { child })
     }
 
     /// Ends a child that has not been waited for, and its process group if it leads one.
     pub fn kill(&mut self) -> io::Result<()> {
-        kill_group(self.child.id());
-        self.child.kill().and_then(|()| self.child.wait()).map(drop)
+        kill_with_group(self.child.id());
+        self.child.wait().map(drop)
     }
 }
 
 impl Drop for Running {
     fn drop(&mut self) {
-        running().retain(|&id| id != self.child.id());
+        if let Some(ids) = running().as_mut() {
+            ids.retain(|&id| id != self.child.id());
+        }
     }
 }
 
-/// Ends every group, for a command that is itself about to end.
-pub fn kill_groups() {
-    running().iter().copied().for_each(kill_group);
+/// Ends every child and lets no other start, for a command that is itself about to end.
+pub fn kill_all() {
+    running().take().into_iter().flatten().for_each(kill_with_group);
 }
 
-fn kill_group(leader: u32) {
-    // SAFETY: `killpg` touches no memory. Until the child is reaped, no other group can have its number.
-    unsafe { libc::killpg(leader.cast_signed(), libc::SIGKILL) };
+fn kill_with_group(id: u32) {
+    // SAFETY: neither call touches memory. Until the child is reaped, nothing else can have its number.
+    unsafe {
+        libc::killpg(id.cast_signed(), libc::SIGKILL);
+        libc::kill(id.cast_signed(), libc::SIGKILL);
+    }
 }

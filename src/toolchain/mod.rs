@@ -18,7 +18,7 @@ use std::time::Duration;
 use wait_timeout::ChildExt;
 
 pub use self::cache::cache_folder;
-pub use self::groups::{Running, kill_groups, shell};
+pub use self::groups::{Running, kill_all, shell};
 use crate::Error;
 
 /// The program `name` on the `PATH`. Where LLVMs are installed side by side, as `opt-19` and

@@ -40,6 +40,35 @@ fn a_wrong_result_is_saved_ready_to_report() {
 }
 
 #[test]
+fn a_hunt_goes_on_past_a_hang_unless_most_programs_hang() {
+    for (hanging_calls, summary) in [("= 1", "\n20 programs, 1 failed"), ("-ge 1", "\n5 programs, 1 failed")] {
+        let scratch = Scratch::new();
+        let (input, calls) = (scratch.write("input.ll", "define void @f() {\nret void\n}"), scratch.path("calls"));
+        let script = format!("echo >> {calls}\n[ $(wc -l < {calls}) {hanging_calls} ] && exec sleep 9\ncat");
+        let args = ["fuzz", "--passes", "mine", "--input", &input, "--count", "20", "--threads", "1", "--timeout", "2"];
+        let (report, saved) = find(&scratch, &scratch.script("pass", &script), &args, 1);
+        assert!(saved[0].contains("; finding: hang") && report.contains(summary), "{report}");
+    }
+}
+
+#[test]
+fn a_hunt_leaves_nothing_running() {
+    let scratch = Scratch::new();
+    let (first, stuck) = (scratch.path("first"), scratch.path("stuck"));
+    // The second batch never ends. It is begun while a failure of the first is reduced.
+    let script = format!(
+        "text=$(cat)
+        if [ $(echo \"$text\" | grep -c ^define) -ge 50 ] && ! mkdir {first}; then echo $$ > {stuck}; exec sleep 99; fi
+        echo \"$text\" | {SUBTRACTS}"
+    );
+    let args = ["fuzz", "--passes", "mine", "--threads", "1", "--timeout", "99"];
+    find(&scratch, &scratch.script("pass", &script), &args, 1);
+    std::thread::sleep(std::time::Duration::from_millis(500));
+    let command = fs::read(format!("/proc/{}/cmdline", scratch.read("stuck").trim()));
+    assert!(command.unwrap_or_default().is_empty());
+}
+
+#[test]
 fn each_kind_of_failure_is_reduced_and_named() {
     for (kind, on_sub, more) in [
         ("crash", "kill -SEGV $$", &[][..]),
