@@ -46,7 +46,8 @@ pub struct Contender {
 impl FromStr for Contender {
     type Err = &'static str;
 
-    fn from_str(name: &str) -> Result<Contender, Self::Err> {
+    fn from_str(text: &str) -> Result<Contender, Self::Err> {
+        let (label, name) = text.split_once('=').filter(|(label, _)| !label.contains(':')).unwrap_or((text, text));
         let (is_eggvn, rest) = match name.split_once(':') {
             Some(("eggvn", rest)) => (true, rest.into()),
             Some(("llvm", rest)) => (false, rest.into()),
@@ -54,7 +55,7 @@ impl FromStr for Contender {
             _ => (false, llvm_list(name).ok_or("eggvn's passes are written `eggvn:PASSES`, and LLVM's `llvm:PASSES`")?),
         };
         let words = shlex::split(&rest).filter(|words| !words.is_empty()).ok_or("passes or a quote are missing")?;
-        Ok(Contender { name: name.into(), is_eggvn, words })
+        Ok(Contender { name: label.into(), is_eggvn, words })
     }
 }
 

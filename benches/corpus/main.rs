@@ -19,7 +19,7 @@ use programs::{Corpus, Result, name_of};
 #[derive(Parser)]
 #[command(bin_name = "cargo bench --bench corpus --", about = "Measures eggvn beside LLVM on real programs")]
 struct Args {
-    /// `eggvn`, `eggvn:PASSES [FLAG]...`, `llvm:PASSES`, or one of LLVM's lists among the defaults
+    /// `eggvn`, `eggvn:PASSES [FLAG]...`, `llvm:PASSES`, or one of LLVM's lists among the defaults; each may follow a `LABEL=`
     #[arg(default_values = ["gvn", "early-cse", "newgvn", "combined", "scalar", "O2", "eggvn:egraph", "eggvn"])]
     contenders: Vec<Contender>,
     #[arg(long, value_delimiter = ',', default_value = "size,executed,native,cpu,wall,memory")]

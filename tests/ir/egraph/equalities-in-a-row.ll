@@ -40,3 +40,60 @@ join:
   %r = phi i32 [ %x, %entry ], [ 4, %three ]
   ret i32 %r
 }
+
+; A flag has decided the second branch, which still tells what its operand is.
+; CHECK-LABEL: @decided_branch(
+; CHECK: ret i4 -1
+define i4 @decided_branch(i4 %x) {
+entry:
+  %twice = add nuw i4 %x, %x
+  %none = icmp eq i4 %twice, 0
+  br i1 %none, label %then, label %else
+then:
+  %zero = icmp eq i4 0, %x
+  br i1 %zero, label %both, label %else
+both:
+  %r = add i4 %x, -1
+  ret i4 %r
+else:
+  ret i4 0
+}
+
+; The step is 0 on the way round, where the entry value is also just %y.
+; CHECK-LABEL: @step_of_zero(
+; CHECK: ret i8 %start
+define i8 @step_of_zero(i8 %x, i8 %y) {
+entry:
+  %start = or i8 %x, %y
+  br label %loop
+loop:
+  %sum = phi i8 [ %start, %entry ], [ %next, %again ]
+  %stop = icmp ne i8 %x, 0
+  br i1 %stop, label %done, label %again
+again:
+  %next = add i8 %sum, %x
+  %more = call i1 @more()
+  br i1 %more, label %loop, label %done
+done:
+  ret i8 %sum
+}
+
+; CHECK-LABEL: @step_of_one(
+; CHECK: ret i8 %sum
+define i8 @step_of_one(i8 %x, i8 %y) {
+entry:
+  %start = or i8 %x, %y
+  br label %loop
+loop:
+  %sum = phi i8 [ %start, %entry ], [ %next, %again ]
+  %stop = icmp ne i8 %x, 1
+  br i1 %stop, label %done, label %again
+again:
+  %next = add i8 %sum, %x
+  %more = call i1 @more()
+  br i1 %more, label %loop, label %done
+done:
+  ret i8 %sum
+}
+
+declare i1 @more()

@@ -115,9 +115,8 @@ impl<'e, 'a, 'r> Learner<'e, 'a, 'r> {
             let same_as = self.env.graph.decided(data.ty, facts);
             self.file(value, Knowledge { facts, same_as });
         }
-        // An inner condition may be known already through an equal one with other operands.
-        let is_inner_condition = depth > 0 && data.ty == Type::BOOL;
-        if depth < MAX_DEPTH && (facts != old || is_inner_condition) {
+        // A condition may be known already through flags, or through an equal one with other operands.
+        if depth < MAX_DEPTH && (facts != old || data.ty == Type::BOOL) {
             self.operands(self.env.bindings.source(value), facts, depth + 1);
         }
     }

@@ -291,8 +291,13 @@ impl Equalities {
         (0..inputs.preds.len()).find(|&edge| {
             let expected = self.expected_on(env, index, inputs, edge, reading);
             let found = reading.of(inputs.get(index, edge).val);
-            !expected.is_some_and(|expected| match self.slots[index].guess {
-                Guess::Polynomial => env.graph.equal_by_cases(expected, found),
+            !expected.is_some_and(|expected| match (self.slots[index].guess, reading) {
+                (Guess::Polynomial, _) => env.graph.equal_by_cases(expected, found),
+                // The branches above the edge have sharpened what it brings, and may do so to the entry value.
+                (Guess::Entry, Reading::Sharp) => {
+                    let here = env.narrow(inputs.preds[edge], env.val_of(expected)).sharp;
+                    env.graph.same(expected, found) || env.graph.same(here, found)
+                }
                 _ => env.graph.same(expected, found),
             })
         })
