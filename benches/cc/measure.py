@@ -33,13 +33,25 @@ def output(*words: str | Path) -> str:
 
 def build(compiler: list[str], source: Path, flags: list[str]) -> Build:
     with tempfile.TemporaryDirectory() as folder:
-        code, program, counts = (Path(folder) / name for name in ("code.o", "program", "counts"))
+        code, program, counts = (
+            Path(folder) / name for name in ("code.o", "program", "counts")
+        )
         output(*compiler, *flags, "-c", source, "-o", code)
         output(os.environ["EGGVN_CLANG"], *flags, code, "-lm", "-o", program)
-        prints = output("valgrind", "--tool=cachegrind", "--cache-sim=no", f"--cachegrind-out-file={counts}", program)
+        prints = output(
+            "valgrind",
+            "--tool=cachegrind",
+            "--cache-sim=no",
+            f"--cachegrind-out-file={counts}",
+            program,
+        )
         instructions = int(counts.read_text().rpartition("summary:")[2])
         sections = [line.split() for line in output("size", "-A", code).splitlines()]
-        return Build(prints, instructions, sum(int(row[1]) for row in sections if row and row[0].startswith(".text")))
+        return Build(
+            prints,
+            instructions,
+            sum(int(row[1]) for row in sections if row and row[0].startswith(".text")),
+        )
 
 
 def print_row(name: str, count: str, instructions: float, code: float) -> None:
@@ -47,16 +59,32 @@ def print_row(name: str, count: str, instructions: float, code: float) -> None:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("sources", nargs="*", type=Path, default=sorted(FOLDER.glob("*.c")), help="default: all")
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
+    parser.add_argument(
+        "sources",
+        nargs="*",
+        type=Path,
+        default=sorted(FOLDER.glob("*.c")),
+        help="default: all",
+    )
     parser.add_argument("--eggvn", default="target/release/eggvn")
-    parser.add_argument("--flags", type=shlex.split, default=["-O2"], help="for both compilers, as in --flags=-O3")
+    parser.add_argument(
+        "--flags",
+        type=shlex.split,
+        default=["-O2"],
+        help="for both compilers, as in --flags=-O3",
+    )
     options = parser.parse_args()
     clang = os.environ.setdefault("EGGVN_CLANG", "clang-22")
     print("| Program | clang's instructions | Instructions | Code |\n|---|--:|--:|--:|")
     instructions, code = [], []
     for source in options.sources:
-        theirs, ours = (build(compiler, source, options.flags) for compiler in ([clang], [options.eggvn, "cc"]))
+        theirs, ours = (
+            build(compiler, source, options.flags)
+            for compiler in ([clang], [options.eggvn, "cc"])
+        )
         if ours.prints != theirs.prints:
             sys.exit(f"{source} prints {ours.prints!r} instead of {theirs.prints!r}")
         instructions.append(ours.instructions / theirs.instructions)

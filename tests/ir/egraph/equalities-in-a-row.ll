@@ -61,8 +61,8 @@ else:
 
 ; The step is 0 on the way round, where the entry value is also just %y.
 ; CHECK-LABEL: @step_of_zero(
-; CHECK: ret i8 %start
-define i8 @step_of_zero(i8 %x, i8 %y) {
+; CHECK: ret i1 true
+define i1 @step_of_zero(i8 %x, i8 %y) {
 entry:
   %start = or i8 %x, %y
   br label %loop
@@ -75,12 +75,13 @@ again:
   %more = call i1 @more()
   br i1 %more, label %loop, label %done
 done:
-  ret i8 %sum
+  %same = icmp eq i8 %sum, %start
+  ret i1 %same
 }
 
 ; CHECK-LABEL: @step_of_one(
-; CHECK: ret i8 %sum
-define i8 @step_of_one(i8 %x, i8 %y) {
+; CHECK: ret i1 %same
+define i1 @step_of_one(i8 %x, i8 %y) {
 entry:
   %start = or i8 %x, %y
   br label %loop
@@ -93,7 +94,8 @@ again:
   %more = call i1 @more()
   br i1 %more, label %loop, label %done
 done:
-  ret i8 %sum
+  %same = icmp eq i8 %sum, %start
+  ret i1 %same
 }
 
 declare i1 @more()
