@@ -45,7 +45,8 @@ pub enum Length {
 }
 
 impl Write {
-    /// A volatile or atomic load counts too: it shows what a plain load of its bytes will find.
+    /// A volatile or atomic load counts too: it shows what a plain load of its bytes will find. That holds
+    /// only of a load of all those bytes, since it is poison if any one of them is.
     pub fn of(func: &Function, inst: Inst) -> Option<Write> {
         let access = |pointer, value: Value| {
             let write = Write { pointer, length: Length::Of(func[value].ty), source: Source::Value(value) };
@@ -106,8 +107,8 @@ impl Pieces {
             let (ahead, length) = (i32::try_from(offset.wrapping_sub(target)).ok()?, i32::try_from(length).ok()?);
             let clamped = |at: i64| at.clamp(0, size as i64) as u64;
             let covered = mask(clamped(-i64::from(ahead)), clamped(i64::from(length) - i64::from(ahead))) & missing;
-            // An acquiring load lets the bytes around its own change.
-            if func[inst].op == Op::Load && covered != missing {
+            // An acquiring load lets the bytes around its own change, and no part of it stands alone.
+            if func[inst].op == Op::Load && (covered != missing || covered.count_ones() != length.cast_unsigned()) {
                 return None;
             }
             let (source, skipped) = match write.source {

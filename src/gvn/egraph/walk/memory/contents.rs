@@ -217,6 +217,9 @@ impl MemoryReader<'_, '_, '_> {
         let (Source::Value(value) | Source::Repeated(value)) = source else { return None };
         let is_whole = source == Source::Value(value);
         let (whole, from) = (env.value(self.at, value), func[value].ty);
+        if func[write].op == Op::Load && func.ctx.store_size(from) != func.ctx.store_size(ty) {
+            return None;
+        }
         let folded = match env.graph.constant_of(whole.sharp) {
             Some(byte) if !is_whole => repeated(&func.ctx, byte, ty),
             Some(constant) if from != ty => load_constant(&func.ctx, from, constant, offset, ty),

@@ -79,8 +79,9 @@ fn puts_back(reader: &mut MemoryReader, store: Inst, read: Read, contents: &Cont
             (Contents::Unknown(then, earlier), Contents::Unknown(now, state)) => {
                 earlier == *state && then.location == read.location && now.location == read.location
             }
-            (Contents::Known { why: Why::Written(then), .. }, Contents::Known { why: Why::Written(now), .. }) => {
-                then == *now
+            // A copy in between may have brought other bytes of the same write.
+            (Contents::Known { why: then @ Why::Written(_), val: old, .. }, Contents::Known { why, val, .. }) => {
+                then == *why && reader.env.graph.same(old.plain, val.plain)
             }
             _ => false,
         }
