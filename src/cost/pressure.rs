@@ -60,6 +60,11 @@ impl<'a> Pressure<'a> {
         (*self.entry(func, id).of_type(ty)).try_into().unwrap_or(0)
     }
 
+    /// The loop is about to hold one more value of type `ty`.
+    pub fn take(&mut self, func: &Function, id: Loop, ty: Type) {
+        *self.entry(func, id).of_type(ty) -= 1;
+    }
+
     fn entry(&mut self, func: &Function, id: Loop) -> &mut Spare {
         self.spare[id].get_or_insert_with(|| survey(func, self.loops, id, self.registers))
     }

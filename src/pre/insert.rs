@@ -12,7 +12,7 @@ use super::translate::{self, OnEntry, Translator, is_draft};
 use super::values::Values;
 use super::worth;
 use crate::edit;
-use crate::ir::{BinOp, Block, CastOp, Function, Inst, Int, Op, Type, Value, ValueData};
+use crate::ir::{Block, Function, Inst, Int, Op, Type, Value, ValueData};
 
 /// How many joins above an instruction are tried.
 const MAX_JOINS: usize = 3;
@@ -89,10 +89,12 @@ impl Inserter {
             Ok(plan) if !is_tuple => plan,
             _ => return Err(Refusal::NotAnticipated),
         };
-        if !self.options.cheap && is_cheaper_than_a_phi(values, inst, &plan) {
+        if !self.options.cheap && worth::is_cheaper_than_a_phi(values, inst, &plan) {
             return Err(Refusal::Cheap);
         }
-        if !self.options.cheap && worth::would_spill(values, inst, &plan) {
+        if !self.options.cheap
+            && (worth::would_spill(values, inst, &plan) || worth::burdens_a_nest(values, inst, &plan))
+        {
             return Err(Refusal::NoRegister);
         }
         if plan.copies().count() > self.options.copies {
@@ -119,6 +121,9 @@ impl Inserter {
         }
         if is_tuple {
             return self.insert_parts(values, inst, &plan);
+        }
+        if let Some(id) = values.flow.loops.headed_by(join).filter(|_| worth::is_carried(values, inst, &plan)) {
+            values.flow.pressure.take(values.func, id, values.func[inst].ty);
         }
         let phi = self.carry_out(values, inst, &plan);
         if leads_its_cell {
@@ -221,40 +226,6 @@ impl Inserter {
         func.prepend(join, phi);
         self.phis.push(phi);
         phi
-    }
-}
-
-/// A phi takes a register from each edge to its last use, and a move on some edges. That is a loss
-/// against a value that lives in the flags, in an addressing mode or in part of a register, and no
-/// gain against one step of a counter.
-fn is_cheaper_than_a_phi(values: &Values, inst: Inst, plan: &Plan) -> bool {
-    let (func, first) = (&*values.func, &plan.phis[0]);
-    if plan.inputs().all(|input| matches!(input, Input::Leader(it) if func[it.value].op == Op::Const)) {
-        return false;
-    }
-    // Whether another instruction computed the value on the previous trip.
-    let is_carried = first.inputs.iter().any(|(pred, input)| {
-        matches!(input, Input::Leader(leader) if leader.value != inst)
-            && values.flow.dom.order.is_back_edge(*pred, first.join)
-    });
-    match func[inst].op {
-        Op::ICmp(_) | Op::FCmp(_) => func.users(inst).any(|user| matches!(func[user].op, Op::Branch | Op::Select)),
-        Op::Cast(CastOp::Trunc | CastOp::Bitcast | CastOp::PtrToInt | CastOp::IntToPtr) => true,
-        // Its access computes an address for nothing.
-        Op::Gep if !is_carried => true,
-        // A pointer that moves round the loop may make the index needless.
-        Op::Gep if is_carried && func.operands(inst)[1..].iter().any(|&index| func[index].op != Op::Const) => false,
-        // A code generator folds an address into its access through a phi only if all edges have the same.
-        Op::Gep => func.operands(inst).iter().any(|&it| func.block_of(it) == Some(first.join)),
-        Op::Binary(BinOp::Add | BinOp::Sub) | Op::Cast(CastOp::SExt | CastOp::ZExt) => is_carried,
-        // To carry a loaded value over two trips takes two moves, and saves one load.
-        Op::Load => {
-            let is_loaded = |input: &Input| matches!(input, Input::Leader(it) if func[it.value].op == Op::Load);
-            plan.phis[1..]
-                .iter()
-                .any(|later| later.join == first.join && later.inputs.iter().any(|(_, it)| is_loaded(it)))
-        }
-        _ => false,
     }
 }
 

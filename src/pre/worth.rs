@@ -5,12 +5,60 @@ use super::values::Values;
 use crate::analysis::loops::Loop;
 use crate::cost::is_real_call;
 use crate::edit;
-use crate::ir::{Block, Function, Inst, Op, Value};
+use crate::ir::{BinOp, Block, CastOp, Function, Inst, Op, Value};
 
 /// How many blocks may lie between a value and the edge that takes it to a phi, for it to count as near.
 const MAX_NEAR_BLOCKS: usize = 3;
 /// And how many instructions.
 const MAX_NEAR_INSTS: usize = 40;
+
+/// A phi takes a register from each edge to its last use, and a move on some edges. That is a loss
+/// against a value that lives in the flags, in an addressing mode or in part of a register, and no
+/// gain against one step of a counter.
+pub fn is_cheaper_than_a_phi(values: &Values, inst: Inst, plan: &Plan) -> bool {
+    let (func, first) = (&*values.func, &plan.phis[0]);
+    if plan.inputs().all(|input| matches!(input, Input::Leader(it) if func[it.value].op == Op::Const)) {
+        return false;
+    }
+    let is_carried = is_carried(values, inst, plan);
+    match func[inst].op {
+        Op::ICmp(_) | Op::FCmp(_) => func.users(inst).any(|user| matches!(func[user].op, Op::Branch | Op::Select)),
+        Op::Cast(CastOp::Trunc | CastOp::Bitcast | CastOp::PtrToInt | CastOp::IntToPtr) => true,
+        // Its access computes an address for nothing.
+        Op::Gep if !is_carried => true,
+        // A pointer that moves round the loop may make the index needless.
+        Op::Gep if is_carried && func.operands(inst)[1..].iter().any(|&index| func[index].op != Op::Const) => false,
+        // A code generator folds an address into its access through a phi only if all edges have the same.
+        Op::Gep => func.operands(inst).iter().any(|&it| func.block_of(it) == Some(first.join)),
+        Op::Binary(BinOp::Add | BinOp::Sub) | Op::Cast(CastOp::SExt | CastOp::ZExt) => is_carried,
+        // A move takes the place of a load that would have been part of the vector operation.
+        Op::Load if is_carried && func.ctx.types.is_vector(func[inst].ty) => true,
+        // To carry a loaded value over two trips takes two moves, and saves one load.
+        Op::Load => {
+            let is_loaded = |input: &Input| matches!(input, Input::Leader(it) if func[it.value].op == Op::Load);
+            plan.phis[1..]
+                .iter()
+                .any(|later| later.join == first.join && later.inputs.iter().any(|(_, it)| is_loaded(it)))
+        }
+        _ => false,
+    }
+}
+
+/// Whether another instruction computed the value of `inst` on the previous trip.
+pub fn is_carried(values: &Values, inst: Inst, plan: &Plan) -> bool {
+    let first = &plan.phis[0];
+    first.inputs.iter().any(|(pred, input)| {
+        matches!(input, Input::Leader(leader) if leader.value != inst)
+            && values.flow.dom.order.is_back_edge(*pred, first.join)
+    })
+}
+
+/// Whether the plan would keep the value up to date all through a nest of loops, only for `inst` after it.
+pub fn burdens_a_nest(values: &Values, inst: Inst, plan: &Plan) -> bool {
+    let loops = values.flow.loops;
+    let depth = loops.depth(values.block_of(inst));
+    plan.phis.iter().any(|phi| loops.headed_by(phi.join).is_some() && loops.depth(phi.join) >= depth + 2)
+}
 
 /// Whether the value of `inst` would be spilled if the loop had to hold it, and is cheaper computed again.
 pub fn lacks_register(values: &mut Values, id: Loop, inst: Inst) -> bool {
