@@ -9,6 +9,8 @@ use crate::ir::*;
 const MAX_CASES: usize = 256;
 /// How many operations are looked through for the value that is tested.
 pub const MAX_PEELED: usize = 2;
+/// A chain of negations this long is left alone. In code that has become unreachable it may be a circle.
+const MAX_NEGATIONS: usize = 16;
 /// A test that picks at most this many values can be written as cases.
 const MAX_RANGE: u64 = 4;
 
@@ -91,22 +93,29 @@ impl Choice {
 pub fn test_directly(func: &mut Function, block: Block) -> Option<Value> {
     let end = func.terminator(block);
     let &condition = func.operands(end).first()?;
-    match (func[end].op, func[condition].op, func.operands(condition), func.targets(end)) {
-        (Op::Branch, Op::Binary(BinOp::Xor), &[a, b], &[yes, no]) => {
-            let is_true = |value| func.as_int(value).is_some_and(Int::is_one);
-            let plain = is_true(b).then_some(a).or(is_true(a).then_some(b))?;
+    match (func[end].op, func[condition].op, func.targets(end)) {
+        (Op::Branch, Op::Binary(BinOp::Xor), &[yes, no]) => {
+            let beneath = std::iter::successors(Some(condition), |&value| negated(func, value));
+            let plain = negated(func, condition).filter(|_| beneath.take(MAX_NEGATIONS).count() < MAX_NEGATIONS)?;
             func.set_operand(end, 0, plain);
             func.set_target(end, 0, no);
             func.set_target(end, 1, yes);
             swap_weights(func, end);
         }
-        (Op::Switch, Op::Cast(_) | Op::Binary(BinOp::Add), ..) if func.has_one_use(condition) => {
+        (Op::Switch, Op::Cast(_) | Op::Binary(BinOp::Add), _) if func.has_one_use(condition) => {
             let mut choice = Choice::of(func, block)?;
             choice.peel(func).then(|| choice.write(func, block))?;
         }
         _ => return None,
     }
     Some(condition)
+}
+
+/// The condition that `value` is the opposite of.
+fn negated(func: &Function, value: Value) -> Option<Value> {
+    let (Op::Binary(BinOp::Xor), &[a, b]) = (func[value].op, func.operands(value)) else { return None };
+    let is_true = |value| func.as_int(value).is_some_and(Int::is_one);
+    is_true(b).then_some(a).or(is_true(a).then_some(b))
 }
 
 /// The weights are the last two operands of `!prof`.
