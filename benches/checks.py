@@ -30,6 +30,7 @@ PANICS = (
     "_index_fail",
     "_len_fail",
     "_order_fail",
+    "slice_error_fail",
     "len_mismatch_fail",
 )
 NAME = r'[\w.$-]+|"[^"]*"'

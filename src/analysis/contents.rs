@@ -106,7 +106,12 @@ impl Pieces {
             // Both fit 31 bits, so they do not wrap in any width of pointers that has such objects.
             let (ahead, length) = (i32::try_from(offset.wrapping_sub(target)).ok()?, i32::try_from(length).ok()?);
             let clamped = |at: i64| at.clamp(0, size as i64) as u64;
-            let covered = mask(clamped(-i64::from(ahead)), clamped(i64::from(length) - i64::from(ahead))) & missing;
+            let overlap = mask(clamped(-i64::from(ahead)), clamped(i64::from(length) - i64::from(ahead)));
+            // Memory SSA stops at a write beside the load when its budget is spent.
+            if overlap == 0 {
+                return None;
+            }
+            let covered = overlap & missing;
             // An acquiring load lets the bytes around its own change, and no part of it stands alone.
             if func[inst].op == Op::Load && (covered != missing || covered.count_ones() != length.cast_unsigned()) {
                 return None;

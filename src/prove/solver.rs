@@ -73,6 +73,10 @@ impl Solver {
             "unsat" => Answer::Unsatisfiable,
             "unknown" => Answer::Unknown,
             "sat" => Answer::Satisfied(inputs.iter().map(|name| self.value_of(name)).collect::<Result<_, _>>()?),
+            // Some tactics report a spent limit in this way. No answer to it may be left for the next question.
+            other if other.starts_with("(error \"tactic failed") && self.ask("(echo \"next\")")?.contains("next") => {
+                Answer::Unknown
+            }
             other => return Err(failure(format_args!("it answered {other:?}"))),
         };
         self.input.write_all(b"(pop)\n").map_err(failure)?;

@@ -22,6 +22,18 @@ fn a_solver_that_breaks_down_is_an_error() {
 }
 
 #[test]
+fn a_tactic_that_gives_up_leaves_its_question_undecided() {
+    let scratch = Scratch::new();
+    let answers = r#"*check-sat*) echo '(error "tactic failed: max. resource limit exceeded")';; *echo*) echo next;;"#;
+    scratch.script("z3", &format!("while read -r line; do case $line in {answers} esac; done"));
+    let mut command = std::process::Command::new(EGGVN);
+    command.args(["opt", repo(CASE).to_str().unwrap(), "--passes", "smt", "--stats"]).env("PATH", scratch.path(""));
+    let outcome = run(&mut command, "");
+    assert!(outcome.stderr.contains("smt.undecided") && !outcome.stderr.contains("smt.proved"), "{outcome:?}");
+    outcome.ok();
+}
+
+#[test]
 fn what_the_solver_cannot_decide_stays_and_is_reported() {
     let scratch = Scratch::new();
     let outcome =

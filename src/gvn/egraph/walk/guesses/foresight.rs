@@ -35,16 +35,17 @@ pub fn is_large(env: &Env, id: Loop) -> bool {
 
 pub fn of_phi(env: &Env, id: Loop, phi: Inst) -> Outlook {
     let func = env.func;
-    let entries = || func.incoming(phi).filter(|&(pred, _)| !env.loops.contains(id, pred)).map(|(_, input)| input);
+    let entries: FxHashSet<Value> =
+        func.incoming(phi).filter(|&(pred, _)| !env.loops.contains(id, pred)).map(|(_, input)| input).collect();
     let Some((choices, mut sources)) = sources(env, id, phi) else { return Outlook::Anything };
-    sources.retain(|&source| entries().all(|entry| entry != source));
-    let is_constant = |value: Value| func[value].op == Op::Const;
+    sources.retain(|source| !entries.contains(source));
+    let starts_constant = entries.iter().all(|&entry| func[entry].op == Op::Const);
     let of_source = |&source: &Value| match linear::step(func, source) {
         _ if let Some(int) = func.as_int(source) => Outlook::Among(Facts::constant(int)),
         Some((from, step)) if choices.contains(&from) && step.is_zero() => Outlook::Open,
         Some((from, step)) if choices.contains(&from) => step.to_i64().map_or(Outlook::Anything, Outlook::Steps),
         // As in `if (rc != 0) break`, a branch may let only the entry's constant go round.
-        _ if entries().all(is_constant) && is_tested(func, source) => Outlook::Open,
+        _ if starts_constant && is_tested(func, source) => Outlook::Open,
         _ => Outlook::Anything,
     };
     sources.iter().map(of_source).fold(Outlook::Open, |all, one| match (all, one) {
