@@ -36,6 +36,8 @@ pub struct Write {
     pub pointer: Value,
     pub length: Length,
     pub source: Source,
+    /// Whether it tells only of a read of just these bytes.
+    pub is_indivisible: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -49,7 +51,8 @@ impl Write {
     /// only of a load of all those bytes, since it is poison if any one of them is.
     pub fn of(func: &Function, inst: Inst) -> Option<Write> {
         let access = |pointer, value: Value| {
-            let write = Write { pointer, length: Length::Of(func[value].ty), source: Source::Value(value) };
+            let (length, is_indivisible) = (Length::Of(func[value].ty), value == inst);
+            let write = Write { pointer, length, source: Source::Value(value), is_indivisible };
             (!func[inst].access()?.barred).then_some(write)
         };
         match (func[inst].op, func.operands(inst)) {
@@ -59,7 +62,7 @@ impl Write {
                 let [pointer, from, length] = func.bulk_write(inst)?;
                 let is_memset = func.builtin(inst) == Some(Builtin::Memset);
                 let source = if is_memset { Source::Repeated(from) } else { Source::Copy(from) };
-                Some(Write { pointer, length: Length::Bytes(length), source })
+                Some(Write { pointer, length: Length::Bytes(length), source, is_indivisible: false })
             }
             _ => None,
         }
@@ -113,7 +116,7 @@ impl Pieces {
             }
             let covered = overlap & missing;
             // An acquiring load lets the bytes around its own change, and no part of it stands alone.
-            if func[inst].op == Op::Load && (covered != missing || covered.count_ones() != length.cast_unsigned()) {
+            if write.is_indivisible && (covered != missing || covered.count_ones() != length.cast_unsigned()) {
                 return None;
             }
             let (source, skipped) = match write.source {

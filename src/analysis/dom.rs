@@ -8,7 +8,7 @@ use cranelift_entity::{SecondaryMap, packed_option::PackedOption};
 
 use super::loops::Loops;
 use super::order::Order;
-use crate::ir::{Block, Function};
+use crate::ir::{Block, Function, Value};
 
 #[derive(Clone, Copy, Default)]
 struct Node {
@@ -77,6 +77,16 @@ impl DomTree {
 
     pub fn strictly_dominates(&self, above: Block, below: Block) -> bool {
         above != below && self.dominates(above, below)
+    }
+
+    /// Whether `a` is settled on every path to the instruction `b`. Within a block, it searches.
+    pub fn comes_before(&self, func: &Function, a: Value, b: Value) -> bool {
+        match (func.block_of(a), func.block_of(b)) {
+            (_, None) => false,
+            (None, _) => true,
+            (Some(own), Some(other)) if own == other => func.insts_after(a).any(|inst| inst == b),
+            (Some(own), Some(other)) => self.dominates(own, other),
+        }
     }
 
     /// Whether every path to `to` comes over the one edge from `from`, back edges aside.

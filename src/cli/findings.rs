@@ -56,8 +56,10 @@ impl<'a> Findings<'a> {
     }
 
     fn reduce_hang(&self, finding: Finding) -> Result<Finding, Error> {
-        let (hasty, patient) =
-            (self.options.hasty(finding.culprit(), SHORT_WAIT)?, self.options.pipeline(finding.culprit())?);
+        let (hasty, patient) = (
+            self.options.pipeline_from(&self.options.registry_waiting(SHORT_WAIT)?, finding.culprit())?,
+            self.options.pipeline(finding.culprit())?,
+        );
         let hangs = |pipeline, source: &str| fuzz::optimize(pipeline, source).is_err_and(|it| it.kind == Kind::Hang);
         let source = fuzz::reduce(&finding.source, |source| Ok(hangs(&hasty, source)))?;
         Ok(if hangs(&patient, &source) { Finding { source, ..finding } } else { finding })

@@ -4,9 +4,7 @@ use std::iter::repeat_n;
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::process::ExitCode;
-use std::sync::atomic::AtomicBool;
-use std::sync::atomic::Ordering::Relaxed;
-use std::sync::{Arc, mpsc};
+use std::sync::{Arc, OnceLock, mpsc};
 use std::time::{Duration, Instant};
 
 use indicatif::ProgressBar;
@@ -67,8 +65,8 @@ struct Campaign {
     input: Option<String>,
     registry: Registry,
     alive: Option<Alive>,
-    /// Whether a hang has been reported. Later ones are only skipped, so they are not waited for as long.
-    has_hung: AtomicBool,
+    /// Set once a hang has been reported. Later ones are only skipped, so this one does not wait as long.
+    hasty: OnceLock<Registry>,
 }
 
 pub fn run(mut args: Args) -> Result<ExitCode, Error> {
@@ -80,7 +78,7 @@ pub fn run(mut args: Args) -> Result<ExitCode, Error> {
     args.pipeline.timeout.get_or_insert(TIMEOUT);
     let alive = args.alive2.then(|| Alive::find(args.pipeline.time_limit())).transpose()?;
     let campaign =
-        Arc::new(Campaign { registry: args.pipeline.registry()?.clone(), args, input, alive, has_hung: false.into() });
+        Arc::new(Campaign { registry: args.pipeline.registry()?.clone(), args, input, alive, hasty: OnceLock::new() });
     let outcome = hunt(&campaign);
     // The workers are ahead of the last report, and a program that they have started may never end.
     toolchain::kill_all();
@@ -94,7 +92,7 @@ fn hunt(campaign: &Arc<Campaign>) -> Result<ExitCode, Error> {
     let (args, start) = (&campaign.args, Instant::now());
     let (progress, mut total, mut tried, mut failures) = (ProgressBar::new(args.count), Tally::default(), 0, 0);
     let (mut findings, mut verdicts) = (Findings::new(&args.save, &args.pipeline), alive::Tally::default());
-    let (mut skipped, mut hangs) = (0, 0);
+    let mut skipped = 0;
     // Answers are taken in the order of their seeds, so threads change nothing but the time.
     for (seed, worker) in
         campaign.seeds(0, args.count).zip(workers.iter().flat_map(|it| repeat_n(it, batch as usize)).cycle())
@@ -113,15 +111,14 @@ fn hunt(campaign: &Arc<Campaign>) -> Result<ExitCode, Error> {
                 tally.verdicts.drain(..).for_each(|verdict| verdicts.count(&verdict));
                 total += tally;
             }
-            Err(failure) if failure.kind == Kind::Hang && campaign.has_hung.load(Relaxed) => skipped += 1,
+            Err(failure) if failure.kind == Kind::Hang && campaign.has_hung() => skipped += 1,
             Err(failure) => {
                 if failure.kind == Kind::Disproved {
                     verdicts.count(&alive::Verdict::Wrong(failure.detail.clone()));
                 }
                 // One common hang would end every hunt early.
                 if failure.kind == Kind::Hang {
-                    campaign.has_hung.store(true, Relaxed);
-                    hangs += 1;
+                    _ = campaign.hasty.set(args.pipeline.registry_waiting(campaign.short_wait())?);
                 } else {
                     failures += 1;
                 }
@@ -138,7 +135,7 @@ fn hunt(campaign: &Arc<Campaign>) -> Result<ExitCode, Error> {
     }
     progress.finish_and_clear();
     let Tally { runs, compared, operations_before: before, operations_after: after, .. } = total;
-    let failed = failures + hangs;
+    let failed = failures + usize::from(campaign.has_hung());
     files::print(findings.summary())?;
     if skipped > 0 {
         files::print(format!(
@@ -176,13 +173,16 @@ impl Campaign {
         self.input.clone().unwrap_or_else(|| fuzz::generate(seed))
     }
 
+    fn has_hung(&self) -> bool {
+        self.hasty.get().is_some()
+    }
+
     fn short_wait(&self) -> Duration {
         self.args.pipeline.time_limit() / 10
     }
 
     fn pipeline(&self, passes: &str) -> Result<Pipeline, Error> {
-        let options = &self.args.pipeline;
-        if self.has_hung.load(Relaxed) { options.hasty(passes, self.short_wait()) } else { options.pipeline(passes) }
+        self.args.pipeline.pipeline_from(self.hasty.get().unwrap_or(&self.registry), passes)
     }
 
     fn with_trial<T>(&self, passes: &[String], work: impl FnOnce(Trial) -> T) -> Result<T, Error> {

@@ -76,12 +76,7 @@ impl PipelineOptions {
         self.pipeline_from(self.registry()?, passes)
     }
 
-    /// The same pipeline, but that other programs get only this long.
-    pub fn hasty(&self, passes: &str, timeout: Duration) -> Result<Pipeline, Error> {
-        self.pipeline_from(&self.extend(super::registry(), timeout)?, passes)
-    }
-
-    fn pipeline_from(&self, registry: &Registry, passes: &str) -> Result<Pipeline, Error> {
+    pub fn pipeline_from(&self, registry: &Registry, passes: &str) -> Result<Pipeline, Error> {
         let mut pipeline = Pipeline::parse_with(passes, registry)?.rules(self.rules()?);
         if let Some(path) = &self.costs {
             pipeline = pipeline.costs(&files::origin(path), &files::read_text(path)?)?;
@@ -96,7 +91,7 @@ impl PipelineOptions {
                 let watched = interrupt::guard(|| Ok(((), Box::new(toolchain::kill_all))));
                 watched.map_err(|cause| Error::new(format_args!("cannot watch for signals: {cause}")))?;
             }
-            self.extend(super::registry(), self.time_limit())
+            self.registry_waiting(self.time_limit())
         };
         self.registry.get_or_init(make).as_ref().map_err(Error::clone)
     }
@@ -145,7 +140,9 @@ impl PipelineOptions {
         self.timeout.map_or(TIMEOUT, |seconds| Duration::from_secs(seconds.into()))
     }
 
-    fn extend(&self, mut registry: Registry, timeout: Duration) -> Result<Registry, Error> {
+    /// A new registry, in which other programs get this long.
+    pub fn registry_waiting(&self, timeout: Duration) -> Result<Registry, Error> {
+        let mut registry = super::registry();
         registry.opt = Opt { program: self.opt.clone(), timeout, plugin_flags: self.words() };
         for (name, command) in &self.outside_strategy {
             registry = registry.outside_strategy(name, command, timeout)?;

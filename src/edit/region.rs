@@ -157,7 +157,7 @@ impl Outliner<'_> {
         // A value of the region that comes back to it is from an earlier visit.
         let only = only.filter(|&value| !source.block_of(value).is_some_and(|block| self.contains(block)));
         // The copy may choose a value for `undef`, but cannot change an edge from outside.
-        match only.filter(|&value| !matches!(source.as_constant(value), Some(Constant::Undef | Constant::Poison))) {
+        match only.filter(|&value| !source.is_undefined(value)) {
             Some(value) => self.value(value),
             None => self.outlined.func.add_arg(source[phi].ty, Name::None),
         }

@@ -34,12 +34,16 @@ pub fn frozen(func: &mut Function, anchor: Inst, value: Value) -> Value {
 
 /// The first instruction of `block` before which others may go. A `catchswitch` leaves no room.
 pub fn first_insertion_point(func: &Function, block: Block) -> Option<Inst> {
-    func.insts(block).find(|&inst| func[inst].op != Op::Phi && !func[inst].op.is_pad())
+    func.insts(block).find(|&inst| has_room_before(func, inst))
 }
 
 /// The first instruction before which one that uses `inst` may go, in its own block.
 pub fn point_after(func: &Function, inst: Inst) -> Option<Inst> {
-    func.insts_after(inst).find(|&next| func[next].op != Op::Phi && !func[next].op.is_pad())
+    func.insts_after(inst).find(|&next| has_room_before(func, next))
+}
+
+fn has_room_before(func: &Function, inst: Inst) -> bool {
+    func[inst].op != Op::Phi && !func[inst].op.is_pad()
 }
 
 /// Whether `value` is an instruction that can go.

@@ -121,7 +121,7 @@ fn ingredients(func: &Function) -> Vec<&'static str> {
     let constants = || func.all_insts().flat_map(|inst| func.operands(inst)).filter_map(|&it| func.as_constant(it));
     let found = [
         ("a loop", Order::new(func).has_cycle(func)),
-        ("undef or poison", constants().any(|it| it.any(&|part| matches!(part, Constant::Undef | Constant::Poison)))),
+        ("undef or poison", constants().any(|it| it.any(&Constant::is_undefined))),
         ("flags", func.all_insts().any(|inst| !func[inst].flags.is_empty())),
         ("metadata", func.all_insts().any(|inst| !func[inst].metadata.is_empty())),
         ("stores", func.all_insts().any(|inst| func[inst].op == Op::Store)),

@@ -2,7 +2,7 @@
 //!
 //! The e-graph keeps a log, and so has [a finer account](super::egraph::Saturated::explain).
 
-use std::fmt::{self, Write};
+use std::fmt;
 
 use rustc_hash::FxHashSet;
 
@@ -28,6 +28,20 @@ pub struct Explanation {
     pub text: String,
 }
 
+/// The steps of an explanation, each indented by its depth.
+#[derive(Default)]
+pub struct Lines(String);
+
+impl Lines {
+    pub fn say(&mut self, depth: usize, line: fmt::Arguments<'_>) {
+        let line = format!("{:indent$}{line}\n", "", indent = 2 * depth);
+        // Two values in a row may rest on the same fact.
+        if !self.0.ends_with(&line) {
+            self.0 += &line;
+        }
+    }
+}
+
 impl Question {
     pub fn name(&self, func: &Function, value: Value) -> String {
         let term = self.terms.iter().find(|term| term.0 == value);
@@ -51,7 +65,7 @@ impl Answer<'_> {
     }
 
     /// The verdict, then `steps`, and then whether one value can replace the other.
-    pub fn with_steps(self, steps: &str) -> Explanation {
+    pub fn with_steps(self, Lines(steps): &Lines) -> Explanation {
         let (a, b, is_equal) = (self.name(self.question.a), self.name(self.question.b), self.is_equal());
         let verdict = match self.loop_between() {
             _ if !is_equal => "were not found equal".into(),
@@ -84,12 +98,7 @@ impl Answer<'_> {
     }
 
     pub fn comes_before(self, a: Value, b: Value) -> bool {
-        match (self.func.block_of(a), self.func.block_of(b)) {
-            (_, None) => false,
-            (None, _) => true,
-            (Some(own), Some(other)) if own == other => self.func.insts_after(a).any(|inst| inst == b),
-            (Some(own), Some(other)) => self.dom.dominates(own, other),
-        }
+        self.dom.comes_before(self.func, a, b)
     }
 
     fn replacement(self) -> Option<String> {
@@ -141,7 +150,7 @@ impl Answer<'_> {
 
     /// The steps that can be read off the classes alone.
     pub fn explain(self) -> Explanation {
-        let mut steps = Steps { answer: self, told: FxHashSet::default(), text: String::new() };
+        let mut steps = Steps { answer: self, told: FxHashSet::default(), text: Lines::default() };
         if self.is_equal() {
             steps.prove(self.question.a, self.question.b, 1);
         } else {
@@ -154,14 +163,10 @@ impl Answer<'_> {
 struct Steps<'a> {
     answer: Answer<'a>,
     told: FxHashSet<(Value, Value)>,
-    text: String,
+    text: Lines,
 }
 
 impl Steps<'_> {
-    fn say(&mut self, depth: usize, line: fmt::Arguments<'_>) {
-        _ = writeln!(self.text, "{:indent$}{line}", "", indent = 2 * depth);
-    }
-
     fn is_new(&mut self, a: Value, b: Value, depth: usize) -> bool {
         a != b && depth <= MAX_DEPTH && self.told.insert((a.min(b), a.max(b)))
     }
@@ -198,7 +203,7 @@ impl Steps<'_> {
                 _ if func.may_read(a) => ("memory", "they have equal operands, and read the same state of memory"),
                 _ => ("congruence", "they do the same to equal operands"),
             };
-            self.say(depth, format_args!("{step}: {} = {}: {why}", answer.name(a), answer.name(b)));
+            self.text.say(depth, format_args!("{step}: {} = {}: {why}", answer.name(a), answer.name(b)));
             return pairs.into_iter().for_each(|(a, b)| self.prove(a, b, depth + 1));
         }
         let (earlier, later) = if answer.comes_before(b, a) { (b, a) } else { (a, b) };
@@ -210,18 +215,18 @@ impl Steps<'_> {
         {
             let (step, how) = if func[later].op == Op::Phi { ("join", "gets") } else { ("memory", "reads") };
             let names: Vec<String> = sources.iter().map(|&it| answer.name(it)).collect();
-            self.say(depth, format_args!("{step}: {name} = {other}: it {how} {}", names.join(" or ")));
+            self.text.say(depth, format_args!("{step}: {name} = {other}: it {how} {}", names.join(" or ")));
             return sources.into_iter().for_each(|source| self.prove(source, earlier, depth + 1));
         }
         let is_everywhere = numbering.class(a) == numbering.class(b);
         let step = if is_everywhere { "simplification" } else { "simplification beneath the branches above" };
-        self.say(depth, format_args!("{step}: {name} = {other}: it is `{}`", answer.sketch(later)));
+        self.text.say(depth, format_args!("{step}: {name} = {other}: it is `{}`", answer.sketch(later)));
         for &operand in func.operands(later).iter().filter(|&&it| func[it].is_inst()) {
             if numbering.equal(operand, earlier) {
                 self.prove(operand, earlier, depth + 1);
             } else if let Some(constant) = numbering.constant(operand) {
                 let constant = text::constant_text(&func.ctx, func[operand].ty, constant);
-                self.say(depth + 1, format_args!("constant: {} = {constant}", answer.name(operand)));
+                self.text.say(depth + 1, format_args!("constant: {} = {constant}", answer.name(operand)));
             }
         }
     }
@@ -230,17 +235,17 @@ impl Steps<'_> {
         let (answer, Answer { func, numbering, .. }) = (self.answer, self.answer);
         let (left, right) = (answer.name(a), answer.name(b));
         if let Some(dead) = [a, b].into_iter().find(|&it| func[it].is_inst() && numbering.class(it).is_none()) {
-            return self.say(depth, format_args!("reachability: {} never runs", answer.name(dead)));
+            return self.text.say(depth, format_args!("reachability: {} never runs", answer.name(dead)));
         } else if !self.is_new(a, b, depth) {
             return;
         }
         match self.pairs(a, b).and_then(|pairs| pairs.into_iter().find(|pair| !numbering.equal(pair.0, pair.1))) {
             Some((ours, theirs)) => {
                 let (this, that) = (answer.name(ours), answer.name(theirs));
-                self.say(depth, format_args!("operand: {left} has {this} where {right} has {that}"));
+                self.text.say(depth, format_args!("operand: {left} has {this} where {right} has {that}"));
                 self.part(ours, theirs, depth + 1);
             }
-            None => self.say(depth, format_args!("nothing in this strategy relates {left} and {right}")),
+            None => self.text.say(depth, format_args!("nothing in this strategy relates {left} and {right}")),
         }
     }
 }

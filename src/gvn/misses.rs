@@ -160,7 +160,7 @@ impl Walk<'_> {
         let func = self.func;
         let Some(block) = func.block_of(value).filter(|_| func[value].op == Op::Phi) else { return false };
         let mut live = func.incoming(value).filter(|&(pred, _)| self.other.is_live_edge(pred, block));
-        live.all(|(_, input)| matches!(func.as_constant(input), Some(Constant::Undef | Constant::Poison)))
+        live.all(|(_, input)| func.is_undefined(input))
     }
 
     /// Whether the two are in the same loop, or both in none.

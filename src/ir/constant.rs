@@ -55,6 +55,11 @@ impl Constant {
         }
     }
 
+    /// Whether it is `undef` or poison as a whole.
+    pub fn is_undefined(&self) -> bool {
+        matches!(self, Constant::Undef | Constant::Poison)
+    }
+
     /// Whether this constant, or any part of it, passes `test`.
     pub fn any(&self, test: &impl Fn(&Constant) -> bool) -> bool {
         let parts = match self {

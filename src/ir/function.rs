@@ -166,6 +166,11 @@ impl Function {
         self.as_constant(value)?.as_int()
     }
 
+    /// Whether `value` is the constant `undef` or `poison`.
+    pub fn is_undefined(&self, value: Value) -> bool {
+        self.as_constant(value).is_some_and(Constant::is_undefined)
+    }
+
     pub fn as_global(&self, value: Value) -> Option<&Global> {
         match self.as_constant(value)? {
             &Constant::Global(global) => Some(&self.ctx.globals[global]),

@@ -41,7 +41,7 @@ impl Pipeline {
         let question = &question::ask(func, words)?;
         let (dom, mut log) = (&DomTree::new(func), Log { trace: true, ..Log::default() });
         Ok(match strategy(func, dom, &self.setup, &mut log)? {
-            Numbered::Egraph(saturated, _) => saturated.explain(func, question, &log),
+            Numbered::Egraph(saturated, _) => saturated.explain(func, dom, question, &log),
             mut other => Answer { func, dom, numbering: other.parts().0, question }.explain(),
         })
     }

@@ -40,6 +40,9 @@ fn motion(params: &mut Params, list: &mut List, insert: bool, hoist: bool) -> Re
         registers: 0,
     };
     Ok(Box::new(move |func, setup, log| {
+        if settings.as_ref().is_some_and(|it| !it.takes(func)) {
+            return Ok(());
+        }
         let edges = SplitEdges::new(func);
         let dom = DomTree::new(func);
         if let Some(settings) = &settings {

@@ -31,17 +31,15 @@ pub(super) fn ask(func: &mut Function, [first, second]: [&str; 2]) -> Result<Que
 /// The first point that all the values in `terms` dominate, and `a` too if there is one.
 fn place(func: &Function, a: Value, terms: &[(Inst, String)]) -> Option<Inst> {
     let dom = DomTree::new(func);
-    let comes_before = |a: Value, b: Value| match func.block_of(a).zip(func.block_of(b)) {
-        Some((own, other)) if own != other => dom.dominates(own, other),
-        _ => a == b || func.insts_after(a).any(|inst| inst == b),
-    };
     let read: Vec<Value> = terms.iter().flat_map(|term| func.operands(term.0)).copied().collect();
     [[&read[..], &[a]].concat(), read].into_iter().find_map(|mut values| {
         values.retain(|&value| func.block_of(value).is_some());
         if values.is_empty() {
             return edit::first_insertion_point(func, func.entry());
         }
-        let last = values.iter().find(|&&last| values.iter().all(|&other| comes_before(other, last)))?;
+        let last = values
+            .iter()
+            .find(|&&last| values.iter().all(|&other| other == last || dom.comes_before(func, other, last)))?;
         edit::point_after(func, *last)
     })
 }

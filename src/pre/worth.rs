@@ -27,7 +27,7 @@ pub fn is_cheaper_than_a_phi(values: &Values, inst: Inst, plan: &Plan) -> bool {
         // Its access computes an address for nothing.
         Op::Gep if !is_carried => true,
         // A pointer that moves round the loop may make the index needless.
-        Op::Gep if is_carried && func.operands(inst)[1..].iter().any(|&index| func[index].op != Op::Const) => false,
+        Op::Gep if func.operands(inst)[1..].iter().any(|&index| func[index].op != Op::Const) => false,
         // A code generator folds an address into its access through a phi only if all edges have the same.
         Op::Gep => func.operands(inst).iter().any(|&it| func.block_of(it) == Some(first.join)),
         Op::Binary(BinOp::Add | BinOp::Sub) | Op::Cast(CastOp::SExt | CastOp::ZExt) => is_carried,

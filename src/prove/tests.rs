@@ -106,6 +106,8 @@ fn nothing_false_is_proved_as_polynomials_or_over_the_integers() {
     }
     // Only the guard reads its operands as signed.
     text += "(equal r (udiv ?x:i3 ?d) ?x :when (and (eq (sdiv ?x ?d) 1) (ule ?d 1) (eq ?x -2)))";
+    // The first is an identity, and the second is false.
+    text += "(refine r (sub:i3 ?x (mul ?y (udiv ?x ?y))) (urem|srem ?x ?y))";
     let rules = RuleSet::empty().with("test", &text, true).unwrap();
     let mut solver = Solver::start(&crate::toolchain::find("z3").unwrap()).unwrap();
     let (mut as_polynomials, mut over_the_integers) = (0, 0);
@@ -117,5 +119,5 @@ fn nothing_false_is_proved_as_polynomials_or_over_the_integers() {
         as_polynomials += usize::from(ring::is_identity(rule));
         over_the_integers += usize::from(is_proved);
     }
-    assert!(as_polynomials >= 4 && over_the_integers >= 15, "{as_polynomials} {over_the_integers}");
+    assert!(as_polynomials >= 5 && over_the_integers >= 15, "{as_polynomials} {over_the_integers}");
 }

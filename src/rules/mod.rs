@@ -25,10 +25,10 @@ mod why;
 mod widths;
 mod written;
 
-use std::sync::{Arc, RwLock};
+use std::sync::{Arc, LazyLock, RwLock};
 
 use cranelift_entity::{PrimaryMap, entity_impl};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 pub use self::apply::{Match, Mismatch};
 pub use self::bounds::Bound;
@@ -352,7 +352,10 @@ impl RuleSet {
 
 /// As in the output of `eggvn rules list`.
 fn is_copy_of_builtin(rule: &Rule) -> bool {
-    BUILTIN.iter().flat_map(|(_, source)| forms::split(source)).flatten().any(|(_, text)| text == *rule.text)
+    static TEXTS: LazyLock<FxHashSet<String>> = LazyLock::new(|| {
+        BUILTIN.iter().flat_map(|(_, source)| forms::split(source)).flatten().map(|it| it.1).collect()
+    });
+    TEXTS.contains(&*rule.text)
 }
 
 /// Why no program can hold the left side of `rule`.

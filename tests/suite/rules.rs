@@ -30,8 +30,11 @@ fn every_built_in_rule_passes_with_z3() {
     // All widths take many minutes, and even these take longer than `support` allows a command.
     let report = run(Command::new(EGGVN).args(["rules", "check", "--rlimit", "300000", "--widths", "1,8,16"]), "").ok();
     let rules: Vec<&str> = report.lines().filter(|line| line.contains(".rules:")).collect();
-    let unproved = rules.iter().filter(|line| !line.starts_with("proved") && !line.contains("proved only at widths"));
-    assert!(unproved.count() * 10 <= rules.len(), "{report}");
+    for line in &rules {
+        let is_proved_somewhere = line.starts_with("proved") || line.contains("proved only at");
+        assert!(is_proved_somewhere || line.contains("floats.rules"), "{line}");
+        assert!(!line.contains("no input was found"), "{line}");
+    }
     assert!(report.ends_with(" 0 false\n") && rules.len() > 100, "{report}");
 }
 

@@ -87,6 +87,8 @@ fn summarize(form: &[&Rule], verdicts: &[Verdict]) -> (&'static str, String) {
             |run: &[u32]| if let [first, .., last] = run { format!("{first}-{last}") } else { run[0].to_string() };
         let runs: Vec<_> = partly.chunk_by(|a, b| a + 1 == *b).map(run).collect();
         _ = write!(remark, "  (proved only at widths {})", runs.join(", "));
+    } else if verdicts.iter().all(|it| matches!(it, Verdict::Passed(evidence) if !evidence.proved.is_empty())) {
+        remark += "  (proved only at some combinations of widths)";
     }
     ("tested", remark)
 }

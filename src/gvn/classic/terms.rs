@@ -185,13 +185,12 @@ impl Terms {
     }
 
     pub fn is_undefined(&self, class: Class) -> bool {
-        let is_undefined = |part: &Constant| matches!(part, Constant::Undef | Constant::Poison);
-        self.any_constant(class).is_some_and(|constant| constant.any(&is_undefined))
+        self.any_constant(class).is_some_and(|constant| constant.any(&Constant::is_undefined))
     }
 
     /// Whether it is `undef` or poison through and through.
     pub fn is_blank(&self, class: Class) -> bool {
-        matches!(self.any_constant(class), Some(Constant::Undef | Constant::Poison))
+        self.any_constant(class).is_some_and(Constant::is_undefined)
     }
 
     fn any_constant(&self, class: Class) -> Option<&Constant> {

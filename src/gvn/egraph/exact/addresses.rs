@@ -21,15 +21,11 @@ pub(super) fn fold(func: &mut Function, inst: Inst) -> Option<Change> {
         (Op::ICmp(pred), &[a, b]) if pred.is_equality() && are_two_objects(func, a, b) => {
             Constant::Int(Int::bool(pred == IntPred::Ne))
         }
-        (Op::Load, &[pointer]) if func[inst].is_simple_access() && is_undefined(func, pointer) => Constant::Poison,
+        (Op::Load, &[pointer]) if func[inst].is_simple_access() && func.is_undefined(pointer) => Constant::Poison,
         (Op::Cast(CastOp::PtrToInt | CastOp::IntToPtr | CastOp::AddrSpaceCast) | Op::Gep, _) => expression(func, inst)?,
         _ => return None,
     };
     Some(Change::Replace(func.constant(ty, constant)))
-}
-
-fn is_undefined(func: &Function, pointer: Value) -> bool {
-    matches!(func.as_constant(pointer), Some(Constant::Undef | Constant::Poison))
 }
 
 /// Whether these are the starts of two objects that take up room at the same time.

@@ -17,14 +17,10 @@ enum Answer {
     Operand(usize),
 }
 
-fn is_undefined(constant: &Constant) -> bool {
-    matches!(constant, Constant::Undef | Constant::Poison)
-}
-
 pub(super) fn fold(func: &mut Function, inst: Inst) -> Option<Change> {
     let (op, ty) = (func[inst].op, func[inst].ty);
     let has_undefined =
-        func.operands(inst).iter().any(|&it| func.as_constant(it).is_some_and(|it| it.any(&is_undefined)));
+        func.operands(inst).iter().any(|&it| func.as_constant(it).is_some_and(|it| it.any(&Constant::is_undefined)));
     if is_poison_outright(func, inst) {
         return Some(Change::Replace(func.poison(ty)));
     }
@@ -55,7 +51,7 @@ pub(super) fn fold(func: &mut Function, inst: Inst) -> Option<Change> {
 /// constant, but any other value might be poison where the phi was only `undef`.
 pub(super) fn fold_phi(func: &Function, dom: &DomTree, phi: Inst) -> Option<Change> {
     let is_poison = |&input: &Value| func.as_constant(input) == Some(&Constant::Poison);
-    let is_blank = |&input: &Value| func.as_constant(input).is_some_and(is_undefined);
+    let is_blank = |&input: &Value| func.is_undefined(input);
     let inputs = || func.operands(phi).iter().copied().filter(|&input| input != phi);
     let undef = inputs().find(|input| is_blank(input) && !is_poison(input));
     let mut others = inputs().filter(|input| !is_blank(input));
@@ -76,7 +72,7 @@ fn is_poison_outright(func: &Function, inst: Inst) -> bool {
     let (first, last) = (func[operands[0]].ty, operands[operands.len() - 1]);
     let Some(constant) = func.as_constant(last) else { return false };
     let is_beyond = |lane: &Constant, limit: u32| {
-        is_undefined(lane) || lane.as_int().is_some_and(|int| int.to_u64().is_none_or(|at| at >= limit.into()))
+        lane.is_undefined() || lane.as_int().is_some_and(|int| int.to_u64().is_none_or(|at| at >= limit.into()))
     };
     match (op, constant) {
         (Op::Binary(op), Constant::Aggregate(lanes)) if op.is_division() => {
@@ -104,7 +100,7 @@ fn is_poison_outright(func: &Function, inst: Inst) -> bool {
 }
 
 fn may_be_zero(constant: &Constant) -> bool {
-    is_undefined(constant) || *constant == Constant::Zero || constant.as_int().is_some_and(Int::is_zero)
+    constant.is_undefined() || *constant == Constant::Zero || constant.as_int().is_some_and(Int::is_zero)
 }
 
 /// The result if a whole operand is `undef` or `poison`. `from` and `to` are the lanes' types of the
@@ -116,7 +112,7 @@ fn answer(op: Op, from: Type, to: Type, operands: &[Option<&Constant>]) -> Optio
     if (0..operands.len()).any(|index| is(index, Constant::Poison) && op.passes_poison(index)) {
         return constant(Constant::Poison);
     }
-    let at = operands.iter().position(|operand| operand.is_some_and(is_undefined))?;
+    let at = operands.iter().position(|operand| operand.is_some_and(Constant::is_undefined))?;
     let int = |make: fn(u32) -> Int| constant(Constant::Int(make(to.int_width()?)));
     let zero = || constant(Constant::zero(to));
     match op {
@@ -226,13 +222,13 @@ fn fill_lanes(func: &mut Function, inst: Inst) -> bool {
         let Some(Constant::Aggregate(lanes)) = func.as_constant(operand).filter(|_| is_lane_wise(func[inst].op)) else {
             continue;
         };
-        let mut defined = lanes.iter().map(|lane| &lane.1).filter(|lane| !is_undefined(lane));
+        let mut defined = lanes.iter().map(|lane| &lane.1).filter(|lane| !lane.is_undefined());
         let Some(first) = defined.next().filter(|first| matches!(first, Constant::Int(_) | Constant::Float(_))) else {
             continue;
         };
         let ty = func[operand].ty;
         if defined.all(|lane| lane == first)
-            && lanes.iter().any(|lane| is_undefined(&lane.1))
+            && lanes.iter().any(|lane| lane.1.is_undefined())
             && semantics::lane_count(&func.ctx, ty).is_some()
         {
             let filled = func.constant(ty, semantics::splat(&func.ctx, ty, first.clone()));

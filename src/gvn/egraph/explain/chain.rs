@@ -7,10 +7,10 @@ use crate::ir::Inst;
 
 impl Explainer<'_> {
     pub(super) fn tell_chain(&mut self, compare: Inst, depth: usize) {
-        let (func, walked) = (self.func, self.walked);
+        let (func, walked) = (self.answer.func, self.walked);
         let Some(binding) = walked.binding(compare) else { return };
         let (name, answer) = (self.names.value(compare), self.names.class(binding.val.sharp));
-        self.say(depth, format_args!("order: {name} = {answer}, by the ranges of its terms and these steps:"));
+        self.text.say(depth, format_args!("order: {name} = {answer}, by the ranges of its terms and these steps:"));
         let chains = walked.chains.iter().filter(|chain| chain.0 == compare);
         for row in chains.flat_map(|chain| chain.1.iter().rev()) {
             let origin = match row.origin {
@@ -24,7 +24,7 @@ impl Explainer<'_> {
                 Origin::Sign => "its sign bit".into(),
             };
             let (left, right) = (self.side(&row.sum), self.side(&row.sum.clone().negated()));
-            self.say(depth + 1, format_args!("{left} <= {right}, by {origin}"));
+            self.text.say(depth + 1, format_args!("{left} <= {right}, by {origin}"));
         }
     }
 

@@ -10,8 +10,6 @@ mod names;
 mod proof;
 mod rule;
 
-use std::fmt;
-
 use rustc_hash::FxHashSet;
 
 use self::bare::Bare;
@@ -21,26 +19,26 @@ use super::Saturated;
 use super::graph::Graph;
 use super::walk::Walked;
 use crate::analysis::dom::DomTree;
-use crate::gvn::explain::{Answer, Explanation, MAX_DEPTH, Question};
+use crate::analysis::memory::MemorySsa;
+use crate::gvn::explain::{Answer, Explanation, Lines, MAX_DEPTH, Question};
 use crate::ir::{Function, Value};
 use crate::stats::Log;
 
 struct Explainer<'a> {
-    func: &'a Function,
-    dom: &'a DomTree,
     answer: Answer<'a>,
+    memory: MemorySsa,
     graph: &'a Graph<'a>,
     walked: &'a Walked,
     names: Names<'a>,
     /// The values whose grounds have been given, and the pairs that have been proved.
     told: FxHashSet<(Value, Value)>,
-    text: String,
+    text: Lines,
 }
 
 impl Saturated<'_> {
     /// `log` is that of the saturation.
-    pub fn explain(&self, func: &Function, question: &Question, log: &Log) -> Explanation {
-        let answer = Answer { func, dom: &DomTree::new(func), numbering: &self.walked.numbering, question };
+    pub fn explain(&self, func: &Function, dom: &DomTree, question: &Question, log: &Log) -> Explanation {
+        let answer = Answer { func, dom, numbering: &self.walked.numbering, question };
         if answer.is_equal() {
             let bare = Bare::of(self, func, question);
             let (saturated, func, question) =
@@ -51,27 +49,16 @@ impl Saturated<'_> {
         spent.sort_unstable();
         answer.with_steps(&self.steps(func, question, |it| {
             it.part(question.a, question.b, 1);
-            spent.iter().for_each(|name| it.say(1, format_args!("budget: `{name}` ran out in this function")));
+            spent.iter().for_each(|name| it.text.say(1, format_args!("budget: `{name}` ran out in this function")));
         }))
     }
 
-    fn steps(&self, func: &Function, question: &Question, tell: impl FnOnce(&mut Explainer)) -> String {
+    fn steps(&self, func: &Function, question: &Question, tell: impl FnOnce(&mut Explainer)) -> Lines {
         let (dom, names) = (&DomTree::new(func), Names::new(func, self).with_terms(question));
         let answer = Answer { func, dom, numbering: &self.walked.numbering, question };
-        let (told, text) = Default::default();
-        let mut explainer =
-            Explainer { func, dom, answer, graph: &self.graph, walked: &self.walked, names, told, text };
+        let (memory, (told, text)) = (MemorySsa::new(func, dom), Default::default());
+        let mut explainer = Explainer { answer, memory, graph: &self.graph, walked: &self.walked, names, told, text };
         tell(&mut explainer);
         explainer.text
-    }
-}
-
-impl Explainer<'_> {
-    fn say(&mut self, depth: usize, line: fmt::Arguments<'_>) {
-        let line = format!("{:indent$}{line}\n", "", indent = 2 * depth);
-        // Two values in a row may rest on the same fact.
-        if !self.text.ends_with(&line) {
-            self.text += &line;
-        }
     }
 }

@@ -6,7 +6,7 @@ use egg::Id;
 use rustc_hash::FxHashMap;
 
 use super::{Explainer, MAX_DEPTH};
-use crate::analysis::memory::{Def, MemorySsa};
+use crate::analysis::memory::Def;
 use crate::gvn::egraph::graph::Reason;
 use crate::gvn::egraph::walk::{Guess, Premise, Why};
 use crate::ir::{Block, Inst, Op, Value};
@@ -24,7 +24,7 @@ impl Explainer<'_> {
             self.answer.twin_operands(a, b).filter(|_| is_operation(left.why) && is_operation(right.why))
             && pairs.iter().all(|&(a, b)| self.walked.numbering.equal(a, b))
         {
-            let (names, reads) = (&self.names, self.func.may_read(a));
+            let (names, reads) = (&self.names, self.answer.func.may_read(a));
             let memory = if reads { format!(", and both read {}", self.state_read(left.why)) } else { String::new() };
             let line = format!(
                 "{} = {}: `{}` and `{}` have equal operands{memory}",
@@ -33,7 +33,7 @@ impl Explainer<'_> {
                 self.answer.sketch(a),
                 self.answer.sketch(b)
             );
-            self.say(depth, format_args!("{}: {line}", if reads { "memory" } else { "congruence" }));
+            self.text.say(depth, format_args!("{}: {line}", if reads { "memory" } else { "congruence" }));
             return pairs.into_iter().for_each(|(a, b)| self.prove(a, b, depth + 1));
         }
         let ends: [[(Id, Id); 2]; 2] =
@@ -48,17 +48,17 @@ impl Explainer<'_> {
     /// The state of memory that a load or a call reads.
     fn state_read(&self, why: Why) -> String {
         let Why::Unchanged(state) = why else { return "the same state of memory".into() };
-        match MemorySsa::new(self.func, self.dom).def(state) {
+        match self.memory.def(state) {
             Def::Entry => "what was there when the function began".into(),
             Def::Write(write) => format!("what is there after `{}`", self.answer.sketch(write)),
-            Def::Phi(block) => format!("what is there at the start of {}", self.func.show_block(block)),
+            Def::Phi(block) => format!("what is there at the start of {}", self.answer.func.show_block(block)),
         }
     }
 
     fn introduce(&mut self, value: Value, id: Id, depth: usize) {
         let (name, node) = (self.names.value(value), self.names.node(id));
         if name != node && matches!(self.walked.binding(value).map(|it| it.why), Some(Why::Operation)) {
-            self.say(depth, format_args!("definition: {name} = {node}"));
+            self.text.say(depth, format_args!("definition: {name} = {node}"));
         }
     }
 
@@ -80,7 +80,7 @@ impl Explainer<'_> {
         let mut id = from;
         while let Some((next, reason)) = onward.remove(&id) {
             let line = format!("{}: {} = {}", self.reason(reason), self.names.node(id), self.names.node(next));
-            self.say(depth, format_args!("{line}"));
+            self.text.say(depth, format_args!("{line}"));
             id = next;
         }
     }
@@ -121,9 +121,9 @@ impl Explainer<'_> {
                 stack.push((next, true));
                 let beneath = match binding.why {
                     Why::Guessed(_) => &[],
-                    Why::Written(write) => self.func.operands(write),
+                    Why::Written(write) => self.answer.func.operands(write),
                     _ if self.names.node(binding.val.plain) == self.names.value(next) => &[],
-                    _ => self.func.operands(next),
+                    _ => self.answer.func.operands(next),
                 };
                 stack.extend(beneath.iter().rev().map(|&operand| (operand, false)));
             }
@@ -131,7 +131,7 @@ impl Explainer<'_> {
     }
 
     fn tell_binding(&mut self, value: Value, is_beneath: bool, depth: usize) {
-        let Some(binding) = self.walked.binding(value).filter(|_| self.func[value].is_inst()) else { return };
+        let Some(binding) = self.walked.binding(value).filter(|_| self.answer.func[value].is_inst()) else { return };
         let (name, sharp) = (self.names.value(value), self.names.class(binding.val.sharp));
         let is_sharpened = !self.graph.same(binding.val.plain, binding.val.sharp);
         for premise in self.walked.premises.iter().filter(|premise| is_sharpened && premise.user == value) {
@@ -163,11 +163,11 @@ impl Explainer<'_> {
                 return;
             }
         };
-        self.say(depth, format_args!("{line}"));
+        self.text.say(depth, format_args!("{line}"));
     }
 
     fn tell_premise(&mut self, premise: &Premise, depth: usize) {
-        let func = self.func;
+        let func = self.answer.func;
         let cause = match self.way_in(premise.from) {
             Some(end) if func[end].op == Op::Branch => {
                 format!("where {} is {}", self.names.value(func.operand(end, 0)), func.targets(end)[0] == premise.from)
@@ -177,16 +177,17 @@ impl Explainer<'_> {
         };
         let (about, block) = (self.names.value(premise.about), func.show_block(premise.from));
         let fact = premise.same_as.map_or("is limited".into(), |class| format!("= {}", self.names.class(class)));
-        self.say(depth, format_args!("branch fact: {about} {fact} from {block} on, {cause}"));
+        self.text.say(depth, format_args!("branch fact: {about} {fact} from {block} on, {cause}"));
     }
 
     /// The branch or switch that alone leads into `block`.
     fn way_in(&self, block: Block) -> Option<Inst> {
-        let is_way =
-            |&&pred: &&Block| self.walked.numbering.is_live_edge(pred, block) && !self.dom.dominates(block, pred);
-        let mut preds = self.func.preds(block).iter().filter(is_way);
-        let end = self.func.terminator(*preds.next().filter(|&first| preds.all(|other| other == first))?);
-        matches!(self.func[end].op, Op::Branch | Op::Switch).then_some(end)
+        let is_way = |&&pred: &&Block| {
+            self.walked.numbering.is_live_edge(pred, block) && !self.answer.dom.dominates(block, pred)
+        };
+        let mut preds = self.answer.func.preds(block).iter().filter(is_way);
+        let end = self.answer.func.terminator(*preds.next().filter(|&first| preds.all(|other| other == first))?);
+        matches!(self.answer.func[end].op, Op::Branch | Op::Switch).then_some(end)
     }
 
     pub(super) fn claim(&self, guess: Guess) -> String {
@@ -196,7 +197,7 @@ impl Explainer<'_> {
             Guess::Linear(sibling, 1) => format!("moves in step with {}", self.names.value(sibling)),
             Guess::Linear(sibling, times) => format!("moves {times} times as far as {}", self.names.value(sibling)),
             Guess::Through(sibling, inst) => {
-                format!("is the `{}` of {}", self.func[inst].op.name(), self.names.value(sibling))
+                format!("is the `{}` of {}", self.answer.func[inst].op.name(), self.names.value(sibling))
             }
             Guess::Polynomial => "moves as a polynomial of the loop's other phis does".into(),
             Guess::Own => "is like no other".into(),
@@ -205,21 +206,29 @@ impl Explainer<'_> {
 
     fn tell_guess(&mut self, value: Value, guess: Guess, depth: usize) {
         let (name, claim) = (self.names.value(value), self.claim(guess));
-        if self.func[value].op != Op::Phi {
+        if self.answer.func[value].op != Op::Phi {
             return self
+                .text
                 .say(depth, format_args!("loop guess: what {name} reads {claim}, and each back edge leaves it so"));
         }
         let class = self.walked.binding(value).map(|it| self.names.node(it.val.plain)).unwrap_or_default();
-        self.say(depth, format_args!("loop guess: {name} {claim}, so {name} = {class}"));
+        self.text.say(depth, format_args!("loop guess: {name} {claim}, so {name} = {class}"));
         for check in self.walked.checks.iter().filter(|check| check.phi == value) {
-            let (input, pred) = (self.names.value(check.input), self.func.show_block(check.pred));
-            let is_back =
-                self.func.block_of(value).is_some_and(|header| self.dom.order.is_back_edge(check.pred, header));
+            let (input, pred) = (self.names.value(check.input), self.answer.func.show_block(check.pred));
+            let is_back = self
+                .answer
+                .func
+                .block_of(value)
+                .is_some_and(|header| self.answer.dom.order.is_back_edge(check.pred, header));
             let edge = if is_back { "over the back edge" } else { "on entry" };
             let expected = self.names.node(check.expected);
-            self.say(depth + 1, format_args!("{edge} from {pred} it gets {input}, and the guess needs {expected}"));
-            let sibling =
-                if let Guess::Same(sibling) = guess { self.func.incoming_from(sibling, check.pred) } else { None };
+            self.text
+                .say(depth + 1, format_args!("{edge} from {pred} it gets {input}, and the guess needs {expected}"));
+            let sibling = if let Guess::Same(sibling) = guess {
+                self.answer.func.incoming_from(sibling, check.pred)
+            } else {
+                None
+            };
             match sibling {
                 Some(other) if self.walked.numbering.equal(check.input, other) => {
                     self.prove(check.input, other, depth + 2)

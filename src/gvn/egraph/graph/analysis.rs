@@ -103,7 +103,7 @@ impl Analysis {
             let is_number = matches!(constant, Constant::Int(_) | Constant::Float(_));
             let common =
                 if is_number { Some(constant.clone()) } else { semantics::common_lane(&self.ctx, ty, &constant) };
-            if let Some(common) = common.filter(|lane| !matches!(lane, Constant::Undef | Constant::Poison)) {
+            if let Some(common) = common.filter(|lane| !lane.is_undefined()) {
                 constant = semantics::splat(&self.ctx, ty, common.clone());
                 lane = Some(self.intern(self.ctx.types.scalar(ty), common));
             }

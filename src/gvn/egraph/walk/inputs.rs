@@ -9,7 +9,7 @@ use super::env::Env;
 use super::findings::Finding;
 use crate::facts::Facts;
 use crate::gvn::Known;
-use crate::ir::{Attr, Block, Constant, Function, Inst, Op, Use, Value};
+use crate::ir::{Attr, Block, Inst, Op, Use, Value};
 
 /// A table with a row for each of `preds` and a column for each of `phis`.
 pub struct Inputs {
@@ -81,7 +81,7 @@ impl Input {
             }
         }
         match filling {
-            Some(filling) if is_gap(func, value) => Input { value, defined: filling, val: filling },
+            Some(filling) if func.is_undefined(value) => Input { value, defined: filling, val: filling },
             _ => Input { value, defined: env.bindings[value].val, val },
         }
     }
@@ -102,19 +102,15 @@ fn operand_positions(env: &Env, phis: &[Inst], preds: &[Block]) -> SmallVec<[usi
     positions
 }
 
-fn is_gap(func: &Function, input: Value) -> bool {
-    matches!(func.as_constant(input), Some(Constant::Undef | Constant::Poison))
-}
-
 /// Puts a value in the place of a phi's `undef` and poison inputs, if its others agree on one that
 /// is at hand on every edge and never poison: a constant, or a `noundef` argument.
 fn fill_gaps(env: &mut Env, phi: Inst, block: Block) -> Option<Val> {
     let func = env.func;
-    if !func.operands(phi).iter().any(|&input| is_gap(func, input)) {
+    if !func.operands(phi).iter().any(|&input| func.is_undefined(input)) {
         return None;
     }
     let mut others = SmallVec::<[Val; 4]>::new();
-    for (pred, input) in func.incoming(phi).filter(|&(_, input)| !is_gap(func, input)) {
+    for (pred, input) in func.incoming(phi).filter(|&(_, input)| !func.is_undefined(input)) {
         let is_back_edge = env.dom.order.is_reachable(pred) && env.dom.order.is_back_edge(pred, block);
         let is_live = env.edges.is_live_edge(pred, block);
         if is_back_edge && func[input].is_inst() {
@@ -131,14 +127,14 @@ fn fill_gaps(env: &mut Env, phi: Inst, block: Block) -> Option<Val> {
     }
     // If only gaps can arrive, what a dead edge would bring does as well as anything.
     if others.is_empty() {
-        let settled = func.operands(phi).iter().find(|&&input| !func[input].is_inst() && !is_gap(func, input));
+        let settled = func.operands(phi).iter().find(|&&input| !func[input].is_inst() && !func.is_undefined(input));
         others.extend(settled.map(|&input| env.defined(input)));
     }
     let first = *others.first()?;
     let sharp = others.iter().all(|val| env.graph.same(val.sharp, first.sharp)).then_some(first.sharp);
     let plain = others.iter().all(|val| env.graph.same(val.plain, first.plain)).then_some(first.plain);
     let (class, known) = sharp.into_iter().chain(plain).find_map(|class| Some((class, never_poison(env, class)?)))?;
-    for index in (0..func.operands(phi).len()).filter(|&index| is_gap(func, func.operand(phi, index))) {
+    for index in (0..func.operands(phi).len()).filter(|&index| func.is_undefined(func.operand(phi, index))) {
         env.findings.push(Finding::KnownUse(Use { user: phi, index }, known.clone()));
     }
     Some(env.val_of(env.graph.find(class)))

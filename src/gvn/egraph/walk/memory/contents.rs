@@ -11,7 +11,7 @@ use crate::facts::linear::gep_offset;
 use crate::gvn::egraph::graph::{Head, Node};
 use crate::gvn::egraph::walk::env::Env;
 use crate::gvn::egraph::walk::{Val, Why};
-use crate::ir::{Block, Compound, Constant, Context, Detail, Inst, Op, Type, Value};
+use crate::ir::{Block, Compound, Constant, Context, Detail, Inst, Type, Value};
 use crate::semantics::load_constant;
 
 /// How many writes one read gets past with the graph's help.
@@ -106,7 +106,7 @@ impl MemoryReader<'_, '_, '_> {
             let Some(write) = Write::of(func, inst) else { break };
             match (self.overlap(&write, &read), write.source) {
                 // Memory SSA stops at a write that cannot alias only when its budget is spent.
-                (Overlap::Apart, _) if func[inst].op != Op::Load && aliases.may_write(inst, &read.location) => {
+                (Overlap::Apart, _) if aliases.may_write(inst, &read.location) => {
                     state = ssa.before(inst);
                 }
                 (Overlap::Within(offset), Source::Copy(source)) => {
@@ -124,7 +124,8 @@ impl MemoryReader<'_, '_, '_> {
 
     fn overlap(&mut self, write: &Write, read: &Read) -> Overlap {
         let Some(offset) = self.distance(write.pointer, read) else {
-            return if self.are_ranges_apart(write, read) == Some(true) { Overlap::Apart } else { Overlap::Unknown };
+            let is_apart = !write.is_indivisible && self.are_ranges_apart(write, read) == Some(true);
+            return if is_apart { Overlap::Apart } else { Overlap::Unknown };
         };
         let (ctx, env) = (&self.env.func.ctx, &mut *self.env);
         let size = match write.length {
@@ -138,7 +139,9 @@ impl MemoryReader<'_, '_, '_> {
         };
         let Some((size, own_size)) = size.zip(ctx.store_size(read.ty)) else { return Overlap::Unknown };
         let (start, end) = (i128::from(offset), i128::from(offset) + i128::from(own_size));
-        if end <= 0 || start >= size.into() {
+        if write.is_indivisible && (start, own_size) != (0, size) {
+            Overlap::Unknown
+        } else if end <= 0 || start >= size.into() {
             Overlap::Apart
         } else if start >= 0 && end <= size.into() {
             Overlap::Within(offset as u64)
@@ -217,9 +220,6 @@ impl MemoryReader<'_, '_, '_> {
         let (Source::Value(value) | Source::Repeated(value)) = source else { return None };
         let is_whole = source == Source::Value(value);
         let (whole, from) = (env.value(self.at, value), func[value].ty);
-        if func[write].op == Op::Load && func.ctx.store_size(from) != func.ctx.store_size(ty) {
-            return None;
-        }
         let folded = match env.graph.constant_of(whole.sharp) {
             Some(byte) if !is_whole => repeated(&func.ctx, byte, ty),
             Some(constant) if from != ty => load_constant(&func.ctx, from, constant, offset, ty),
