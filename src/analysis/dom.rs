@@ -36,7 +36,7 @@ impl DomTree {
         for index in (1..blocks.len()).rev() {
             sizes[idoms[index]] += sizes[index];
         }
-        let mut nodes = SecondaryMap::<Block, Node>::with_capacity(func.block_capacity());
+        let mut nodes = func.block_table::<Node>();
         nodes[blocks[0]].size = sizes[0];
         let mut preorder = blocks.to_vec();
         let mut next_free = vec![1; blocks.len()];

@@ -1,10 +1,10 @@
 //! A guess at how often each block runs, from branch weights and the shape of the code.
 
 use cranelift_entity::SecondaryMap;
-use smallvec::SmallVec;
+use smallvec::{SmallVec, smallvec};
 
 use super::loops::{Loop, Loops};
-use crate::ir::{Block, Function, MdKind, MdOperand, Op};
+use crate::ir::{Block, Function, Inst, MdKind, MdOperand, Op};
 
 /// How many trips a loop is supposed to make.
 const TRIPS: f32 = 8.0;
@@ -12,6 +12,8 @@ const TRIPS: f32 = 8.0;
 const UNLIKELY: f32 = 1e-3;
 /// A block is cold if it is expected to run less often than this for each call of the function.
 const COLD: f32 = 0.05;
+/// How many users of a test are searched for a branch.
+const MAX_USERS: usize = 48;
 
 pub struct Frequencies {
     /// The share of the trips of its innermost loop, or of the calls, that run each block.
@@ -21,7 +23,7 @@ pub struct Frequencies {
 
 impl Frequencies {
     pub fn new(func: &Function, loops: &Loops) -> Frequencies {
-        let mut shares = SecondaryMap::<Block, f32>::with_capacity(func.block_capacity());
+        let mut shares = func.block_table::<f32>();
         let mut per_call = shares.clone();
         // What a header's share of the loop around it is.
         let mut entries = SecondaryMap::new();
@@ -71,8 +73,22 @@ pub fn is_failure(func: &Function, block: Block) -> bool {
     is_pad || func[func.terminator(end)].op == Op::Unreachable
 }
 
+/// Whether `inst` is a branch with a way to a failure.
+pub fn may_fail(func: &Function, inst: Inst) -> bool {
+    func[inst].op == Op::Branch && func.targets(inst).iter().any(|&to| is_failure(func, to))
+}
+
+/// Whether `test` decides on a way to a failure, alone or with another.
+pub fn is_check(func: &Function, test: Inst) -> bool {
+    let users = |inst: Inst| func.users(inst).take(MAX_USERS);
+    users(test).any(|user| may_fail(func, user) || users(user).any(|it| may_fail(func, it)))
+}
+
 fn weights(func: &Function, loops: &Loops, block: Block) -> SmallVec<[f32; 2]> {
     let succs = func.succs(block);
+    if succs.len() <= 1 {
+        return smallvec![1.0];
+    }
     let profile = func[func.terminator(block)].attachment(MdKind::PROF).and_then(|node| func.node(node));
     let weight = |operand: &MdOperand| match operand {
         MdOperand::Constant(_, weight) => Some(weight.as_int()?.to_u64()? as f32 + UNLIKELY),
@@ -80,7 +96,6 @@ fn weights(func: &Function, loops: &Loops, block: Block) -> SmallVec<[f32; 2]> {
     };
     let given: SmallVec<[f32; 2]> = profile.unwrap_or_default().iter().filter_map(weight).collect();
     let guess = |&succ: &Block| match loops.innermost(block) {
-        _ if succs.len() == 1 => 1.0,
         _ if is_failure(func, succ) => UNLIKELY,
         Some(id) if !loops.contains(id, succ) => 1.0 / (TRIPS - 1.0),
         _ => 1.0,

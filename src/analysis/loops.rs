@@ -43,11 +43,13 @@ impl std::ops::Index<Loop> for Loops {
 
 impl Loops {
     pub fn new(func: &Function, order: &Order) -> Loops {
+        let mut positions = SecondaryMap::with_default(u32::MAX);
+        positions.resize(func.block_capacity());
         let mut forest = Loops {
             loops: PrimaryMap::new(),
-            innermost: SecondaryMap::new(),
+            innermost: func.block_table(),
             nested_order: order.blocks().to_vec(),
-            positions: SecondaryMap::with_default(u32::MAX),
+            positions,
         };
         forest.discover(func, order);
         forest.lay_out(order);
@@ -56,15 +58,16 @@ impl Loops {
 
     /// Finds inner loops first. Each then stands for all its blocks in the loops around it.
     fn discover(&mut self, func: &Function, order: &Order) {
-        let mut merged_into = SecondaryMap::<Block, PackedOption<Block>>::new();
+        let mut merged_into = func.block_table::<PackedOption<Block>>();
         let mut side_entries = SecondaryMap::<Loop, Vec<Block>>::new();
         let preds = |block| func.preds(block).iter().copied().filter(|&pred| order.is_reachable(pred));
         let mut work = Vec::new();
         for &header in order.blocks().iter().rev() {
-            work.extend(preds(header).filter(|&pred| order.is_back_edge(pred, header)));
-            if work.is_empty() {
+            let latches = || func.preds(header).iter().filter(|&&pred| order.is_back_edge(pred, header));
+            if latches().next().is_none() {
                 continue;
             }
+            work.extend(latches());
             let data = LoopData { header, parent: None, depth: 1, reducible: true, innermost: true, span: 0..1 };
             let id = self.loops.push(data);
             self.innermost[header] = id.into();

@@ -114,8 +114,8 @@ impl MemorySsa {
         let mut memory = MemorySsa {
             states: PrimaryMap::new(),
             inputs: Vec::new(),
-            blocks: SecondaryMap::with_capacity(func.block_capacity()),
-            after: SecondaryMap::with_capacity(func.value_capacity()),
+            blocks: func.block_table(),
+            after: func.value_table(),
             hidden_readers: FxHashMap::default(),
             scopes_recur: false,
             walks: RefCell::default(),

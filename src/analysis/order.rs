@@ -15,11 +15,12 @@ pub struct Order {
 
 impl Order {
     pub fn new(func: &Function) -> Order {
-        let mut ranks = SecondaryMap::with_capacity(func.block_capacity());
-        let mut subtree_ends = SecondaryMap::with_capacity(func.block_capacity());
+        let mut ranks = func.block_table();
+        let mut subtree_ends = func.block_table();
         let mut blocks = Vec::with_capacity(func.block_capacity());
         // Successors are taken last to first, so that the order resembles the text's.
-        let mut stack = vec![(func.entry(), func.succs(func.entry()).iter().rev())];
+        let mut stack = Vec::with_capacity(func.block_capacity());
+        stack.push((func.entry(), func.succs(func.entry()).iter().rev()));
         ranks[func.entry()] = 1;
         while let Some((block, succs)) = stack.last_mut() {
             if let Some(&next) = succs.find(|&&succ| ranks[succ] == 0) {

@@ -6,7 +6,7 @@
 //!
 //! A write to a stack slot is no effect by itself. It is needed once the slot is.
 
-use cranelift_entity::{EntitySet, SecondaryMap};
+use cranelift_entity::EntitySet;
 
 use crate::analysis::accesses::{MAX_ADDRESS_DEPTH, slot_of};
 use crate::analysis::order::Order;
@@ -135,7 +135,7 @@ impl<'a> Liveness<'a> {
     fn mark_branches(&mut self, order: &Order) -> bool {
         let func = self.func;
         // For an idle block: the edge by which control will next enter a busy one.
-        let mut arrivals = SecondaryMap::<Block, Option<(Block, Block)>>::with_capacity(func.block_capacity());
+        let mut arrivals = func.block_table::<Option<(Block, Block)>>();
         for round in 0..=MAX_ROUNDS {
             let (mut marked, mut spared) = (false, false);
             for &block in order.blocks().iter().rev() {

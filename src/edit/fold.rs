@@ -70,6 +70,9 @@ fn folded(func: &mut Function, inst: Inst) -> Option<Value> {
         (op, _) if !op.is_pure() => return None,
         _ => {}
     }
+    if operands.iter().any(|&operand| func[operand].op != Op::Const) {
+        return None;
+    }
     let constants = operands.iter().map(|&operand| Some((func[operand].ty, func.as_constant(operand)?)));
     let constants: SmallVec<[_; 3]> = constants.collect::<Option<_>>()?;
     let (ty, constant) = (data.ty, semantics::fold(&func.ctx, data.op, data.ty, &data.detail, &constants)?);

@@ -50,7 +50,7 @@ impl LoopHints {
     pub fn reattach(&self, func: &mut Function) {
         let Some(loops) = &self.loops else { return };
         let order = Order::new(func);
-        let mut by_header = SecondaryMap::<Block, Option<Md>>::new();
+        let mut by_header = func.block_table::<Option<Md>>();
         for &header in order.blocks() {
             let hint_of_edge = |latch| self.hints[closed_loop(loops, latch, header)?];
             by_header[header] = agreed_hint(latches(func, &order, header).map(hint_of_edge));

@@ -24,7 +24,7 @@ pub fn regions(func: &Function, blocks: &[Block]) -> Vec<Region> {
     }
     let wanted = block_set(blocks);
     let mut regions: Vec<Region> = Vec::new();
-    let mut homes = SecondaryMap::<Block, Option<usize>>::with_capacity(func.block_capacity());
+    let mut homes = func.block_table::<Option<usize>>();
     for &block in Order::new(func).blocks().iter().filter(|&&block| wanted.contains(block)) {
         // The source of a back edge has no home yet, so a loop header starts a region.
         let mut above = func.preds(block).iter().map(|&pred| homes[pred]);

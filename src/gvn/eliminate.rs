@@ -10,7 +10,7 @@ use super::edits::{Edits, Price};
 use super::{Class, Known, Numbering, Poison};
 use crate::analysis::dom::DomTree;
 use crate::edit;
-use crate::ir::{Block, Function, Inst, Int, Op, Type, Value};
+use crate::ir::{Block, Function, Inst, Int, Op, Type, Value, table};
 use crate::stats::Log;
 
 /// How many dominating members of a class are tried.
@@ -42,8 +42,7 @@ struct Leader {
 
 impl<'a> Eliminator<'a> {
     pub fn new(func: &'a mut Function, dom: &'a DomTree, numbering: &'a mut Numbering) -> Self {
-        let mut innermost = SecondaryMap::new();
-        innermost.resize(func.value_capacity());
+        let innermost = table(func.value_capacity());
         let (block, leaders) = (func.entry(), Vec::with_capacity(func.value_capacity()));
         Self { func, dom, numbering, edits: Edits::default(), block, innermost, leaders }
     }
@@ -154,7 +153,9 @@ impl<'a> Eliminator<'a> {
             return Some(constant);
         }
         let mut candidates: SmallVec<[Value; 2 * CANDIDATES]> = SmallVec::new();
-        candidates.extend(self.numbering.classes_of(inst).flat_map(|class| self.leaders(class)));
+        for class in self.numbering.classes_of(inst) {
+            self.leaders(class).for_each(|leader| candidates.push(leader));
+        }
         // A strategy compares what two loads read, and not whether, say, a sanitizer sees them.
         let func = &*self.func;
         if func[inst].op == Op::Load {

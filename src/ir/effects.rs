@@ -8,15 +8,18 @@ impl Function {
         &self.operands(call)[..self[call].call().map_or(0, |call| call.arg_attrs.len())]
     }
 
+    #[inline]
     pub fn callee(&self, inst: Inst) -> Option<Value> {
         self[inst].op.is_call().then(|| self.operands(inst).last().copied()).flatten()
     }
 
     /// The signature of the function that `inst` calls directly.
+    #[inline]
     pub fn callee_signature(&self, inst: Inst) -> Option<&Signature> {
         self.as_global(self.callee(inst)?)?.signature()
     }
 
+    #[inline]
     pub fn builtin(&self, inst: Inst) -> Option<Builtin> {
         self.callee_signature(inst)?.builtin
     }
@@ -72,6 +75,7 @@ impl Function {
 impl Function {
     /// What `inst` may do to memory. A volatile or atomic access may do anything, since it lets
     /// other threads and devices act.
+    #[inline]
     pub fn memory_effects(&self, inst: Inst) -> MemoryEffects {
         let data = &self[inst];
         let access = match data.op {

@@ -8,7 +8,9 @@ use std::iter::successors;
 use std::ops::{Index, IndexMut};
 use std::sync::Arc;
 
-use cranelift_entity::{EntityList, ListPool, PrimaryMap, entity_impl, packed_option::PackedOption};
+use cranelift_entity::{
+    EntityList, EntityRef, ListPool, PrimaryMap, SecondaryMap, entity_impl, packed_option::PackedOption,
+};
 use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
 use smallvec::SmallVec;
@@ -78,6 +80,13 @@ impl IndexMut<Block> for Function {
     }
 }
 
+/// A table with its first `length` entries in place. One that grows an entry at a time is much slower to fill.
+pub fn table<K: EntityRef, V: Clone + Default>(length: usize) -> SecondaryMap<K, V> {
+    let mut table = SecondaryMap::new();
+    table.resize(length);
+    table
+}
+
 /// Values.
 impl Function {
     pub fn new(ctx: Arc<Context>, global: GlobalId) -> Self {
@@ -115,6 +124,10 @@ impl Function {
     /// The size of a table indexed by `Value`. It counts debug records: base no budget on it.
     pub fn value_capacity(&self) -> usize {
         self.values.len()
+    }
+
+    pub fn value_table<V: Clone + Default>(&self) -> SecondaryMap<Value, V> {
+        table(self.value_capacity())
     }
 
     pub fn add_arg(&mut self, ty: Type, name: Name) -> Value {
@@ -308,6 +321,7 @@ impl Function {
         self[block].last.expand()
     }
 
+    #[inline]
     pub fn terminator(&self, block: Block) -> Inst {
         self[block].last.expect("a block ends in a terminator")
     }
@@ -337,6 +351,7 @@ impl Function {
     }
 
     /// One for each edge.
+    #[inline]
     pub fn succs(&self, block: Block) -> &[Block] {
         self.targets(self.terminator(block))
     }
@@ -373,6 +388,10 @@ impl Function {
     /// The size of a table indexed by `Block`.
     pub fn block_capacity(&self) -> usize {
         self.blocks.len()
+    }
+
+    pub fn block_table<V: Clone + Default>(&self) -> SecondaryMap<Block, V> {
+        table(self.block_capacity())
     }
 
     /// A new block, not yet in the function's layout.

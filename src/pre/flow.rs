@@ -63,7 +63,7 @@ impl<'a> Flow<'a> {
     pub fn new(func: &Function, dom: &'a DomTree, live: &'a EntitySet<Block>, registers: u32) -> Self {
         let loops = dom.loops(func);
         let mut with_exit = EntitySet::new();
-        let mut nodes = SecondaryMap::<Block, Node>::with_capacity(func.block_capacity());
+        let mut nodes = func.block_table::<Node>();
         let mut indices = SecondaryMap::with_default(Point::ADDED);
         indices.resize(func.value_capacity());
         for &block in dom.order.blocks() {

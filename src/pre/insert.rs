@@ -41,7 +41,7 @@ impl Inserter {
             self.translator.discard_drafts(values.func);
             return outcome;
         }
-        let has_twins = values.count_filed(expr) > 1 || is_load && values.memory.may_find_pieces(values.func, expr);
+        let has_pieces = is_load && values.memory.may_find_pieces(values.func, expr);
         let mut below = Some(values.block_of(expr.inst));
         for _ in 0..MAX_JOINS {
             let Some(join) = below.and_then(|block| values.flow.join_above(block)) else { break };
@@ -52,7 +52,7 @@ impl Inserter {
             // An instruction may be its own leader on some of the ways round a loop.
             let comes_round =
                 values.flow.loops.headed_by(join).is_some() && (is_load || values.func.preds(join).len() > 2);
-            if varies || has_twins || comes_round {
+            if varies || has_pieces || comes_round || values.is_filed_before(expr, join) {
                 if !values.is_unchanged_since(expr, values.memory.ssa.at_start(join)) {
                     break;
                 }

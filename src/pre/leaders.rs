@@ -10,7 +10,7 @@ use smallvec::SmallVec;
 use super::flow::Point;
 use crate::analysis::dom::DomTree;
 use crate::gvn::Class;
-use crate::ir::{Block, Value};
+use crate::ir::{Block, Function, Value, table};
 
 /// How many places before a point are tried for one that dominates it.
 const MAX_TRIES: usize = 32;
@@ -27,8 +27,8 @@ pub struct Leaders<'a> {
 }
 
 impl<'a> Leaders<'a> {
-    pub fn new(dom: &'a DomTree) -> Self {
-        Self { dom, places: SecondaryMap::new() }
+    pub fn new(func: &Function, dom: &'a DomTree) -> Self {
+        Self { dom, places: table(func.value_capacity()) }
     }
 
     pub fn add(&mut self, class: Class, place: Place) {
@@ -62,7 +62,7 @@ impl<'a> Leaders<'a> {
         after.take_while(move |place| place.at.block == block)
     }
 
-    fn count_before(&self, class: Class, point: Point) -> usize {
+    pub fn count_before(&self, class: Class, point: Point) -> usize {
         let order = |point: Point| (self.dom.position(point.block), point.index);
         self.places[class].partition_point(|place| order(place.at) < order(point))
     }

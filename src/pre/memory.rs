@@ -19,7 +19,7 @@ const MAX_WRITES: usize = 32;
 pub struct Memory {
     pub ssa: MemorySsa,
     /// What alias analysis has found. It cannot hold on to the function, which changes between questions.
-    findings: Option<Findings>,
+    findings: Option<Box<Findings>>,
     /// The offset and length of the writes from each base. They only spare searches that cannot succeed.
     writes: FxHashMap<Root, SmallVec<[(i64, Length); 2]>>,
     has_chosen_stores: bool,

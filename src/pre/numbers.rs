@@ -12,7 +12,7 @@ use smallvec::SmallVec;
 use super::sum::{Extension, Sum};
 use crate::analysis::alias::Root;
 use crate::gvn::{Algebra, Class, Numbering};
-use crate::ir::{Constant, Detail, Function, GlobalId, Inst, Op, Type, Value};
+use crate::ir::{Constant, Detail, Function, GlobalId, Inst, Op, Type, Value, table};
 use crate::semantics;
 
 /// The values whose class may stop being true when flags are dropped beneath them, or when they
@@ -83,14 +83,14 @@ pub enum Found {
 impl<'a> Numbers<'a> {
     pub fn new(func: &Function, strategy: &'a Numbering, doubts: Doubts, algebra: Option<&'a mut dyn Algebra>) -> Self {
         let capacity = func.value_capacity();
-        let (classes, live_blocks) = (SecondaryMap::with_capacity(capacity), strategy.live_blocks.clone());
+        let (classes, live_blocks) = (func.value_table(), strategy.live_blocks.clone());
         Numbers {
             numbering: Numbering { classes, live_blocks, ..Numbering::default() },
             strategy,
             algebra,
             doubted: doubts.spread(func, strategy),
             theirs: PrimaryMap::with_capacity(capacity),
-            ours: SecondaryMap::new(),
+            ours: table(capacity),
             table: FxHashMap::with_capacity_and_hasher(capacity / 2, Default::default()),
         }
     }
@@ -200,8 +200,8 @@ impl<'a> Numbers<'a> {
 
     fn key(&mut self, func: &Function, inst: Inst, operands: &[Value]) -> Key {
         let data = &func[inst];
-        let (mut op, mut classes) =
-            (data.op, operands.iter().map(|&it| self.of_operand(func, it)).collect::<SmallVec<[_; 4]>>());
+        let (mut op, mut classes) = (data.op, SmallVec::<[_; 4]>::new());
+        operands.iter().for_each(|&operand| classes.push(self.of_operand(func, operand)));
         if let Some(commuted) = op.commuted().filter(|_| classes[0] > classes[1]) {
             op = commuted;
             classes.swap(0, 1);

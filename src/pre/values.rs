@@ -44,7 +44,7 @@ fn is_operation(func: &Function, inst: Inst) -> bool {
 /// Filing.
 impl<'a> Values<'a> {
     pub fn new(func: &'a mut Function, flow: Flow<'a>, numbers: Numbers<'a>, log: &'a mut Log) -> Self {
-        let (memory, leaders) = (Memory::new(func, flow.dom), Leaders::new(flow.dom));
+        let (memory, leaders) = (Memory::new(func, flow.dom), Leaders::new(func, flow.dom));
         Values { func, log, flow, memory, numbers, leaders, replaced: EntitySet::new(), models: FxHashMap::default() }
     }
 
@@ -130,6 +130,15 @@ impl<'a> Values<'a> {
     /// How many places are filed under the class of `expr`, in the whole function.
     pub fn count_filed(&self, expr: &Expr) -> usize {
         expr.class.map_or(0, |class| self.leaders.count(class))
+    }
+
+    /// Whether one of them, besides its instruction, may come before `join` on some path.
+    pub fn is_filed_before(&self, expr: &Expr, join: Block) -> bool {
+        let Some(class) = expr.class else { return false };
+        match self.flow.loops.innermost(join) {
+            Some(_) => self.leaders.count(class) > 1,
+            None => self.leaders.count_before(class, Point::start(join)) > 0,
+        }
     }
 
     /// How many are in the blocks that `block` strictly dominates.
@@ -231,8 +240,11 @@ impl Values<'_> {
     /// A value that may stand for `expr` at `point`, where memory is in `state`. The nearest two are tried.
     pub fn leader(&mut self, expr: &Expr, point: Point, state: State) -> Option<Leader> {
         let is_current = |place: &Place| !self.is_replaced(place.value) && self.place_of(place.value) == *place;
-        let places: SmallVec<[Place; 2]> = self.leaders.above(expr.class?, point).filter(is_current).take(2).collect();
-        places.into_iter().find_map(|Place { value, .. }| {
+        let places = {
+            let mut current = self.leaders.above(expr.class?, point).filter(is_current);
+            [Some(current.next()?), current.next()]
+        };
+        places.into_iter().flatten().find_map(|Place { value, .. }| {
             if expr.is_load(self.func) { self.as_load_leader(value, expr, state) } else { self.as_leader(value, expr) }
         })
     }

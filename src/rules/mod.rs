@@ -155,6 +155,7 @@ pub struct RuleSet {
     /// For each scope, the rules that are in no tree, by the operators that their root matches.
     others: [FxHashMap<Op, Vec<RuleId>>; 3],
     depth: usize,
+    own_depth: usize,
     has_builtin: bool,
     has_own_selects: bool,
     chains: std::sync::OnceLock<Vec<Chain>>,
@@ -219,7 +220,7 @@ impl RuleSet {
     }
 
     fn insert(&mut self, rule: Arc<Rule>) {
-        let id = self.rules.next_key();
+        let (id, is_own) = (self.rules.next_key(), !self.is_builtin(&rule) && !is_copy_of_builtin(&rule));
         for scope in [Scope::Classes, Scope::Instruction, Scope::Choices].into_iter().filter(|&it| rule.is_in(it)) {
             if scope != Scope::Choices && Tree::takes(&rule) {
                 self.trees[scope as usize].insert(id, &rule);
@@ -229,9 +230,10 @@ impl RuleSet {
             }
             if scope != Scope::Choices {
                 self.depth = self.depth.max(rule.left.depth());
+                self.own_depth = self.own_depth.max(if is_own { rule.left.depth() } else { 0 });
             }
         }
-        self.has_own_selects |= !self.is_builtin(&rule) && rule.left.has(Op::Select) && !is_copy_of_builtin(&rule);
+        self.has_own_selects |= is_own && rule.left.has(Op::Select);
         if let Some((op, bound)) = Bound::of(id, &rule) {
             self.bounds.entry(op).or_default().push(bound);
         }
@@ -282,6 +284,11 @@ impl RuleSet {
     /// The number of operators on the longest path of any left side.
     pub fn depth(&self) -> usize {
         self.depth
+    }
+
+    /// [`Self::depth`] of the rules that users have written.
+    pub fn own_depth(&self) -> usize {
+        self.own_depth
     }
 
     /// Appends every match, types and guard checked, rooted at `root`. If the search is cut short

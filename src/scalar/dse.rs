@@ -24,7 +24,7 @@ pub fn run(func: &mut Function, log: &mut Log) {
         return;
     }
     let order = Order::new(func);
-    let mut search = Search { func, order: &order, aliases: Aliases::new(func), events: SecondaryMap::new() };
+    let mut search = Search { func, order: &order, aliases: Aliases::new(func), events: func.block_table() };
     for &block in order.blocks() {
         search.events[block] = func.insts(block).filter(|&inst| is_event(func, inst)).collect();
     }

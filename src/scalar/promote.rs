@@ -37,7 +37,7 @@ pub fn run(func: &mut Function, log: &mut Log) {
     }
     let edges = SplitEdges::at_exits(func, &mut dom);
     let loops = dom.loops(func);
-    let mut findings = Findings::default();
+    let mut findings = Box::<Findings>::default();
     for id in loops.iter().filter(|&id| loops[id].reducible && loops.blocks(id).len() <= MAX_SIZE) {
         let Some(exits) = exits(func, loops, id) else { continue };
         let aliases = Aliases::resume(func, findings);

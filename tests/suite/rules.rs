@@ -33,7 +33,8 @@ fn every_built_in_rule_passes_with_z3() {
     for line in &rules {
         let is_proved_somewhere = line.starts_with("proved") || line.contains("proved only at");
         assert!(is_proved_somewhere || line.contains("floats.rules"), "{line}");
-        assert!(!line.contains("no input was found"), "{line}");
+        // This one applies only where its left side is poison.
+        assert_eq!(line.contains("no input was found"), line.contains(" shift-too-far "), "{line}");
     }
     assert!(report.ends_with(" 0 false\n") && rules.len() > 100, "{report}");
 }

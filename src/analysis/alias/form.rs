@@ -173,8 +173,13 @@ impl Aliases<'_> {
 
     fn remember(&self, pointer: Value, form: Form) -> Form {
         let mut forms = self.found.forms.borrow_mut();
+        let mut numbers = self.found.form_numbers.borrow_mut();
+        if forms.is_empty() {
+            *numbers = self.func.value_table();
+            forms.reserve(self.func.value_capacity() / 4);
+        }
         forms.push(form);
-        self.found.form_numbers.borrow_mut()[pointer] = forms.len() as u32;
+        numbers[pointer] = forms.len() as u32;
         form
     }
 

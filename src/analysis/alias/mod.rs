@@ -91,7 +91,7 @@ impl Place {
 /// [`MemorySsa`](super::memory::MemorySsa) takes care of those that a back edge parts.
 pub struct Aliases<'a> {
     func: &'a Function,
-    found: Findings,
+    found: Box<Findings>,
 }
 
 /// What [`Aliases`] has worked out. It stays true while values are added, moved up, or replaced by
@@ -110,15 +110,15 @@ pub struct Findings {
 
 impl<'a> Aliases<'a> {
     pub fn new(func: &'a Function) -> Self {
-        Self::resume(func, Findings::default())
+        Self::resume(func, Box::default())
     }
 
-    pub fn resume(func: &'a Function, found: Findings) -> Self {
+    pub fn resume(func: &'a Function, found: Box<Findings>) -> Self {
         Self { func, found }
     }
 
     /// Lets go of the function, so that it can be changed.
-    pub fn suspend(self) -> Findings {
+    pub fn suspend(self) -> Box<Findings> {
         self.found
     }
 

@@ -27,7 +27,7 @@ impl Shrinker<'_> {
         }
         self.log.remark(format_args!("the arms of {} are alike", self.func.show_block(block)));
         self.end_with(block, Some(kept));
-        self.changed.push(kept);
+        self.changed.insert(kept);
         self.log.count("like-arms");
     }
 }

@@ -72,7 +72,7 @@ impl Shrinker<'_> {
         let index = func.targets(phi).iter().position(|&pred| pred == from_yes).expect("the edge has an entry");
         func.set_operand(phi, index, choice);
         self.end_with(block, Some(yes));
-        self.changed.push(block);
+        self.changed.insert(block);
         self.log.count("selects");
     }
 }

@@ -56,7 +56,7 @@ pub fn run(func: &mut Function, options: Options, log: &mut Log) -> Vec<Block> {
 pub fn tidy(func: &mut Function, mut blocks: Vec<Block>, log: &mut Log) -> Vec<Block> {
     if !blocks.is_empty() {
         let mut own = log.for_part();
-        blocks.extend(shrink(func, Options::TIDY, Some(&blocks), &mut own));
+        blocks = shrink(func, Options::TIDY, Some(&blocks), &mut own);
         log.include(own, "tidy-");
     }
     blocks
@@ -77,7 +77,7 @@ fn shrink(func: &mut Function, options: Options, only: Option<&[Block]>, log: &m
         queue: Queue::default(),
         unfolded: Vec::new(),
         lost_edges: false,
-        changed: Vec::new(),
+        changed: edit::block_set(only.unwrap_or_default()),
     };
     shrinker.survey(&order);
     let wanted = only.map(edit::block_set);
@@ -99,7 +99,7 @@ fn shrink(func: &mut Function, options: Options, only: Option<&[Block]>, log: &m
         shrinker.settle();
     }
     shrinker.hints.reattach(shrinker.func);
-    shrinker.changed
+    shrinker.changed.iter().collect()
 }
 
 #[derive(Default)]
@@ -134,7 +134,7 @@ struct Shrinker<'a> {
     unfolded: Vec<Inst>,
     /// Whether some path was closed since the last survey.
     lost_edges: bool,
-    changed: Vec<Block>,
+    changed: EntitySet<Block>,
     growth: Budget,
     hooks: Budget,
     repair: Budget,
@@ -274,7 +274,7 @@ impl Shrinker<'_> {
         self.fold();
         // They may now see further back.
         self.func.succs(block).iter().for_each(|&succ| self.queue.push(succ));
-        self.changed.push(block);
+        self.changed.insert(block);
         self.log.count("merged");
         true
     }
@@ -293,7 +293,7 @@ impl Shrinker<'_> {
             self.preds_changed(target);
             self.func.succs(target).iter().for_each(|&succ| self.queue.push(succ));
         }
-        self.changed.extend(preds.iter().chain([&copied.block]));
+        self.changed.extend(preds.iter().copied().chain([copied.block]));
         true
     }
 }

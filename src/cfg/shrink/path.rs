@@ -178,9 +178,11 @@ impl<'a> Path<'a> {
                 Some(Facts::constant(&Int::bool(outcome)))
             }
             (Op::Binary(_) | Op::Cast(CastOp::Trunc | CastOp::ZExt | CastOp::SExt) | Op::Select, _) => {
-                let operands = (0..func.operands(value).len()).map(|index| self.facts(operand(index)?, depth));
-                let operands: SmallVec<[Facts; 3]> = operands.collect::<Option<_>>()?;
-                Some(Facts::transfer(data.op, data.flags, width, &operands))
+                let (mut operands, count) = ([Facts::unknown(0); 3], func.operands(value).len());
+                for (index, facts) in operands[..count].iter_mut().enumerate() {
+                    *facts = self.facts(operand(index)?, depth)?;
+                }
+                Some(Facts::transfer(data.op, data.flags, width, &operands[..count]))
             }
             _ => None,
         }

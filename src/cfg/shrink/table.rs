@@ -33,7 +33,7 @@ impl Shrinker<'_> {
             }
         }
         self.end_with(block, Some(*target));
-        self.changed.push(block);
+        self.changed.insert(block);
         self.log.count("computed-switches");
     }
 }

@@ -30,9 +30,13 @@ impl Shrinker<'_> {
         if !is_join || !self.may_thread(block) {
             return;
         }
-        let mut groups: Vec<Group> = Vec::new();
+        let (mut groups, has_phis) = (Vec::<Group>::new(), func.phis(block).next().is_some());
+        if !has_phis && func[func.terminator(block)].op == Op::Jump {
+            return;
+        }
         for pred in self.movable_preds(block) {
-            let Some(new) = self.decide_here(pred, block).or_else(|| self.decide_next(pred, block)) else { continue };
+            let next = || has_phis.then(|| self.decide_next(pred, block)).flatten();
+            let Some(new) = self.decide_here(pred, block).or_else(next) else { continue };
             match groups.iter_mut().find(|it| (it.decided, it.successor) == (new.decided, new.successor)) {
                 _ if new.cost > self.options.copy => {}
                 Some(group) => {

@@ -8,7 +8,7 @@ use crate::Error;
 use crate::analysis::dom::DomTree;
 use crate::analysis::frequency::Frequencies;
 use crate::analysis::order::Order;
-use crate::cfg::price::{Appraiser, copy_of, size_within};
+use crate::cfg::price::{Appraiser, Price, copy_of, size_within};
 use crate::cfg::shrink;
 use crate::cost::{Kind, ORDINARY, Prices, Work};
 use crate::edit::{self, Budget};
@@ -132,13 +132,20 @@ fn pays(
     if together.size >= size {
         return Ok(false);
     }
-    let lead_alone = appraiser.optimized(copy_of(func, lead), log)?;
-    let tail_alone = appraiser.optimized(copy_of(func, &[tail]), log)?;
-    let saving = (lead_alone.work + tail_alone.work).saturating_sub(together.work);
-    let growth = together.size.saturating_sub(lead_alone.size);
+    let balance = |lead: Price, tail: Price| {
+        ((lead.work + tail.work).saturating_sub(together.work), together.size.saturating_sub(lead.size))
+    };
+    let is_enough = |(saving, growth)| saving > 0 && growth * ORDINARY as usize <= (saving + worth.jump) * worth.growth;
+    let halves = [copy_of(func, lead), copy_of(func, &[tail])];
+    let (mut saving, mut growth) = balance(appraiser.price(&halves[0]), appraiser.price(&halves[1]));
+    // Optimizing the halves can only make the copy look worse.
+    if is_enough((saving, growth)) {
+        let [lead, tail] = halves;
+        (saving, growth) = balance(appraiser.optimized(lead, log)?, appraiser.optimized(tail, log)?);
+    }
     log.remark(format_args!(
         "a copy of {} would save work of {saving} and add {growth} operations",
         func.show_block(tail)
     ));
-    Ok(saving > 0 && growth * ORDINARY as usize <= (saving + worth.jump) * worth.growth)
+    Ok(is_enough((saving, growth)))
 }

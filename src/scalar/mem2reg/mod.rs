@@ -3,8 +3,6 @@
 
 mod slot;
 
-use cranelift_entity::SecondaryMap;
-
 use self::slot::{Cell, Slot};
 use crate::analysis::accesses::may_be_reentered;
 use crate::edit::{self, Budget, Ssa};
@@ -22,7 +20,7 @@ pub fn run(func: &mut Function, log: &mut Log) {
         if slots.is_empty() || may_be_reentered(func) {
             return;
         }
-        let mut positions = SecondaryMap::with_capacity(func.value_capacity());
+        let mut positions = func.value_table();
         func.all_insts().zip(0u32..).for_each(|(inst, position)| positions[inst] = position);
         for (alloca, Slot { cells, users }) in slots {
             if !repair.take(1, log) {

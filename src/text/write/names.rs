@@ -18,9 +18,7 @@ pub struct Numbers {
 
 impl Numbers {
     pub fn new(func: &Function) -> Numbers {
-        let (mut values, mut blocks) = (SecondaryMap::new(), SecondaryMap::new());
-        values.resize(func.value_capacity());
-        blocks.resize(func.block_capacity());
+        let (mut values, mut blocks) = (func.value_table(), func.block_table());
         let (mut unnamed, mut suffixes) = (0.., None);
         let mut number = |name| match name {
             Name::Text(_) => 0,

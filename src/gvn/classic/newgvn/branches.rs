@@ -56,8 +56,8 @@ pub struct Branches<'a> {
 
 impl<'a> Branches<'a> {
     pub fn new(func: &'a Function, dom: &DomTree) -> Self {
-        let mut points = SecondaryMap::with_capacity(func.value_capacity());
-        let mut scopes = SecondaryMap::<Block, Range<u32>>::with_capacity(func.block_capacity());
+        let mut points = func.value_table();
+        let mut scopes = func.block_table::<Range<u32>>();
         let mut next = 0;
         for &block in dom.preorder() {
             scopes[block].start = next;

@@ -44,7 +44,7 @@ fn rewrite(func: &mut Function, dom: &DomTree, inst: Inst) -> Option<(Change, &'
     match func[inst].op {
         Op::Call => counted(constants::string_length(func, inst), "strings-measured"),
         Op::Switch => counted(constants::narrow_switch(func, inst), "switches-narrowed"),
-        _ if !func.may_merge(inst) => None,
+        op if op.is_terminator() || op == Op::Store || !func.may_merge(inst) => None,
         Op::Phi => counted(undefined::fold_phi(func, dom, inst), "undefined-folded")
             .or_else(|| counted(joins::sink_operation(func, dom, inst), "sunk-past-phi")),
         Op::Load => counted(addresses::fold(func, inst), "addresses-folded"),

@@ -1,13 +1,13 @@
 //! How many uses each value will have once the edits are made, and so what a rewrite would free.
 
-use cranelift_entity::{SecondaryMap, packed_option::PackedOption};
+use cranelift_entity::packed_option::PackedOption;
 use smallvec::SmallVec;
 
 use crate::analysis::{dom::DomTree, loops::Loops};
 use crate::cost::Prices;
 use crate::gvn::eliminate::Eliminator;
 use crate::gvn::{Class, Numbering};
-use crate::ir::{Function, Inst, Op, Value};
+use crate::ir::{Function, Inst, Op, Value, table};
 
 /// How many values beneath an instruction are looked at for its savings.
 const MAX_RELEASED: usize = 32;
@@ -29,9 +29,8 @@ impl Ledger {
     /// An instruction that repeats one above it is sure to go, so its uses count for that one already.
     pub fn new(func: &Function, dom: &DomTree, numbering: &Numbering) -> Ledger {
         let mut ledger = Ledger { uses: vec![0; func.value_capacity()], seen: 0, released: SmallVec::new() };
-        let mut latest = SecondaryMap::<Class, PackedOption<Inst>>::new();
-        let mut originals = SecondaryMap::<Inst, PackedOption<Inst>>::with_capacity(func.value_capacity());
-        latest.resize(func.value_capacity());
+        let mut latest = table::<Class, PackedOption<Inst>>(func.value_capacity());
+        let mut originals = func.value_table::<PackedOption<Inst>>();
         let mut staying = Vec::with_capacity(func.value_capacity());
         for &block in dom.preorder().iter().filter(|&&block| numbering.live_blocks.contains(block)) {
             for inst in func.insts(block) {

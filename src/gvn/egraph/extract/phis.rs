@@ -12,7 +12,7 @@ use crate::cost::Kind;
 use crate::gvn::Class;
 use crate::gvn::egraph::graph::Node;
 use crate::gvn::eliminate::Eliminator;
-use crate::ir::{Block, Inst, Op, Value};
+use crate::ir::{Block, Inst, Op, Value, table};
 
 /// How many new phis may lie beneath the first.
 const MAX_DEPTH: u32 = 2;
@@ -25,7 +25,7 @@ const MAX_CREDITS: usize = 3;
 pub type Members = SecondaryMap<Class, SmallVec<[Value; 2]>>;
 
 fn members(state: &Eliminator) -> Members {
-    let mut members = Members::new();
+    let mut members = table::<Class, SmallVec<_>>(state.func.value_capacity());
     for value in state.func.args.iter().copied().chain(state.func.all_insts()) {
         for class in state.numbering.classes_of(value) {
             if members[class].len() < MAX_MEMBERS {

@@ -84,27 +84,30 @@ impl Rewriter<'_> {
     }
 }
 
-impl Search<'_> {
+impl<'a> Search<'a> {
     fn plans(&mut self, limit: u32) -> SmallVec<[Plan; 1]> {
         let mut plans = SmallVec::new();
         for class in self.state.numbering.classes_of(self.inst).map(id_of) {
             for node in self.nodes(class) {
                 let found = match node.head {
-                    Head::Phi(_) => self.phi(class, &node, limit),
-                    _ => self.make(class, &node, limit),
+                    Head::Phi(_) => self.phi(class, node, limit),
+                    _ => self.make(class, node, limit),
                 };
-                plans.extend(found.map(|(_, cost)| Plan { steps: self.steps.drain(..).collect(), cost }));
+                if let Some((_, cost)) = found {
+                    plans.push(Plan { steps: self.steps.drain(..).collect(), cost });
+                }
             }
         }
         plans
     }
 
-    fn nodes(&self, class: Id) -> SmallVec<[Node; 8]> {
-        let graph = self.rewriter.graph;
+    fn nodes(&self, class: Id) -> SmallVec<[&'a Node; 8]> {
+        let (graph, mut found) = (self.rewriter.graph, SmallVec::new());
         match self.aim {
-            Aim::Chosen(nodes) => nodes.get(&graph.class(class)).into_iter().copied().collect(),
-            _ => graph.nodes(class).copied().collect(),
+            Aim::Chosen(nodes) => found.extend(nodes.get(&graph.class(class))),
+            _ => graph.nodes(class).for_each(|node| found.push(node)),
         }
+        found
     }
 
     /// Adds the cheapest steps for `class`, if they cost at most `limit`.
@@ -129,7 +132,7 @@ impl Search<'_> {
         };
         if looks_further && best.limit.is_some() && !self.path.contains(&id_of(own)) {
             for node in self.nodes(class) {
-                best.offer(self, |search, limit| search.make(class, &node, limit));
+                best.offer(self, |search, limit| search.make(class, node, limit));
             }
         }
         best.take(self)
@@ -173,7 +176,7 @@ impl Search<'_> {
         });
         for inner in self.nodes(pointer) {
             if inner.head == node.head && graph.int_of(inner.operands[1]).is_none() {
-                best.offer(self, |search, limit| search.indexed(class, &inner, offset, limit));
+                best.offer(self, |search, limit| search.indexed(class, inner, offset, limit));
             }
         }
         best.take(self)

@@ -196,8 +196,10 @@ impl egg::Analysis<Node> for Analysis {
         merges.log.push((a, b, std::mem::take(&mut merges.reason)));
         merges.tangled |= left.parents().len() > 0 && right.parents().len() > 0;
         for (class, other) in [(left, right), (right, left)] {
-            // `x + 0` teaches the users of `x` nothing.
-            let is_new = |node: &Node| node.all(|child| egraph.find(child) != class.id);
+            // Neither `x + 0` nor `trunc (zext x)` teaches the users of `x` anything.
+            let is_it = |child: Id| egraph.find(child) == class.id;
+            let is_made_of_it = |child: Id| is_it(child) || egraph.id_to_node(child).any(is_it);
+            let is_new = |node: &Node| !node.any(is_made_of_it);
             let seen = egraph.analysis.class_nodes;
             let learns = other.data.constant.is_some() || class.len() < seen && other.iter().take(seen).any(is_new);
             if class.data.constant.is_none() && learns {

@@ -69,6 +69,7 @@ pub struct Graph<'r> {
     words: FxHashMap<(u32, u64), Id>,
     tallies: FxHashMap<RuleId, Tally>,
     budgets: Budgets,
+    is_large: bool,
     /// Whether nodes are being added only to see what they come to.
     is_trying_out: bool,
     /// How many rewrites are under way, one within the other.
@@ -105,6 +106,7 @@ impl<'r> Graph<'r> {
             words: FxHashMap::default(),
             tallies: FxHashMap::default(),
             budgets: Budgets::new(&options, size),
+            is_large: func.operation_count() > options.bold,
             is_trying_out: false,
             depth: 0,
             insertion_start: 0,
@@ -122,6 +124,11 @@ impl<'r> Graph<'r> {
 
     pub fn options(&self) -> &Options {
         &self.options
+    }
+
+    /// Whether the function is too large for the searches that seldom find anything. See [`Options::bold`].
+    pub fn is_large(&self) -> bool {
+        self.is_large
     }
 
     /// The width in which facts about a value of this type are kept.
@@ -463,7 +470,8 @@ impl<'r> Graph<'r> {
         let is_matched = |id: &Id| !matches!(self.egraph.id_to_node(*id).head, Head::Load(_) | Head::List);
         let mut nodes: Vec<Id> = nodes.into_iter().filter(is_matched).filter(|&id| seen.insert(id)).collect();
         let mut level = 0..nodes.len();
-        for _ in 2..self.rules.depth() {
+        // The built-in rules nearly always find their match when the direct users are tried again.
+        for _ in 2..if self.is_large { self.rules.own_depth() } else { self.rules.depth() } {
             for index in level.clone() {
                 let class = &self.egraph[nodes[index]];
                 if class.data.constant.is_none() {

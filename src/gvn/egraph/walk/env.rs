@@ -242,8 +242,8 @@ impl Env<'_, '_> {
 
     /// The blocks from which an edge to `block` may be taken, each once, in the order of the walk.
     pub fn live_preds(&self, block: Block) -> SmallVec<[Block; 4]> {
-        let all = self.func.preds(block).iter().copied();
-        let mut preds: SmallVec<[Block; 4]> = all.filter(|&pred| self.edges.is_live_edge(pred, block)).collect();
+        let mut preds = SmallVec::from_slice(self.func.preds(block));
+        preds.retain(|&mut pred| self.edges.is_live_edge(pred, block));
         if preds.len() > 1 {
             preds.sort_unstable_by_key(|&pred| self.loops.position(pred));
             preds.dedup();

@@ -10,6 +10,7 @@ use super::joins::Joins;
 use super::orders::{Comparison, Prover};
 use super::refine::refine;
 use super::{Val, Why};
+use crate::analysis::frequency::is_check;
 use crate::facts::{Facts, Operation, null};
 use crate::ir::{Block, CastOp, Function, Inst, Int, Op, Type, Value};
 
@@ -125,6 +126,10 @@ fn by_equalities_alone(env: &mut Env, at: Block, ty: Type, operation: Operation,
 fn by_orders(env: &mut Env, at: Block, inst: Inst, operands: &[Val]) -> Option<bool> {
     let (answer, chain) = match Comparison::of(env.func, inst, true) {
         Some(compare) if let Some(answer) = by_equation(env, at, compare, operands) => (answer, Vec::new()),
+        // Long proofs nearly always fail, except for run-time checks.
+        Some(compare) if env.graph.is_large() && !is_check(env.func, inst) => {
+            Prover::ask(env, at, |prover| prover.decide_at_a_glance(compare))?
+        }
         Some(compare) => Prover::ask(env, at, |prover| prover.decide(compare))?,
         None if env.func[inst].op == Op::ExtractValue => Prover::ask(env, at, |prover| prover.decide_overflow(inst))?,
         None => return None,

@@ -2,6 +2,8 @@
 
 use cranelift_entity::{EntityRef, SecondaryMap};
 
+use crate::ir::table;
+
 /// Each key is set at most once, unless it is rewound in between.
 pub struct Undoable<K: EntityRef, V: Clone> {
     values: SecondaryMap<K, Option<V>>,
@@ -13,9 +15,7 @@ pub struct Mark(usize);
 
 impl<K: EntityRef, V: Clone> Undoable<K, V> {
     pub fn with_capacity(capacity: usize) -> Self {
-        let mut values = SecondaryMap::new();
-        values.resize(capacity);
-        Undoable { values, trail: Vec::with_capacity(capacity) }
+        Undoable { values: table(capacity), trail: Vec::with_capacity(capacity) }
     }
 
     #[inline]

@@ -5,7 +5,7 @@
 
 use smallvec::{SmallVec, smallvec};
 
-use crate::analysis::frequency::is_failure;
+use crate::analysis::frequency::is_check;
 use crate::analysis::loops::Loop;
 use crate::facts::Operation;
 use crate::facts::Sum;
@@ -209,13 +209,6 @@ fn reading(func: &Function, test: Inst) -> Option<bool> {
         Op::Intrinsic(intrinsic) => Some(intrinsic.checked_op()?.1),
         _ => None,
     }
-}
-
-/// Whether `test` decides on a way to a failure, alone or with another.
-fn is_check(func: &Function, test: Inst) -> bool {
-    let may_fail =
-        |user: Inst| func[user].op == Op::Branch && func.targets(user).iter().any(|&to| is_failure(func, to));
-    func.users(test).take(MAX_USERS).any(|user| may_fail(user) || func.users(user).take(MAX_USERS).any(may_fail))
 }
 
 /// Whether a compare decides on a way out of the loop, alone or with another, or comes after the loop.

@@ -13,6 +13,8 @@ use crate::ir::{BinOp, Block, Flags, Function, Int, IntPred, Intrinsic, Op, Valu
 const FUEL_TO_LEARN: u32 = 64;
 const FUEL_TO_CARRY: u32 = 256;
 const FUEL_TO_ASK: u32 = 768;
+/// The steps for a question that is not worth a long search.
+const FUEL_TO_GLANCE: u32 = 32;
 /// How many phis and `select`s one proof may take apart, one within the other.
 const MAX_SPLITS: u32 = 6;
 /// A phi with more inputs is not taken apart.
@@ -286,7 +288,17 @@ impl Prover<'_, '_, '_> {
     /// The answer to `compare`.
     pub fn decide(&mut self, compare: Comparison) -> Option<bool> {
         let splits = if self.has_literal(compare) { 1 } else { MAX_SPLITS };
-        let is_choice = |&side: &Value| !self.has_literal(compare) && !self.cases(side).is_empty();
+        self.decide_within(compare, splits)
+    }
+
+    /// The answer to `compare`, if it has a short proof that takes no value apart.
+    pub fn decide_at_a_glance(&mut self, compare: Comparison) -> Option<bool> {
+        self.sums.system.refuel(FUEL_TO_GLANCE);
+        self.decide_within(compare, 0)
+    }
+
+    fn decide_within(&mut self, compare: Comparison, splits: u32) -> Option<bool> {
+        let is_choice = |&side: &Value| splits > 1 && !self.cases(side).is_empty();
         if !self.is_worth_asking(compare) && ![compare.a, compare.b].iter().any(is_choice) {
             return None;
         }
