@@ -286,6 +286,73 @@ fn induction_variables_keep_their_values() {
     assert!(rewritten.count("indvars.widened") >= 36 && rewritten.count("indvars.reduced") >= 36);
 }
 
+/// `@name(i32 %inputs)` runs a counter of three bits while it is `first` to one bound and `second` to
+/// another, for eight trips at most. The bits of `%inputs` give the start, the step and the bounds.
+fn twice_bounded_loop(name: &str, first: &str, second: &str) -> String {
+    let field =
+        |(at, name)| format!("%{name}.bits = lshr i32 %inputs, {}\n%{name} = trunc i32 %{name}.bits to i3\n", 3 * at);
+    let fields: String = ["start", "step", "a", "b"].into_iter().enumerate().map(field).collect();
+    format!(
+        "define i32 @{name}(i32 %inputs) {{
+        entry:
+          {fields}
+          br label %loop
+        loop:
+          %i = phi i3 [ %start, %entry ], [ %next, %body ]
+          %trips = phi i32 [ 0, %entry ], [ %more, %body ]
+          {first}
+        again:
+          {second}
+        body:
+          %next = add i3 %i, %step
+          %more = add i32 %trips, 1
+          %ends = icmp eq i32 %more, 8
+          br i1 %ends, label %exit, label %loop
+        exit:
+          %result = phi i32 [ %trips, %loop ], [ %trips, %again ], [ 8, %body ]
+          ret i32 %result
+        }}
+        define i32 @{name}.all() {{
+        entry:
+          br label %loop
+        loop:
+          %inputs = phi i32 [ 0, %entry ], [ %next, %loop ]
+          %hash = phi i32 [ 0, %entry ], [ %mixed, %loop ]
+          %result = call i32 @{name}(i32 %inputs)
+          %scaled = mul i32 %hash, 31
+          %mixed = add i32 %scaled, %result
+          %next = add i32 %inputs, 1
+          %ends = icmp eq i32 %next, 4096
+          br i1 %ends, label %exit, label %loop
+        exit:
+          ret i32 %mixed
+        }}\n"
+    )
+}
+
+/// Each way to write a test meets each other way, on every input.
+#[test]
+fn two_bounds_merge_only_if_they_bound_alike() {
+    let preds = ["eq", "ne", "slt", "sle", "sgt", "sge", "ult", "ule", "ugt", "uge"];
+    let tests = |bound: &str, stay: &str| {
+        let plain =
+            preds.map(|pred| format!("icmp {pred} i3 %i, {bound}\nbr i1 {bound}.test, label {stay}, label %exit"));
+        let turned =
+            preds.map(|pred| format!("icmp {pred} i3 {bound}, %i\nbr i1 {bound}.test, label %exit, label {stay}"));
+        plain.into_iter().chain(turned).map(|test| format!("{bound}.test = {test}")).collect::<Vec<_>>()
+    };
+    let (mut functions, mut calls) = (String::new(), Vec::new());
+    for first in tests("%a", "%again") {
+        for second in tests("%b", "%body") {
+            let name = format!("f{}", calls.len());
+            functions += &twice_bounded_loop(&name, &first, &second);
+            calls.push(format!("@{name}.all()"));
+        }
+    }
+    // Each of the eight orders is written in two ways in each test.
+    assert_eq!(Optimized::running("exits", &program(&functions, calls)).count("exits.bounds-merged"), 8 * 2 * 2);
+}
+
 const PASSES: [&str; 11] = [
     "mem2reg",
     "dce",

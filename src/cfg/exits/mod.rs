@@ -1,4 +1,5 @@
 //! Computes what a counted loop leaves behind without running it, and deletes loops that end and do nothing.
+//! First, [`bounds`] makes one exit of two that test the same value.
 //!
 //! ```c
 //! for (i = 0; i < n; i++) bytes += 12;      // becomes: bytes += 12 * n
@@ -6,9 +7,11 @@
 //!
 //! A loop is deleted by making its first trip take the exit. What that trip computes is then dead.
 
+mod bounds;
 mod count;
 mod formula;
 
+use self::bounds::Pair;
 use self::count::Count;
 use self::formula::{Builder, Formula};
 use super::shrink;
@@ -20,8 +23,8 @@ use crate::edit;
 use crate::ir::*;
 use crate::stats::Log;
 
-/// Deleting a loop may leave the one around it innermost. So many levels are tried.
-const MAX_LEVELS: usize = 3;
+/// Deleting a loop may leave the one around it innermost, and merging two tests may leave a loop one exit.
+const MAX_ROUNDS: usize = 3;
 /// A header with more phis is left alone.
 const MAX_PHIS: usize = 16;
 
@@ -37,24 +40,30 @@ struct Plan {
 /// Returns the blocks that changed.
 pub fn run(func: &mut Function, log: &mut Log) -> Vec<Block> {
     let mut all = Vec::new();
-    for _ in 0..MAX_LEVELS {
+    for _ in 0..MAX_ROUNDS {
         let order = Order::new(func);
         edit::remove_unreachable_blocks(func, &order);
         let loops = Loops::new(func, &order);
-        let (mut hints, mut changed, mut has_freed_outer) = (None, Vec::new(), false);
+        let (mut hints, mut changed, mut has_more) = (None, Vec::new(), false);
         // Each is planned just before its edit, as its start may be what an earlier loop left behind.
         for id in loops.iter().filter(|&id| loops[id].innermost && loops[id].reducible) {
-            let Some(plan) = plan(func, &loops, id) else { continue };
-            hints.get_or_insert_with(|| edit::LoopHints::of(func, &order));
-            has_freed_outer |= plan.deletes_loop && loops[id].parent.is_some();
-            changed.extend(loops.blocks(id).iter().chain([&plan.exit]));
-            changed.push(apply(func, &loops, id, plan, log));
+            if let Some(pair) = Pair::find(func, &loops, id) {
+                hints.get_or_insert_with(|| edit::LoopHints::of(func, &order));
+                has_more = true;
+                changed.extend(pair.merge(func, &loops, id));
+                log.count("bounds-merged");
+            } else if let Some(plan) = plan(func, &loops, id) {
+                hints.get_or_insert_with(|| edit::LoopHints::of(func, &order));
+                has_more |= plan.deletes_loop && loops[id].parent.is_some();
+                changed.extend(loops.blocks(id).iter().chain([&plan.exit]));
+                changed.push(apply(func, &loops, id, plan, log));
+            }
         }
         if let Some(hints) = hints {
             hints.reattach(func);
         }
         all.extend(shrink::tidy(func, changed, log));
-        if !has_freed_outer {
+        if !has_more {
             break;
         }
     }

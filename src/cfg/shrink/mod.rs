@@ -204,6 +204,9 @@ impl Shrinker<'_> {
             self.simplify_branch(block);
         }
         if self.options.switches {
+            if self.options.copy > 0 {
+                self.share_out_switch(block);
+            }
             self.extend_switch(block);
         }
         if self.options.thread && !self.headers.contains(block) && !self.func.preds(block).is_empty() {

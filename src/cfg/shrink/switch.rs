@@ -5,7 +5,32 @@ use crate::cfg::price;
 use crate::edit::{self, Choice, Copies, MAX_PEELED};
 use crate::ir::*;
 
+/// A `switch` with more edges is not copied. Each copy may become a jump table.
+const MAX_SHARED_EDGES: usize = 16;
+
 impl Shrinker<'_> {
+    /// If `block` is a join with nothing but a `switch`, gives a test before it a copy to be joined to.
+    pub(super) fn share_out_switch(&mut self, block: Block) {
+        let func = &*self.func;
+        let is_bare_switch = func.insts(block).next().is_some_and(|first| func[first].op == Op::Switch);
+        if !is_bare_switch
+            || func.signature().attrs.has(Attr::STAYS_SMALL)
+            || func.preds(block).len() < 2
+            || func.succs(block).len() > MAX_SHARED_EDGES
+            || self.headers.contains(block)
+            || self.is_crowded(block)
+            || !edit::may_copy(func, &[block], |other| other == block)
+        {
+            return;
+        }
+        let has_one_edge = |pred| func.succs(pred).iter().filter(|&&succ| succ == block).count() == 1;
+        let is_linked = |&pred: &Block| has_one_edge(pred) && link(func, pred, block).is_some();
+        let Some(pred) = self.movable_preds(block).into_iter().find(is_linked) else { return };
+        if self.growth.take(func.succs(block).len(), self.log) && self.copy_for(block, &[pred], None) {
+            self.log.count("switches-copied");
+        }
+    }
+
     /// Joins the test in `block` to the one before it, if it only runs when that one fails.
     pub(super) fn extend_switch(&mut self, block: Block) {
         let func = &*self.func;
@@ -21,14 +46,8 @@ impl Shrinker<'_> {
         if price::size_within(func, block, 2 + MAX_PEELED).is_none() {
             return;
         }
-        let choice = |block| Some(Choice::of(func, block)?.peeled(func));
-        let Some((second, mut first)) = choice(block).and_then(|it| Some((it, choice(pred)?))) else { return };
-        let is_link = pred != block && first.default == block && first.value == second.value;
-        if !is_link || func[block].address_taken || self.is_crowded(block) || !func.insts(block).all(only_tests) {
-            return;
-        }
-        // Two compares of a value that is partly undef may be defined where a switch on it is not.
-        if has_undef_beneath(func, first.value, 3) {
+        let Some((mut first, second)) = link(func, pred, block) else { return };
+        if func[block].address_taken || self.is_crowded(block) || !func.insts(block).all(only_tests) {
             return;
         }
         // Each way out gets a block for the markers, which also keeps the phis beyond it apart.
@@ -70,6 +89,15 @@ impl Shrinker<'_> {
         self.lost_edges = true;
         self.log.count("switches");
     }
+}
+
+/// The tests that end `pred` and `block`, if they are of one value and the second runs when the first fails.
+fn link(func: &Function, pred: Block, block: Block) -> Option<(Choice, Choice)> {
+    let choice = |block| Some(Choice::of(func, block)?.peeled(func));
+    let (second, first) = (choice(block)?, choice(pred)?);
+    let is_link = pred != block && first.default == block && first.value == second.value;
+    // Two compares of a value that is partly undef may be defined where a switch on it is not.
+    (is_link && !has_undef_beneath(func, first.value, 3)).then_some((first, second))
 }
 
 fn has_undef_beneath(func: &Function, value: Value, depth: u32) -> bool {

@@ -55,7 +55,7 @@ impl Body<'_> {
         for inst in self.choose(&family, counters.len()) {
             match self.as_indexed(inst, &counters, &family, &mut leftovers) {
                 Some(form) => indexed += usize::from(self.write_indexed(inst, form, &mut leftovers)),
-                None if chosen.len() < spare => chosen.push(inst),
+                None if chosen.len() < spare && self.always_runs(inst) => chosen.push(inst),
                 None => {}
             }
         }
@@ -163,16 +163,14 @@ impl Body<'_> {
         is_linear && operands.iter().all(|it| family.contains(it) || self.is_invariant(*it))
     }
 
-    /// The members to give a phi: those that anything else in the loop reads, on every trip. Each step takes
-    /// the place of the member, so it costs no more, and what only led up to the member is freed.
+    /// The members to rewrite: those that anything else in the loop reads. One that runs on every trip may
+    /// get a phi, whose step takes its place. An address may also become [`Indexed`], which needs no step.
     fn choose(&self, family: &[Inst], counters: usize) -> Vec<Inst> {
         let (func, (counters, derived)) = (&*self.func, family.split_at(counters));
-        let latches = || func.preds(self.loops[self.id].header).iter().filter(|&&pred| pred != self.preheader);
         let mut chosen = Vec::new();
         for &inst in derived {
             let is_read = func.users(inst).any(|user| !family.contains(&user) && self.contains(user));
             let is_step = func.users(inst).any(|user| counters.contains(&user));
-            let always_runs = || func.block_of(inst).is_some_and(|at| latches().all(|&to| self.dom.dominates(at, to)));
             // One operation on a phi is as good as a phi, unless it is an address: those are what
             // keeps a counter alive in each copy of an unrolled loop.
             let is_phi = |value: &Value| counters.contains(value) || chosen.contains(value);
@@ -181,11 +179,17 @@ impl Body<'_> {
                 Op::Gep => variable.all(|it| is_phi(it) && func[*it].ty.is_ptr()),
                 _ => variable.all(|it| is_phi(it) || !family.contains(it)),
             };
-            if is_read && !is_step && !is_cheap && chosen.len() < MAX_NEW_PHIS && always_runs() {
+            let may_pay = || func[inst].op == Op::Gep || self.always_runs(inst);
+            if is_read && !is_step && !is_cheap && chosen.len() < MAX_NEW_PHIS && may_pay() {
                 chosen.push(inst);
             }
         }
         chosen
+    }
+
+    fn always_runs(&self, inst: Inst) -> bool {
+        let mut latches = self.func.preds(self.loops[self.id].header).iter().filter(|&&pred| pred != self.preheader);
+        self.func.block_of(inst).is_some_and(|at| latches.all(|&latch| self.dom.dominates(at, latch)))
     }
 
     /// The size of the family bounds the recursion.

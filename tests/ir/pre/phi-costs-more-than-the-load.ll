@@ -43,6 +43,25 @@ done:
   ret void
 }
 
+; CHECK-LABEL: @vector_cell(
+; CHECK: phi <4 x float>
+define void @vector_cell(ptr noalias %in, ptr noalias %cell) {
+entry:
+  br label %loop
+loop:
+  %i = phi i64 [ 0, %entry ], [ %next, %loop ]
+  %here = getelementptr inbounds <4 x float>, ptr %in, i64 %i
+  %a = load <4 x float>, ptr %here
+  %old = load <4 x float>, ptr %cell
+  %sum = fadd <4 x float> %a, %old
+  store <4 x float> %sum, ptr %cell
+  %next = add nuw nsw i64 %i, 1
+  %more = icmp ult i64 %next, 100
+  br i1 %more, label %loop, label %done
+done:
+  ret void
+}
+
 ; CHECK-LABEL: @after_one_loop(
 ; CHECK-NOT: load
 define i32 @after_one_loop(ptr %p) {

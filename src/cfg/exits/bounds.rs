@@ -1,0 +1,99 @@
+//! Two tests in a row of one value against invariants become one test, against the nearer of the two.
+//!
+//! ```c
+//! for (i = 0; i < n && i < 258; i++) …      // becomes: for (m = min(n, 258), i = 0; i < m; i++) …
+//! ```
+
+use crate::analysis::loops::{Loop, Loops};
+use crate::edit;
+use crate::ir::*;
+
+/// A branch that goes to `stay` if `value pred bound`, and otherwise leaves the loop.
+#[derive(Clone, Copy)]
+struct Test {
+    block: Block,
+    value: Value,
+    pred: IntPred,
+    bound: Value,
+    stay: Block,
+    exit: Block,
+}
+
+impl Test {
+    fn of(func: &Function, loops: &Loops, id: Loop, block: Block) -> Option<Test> {
+        let end = func.terminator(block);
+        let (Op::Branch, &[yes, no]) = (func[end].op, func.targets(end)) else { return None };
+        let compare = func.operand(end, 0);
+        let (Op::ICmp(pred), &[a, b]) = (func[compare].op, func.operands(compare)) else { return None };
+        let (pred, stay, exit) = match (loops.contains(id, yes), loops.contains(id, no)) {
+            (true, false) => (pred, yes, no),
+            (false, true) => (pred.negated(), no, yes),
+            _ => return None,
+        };
+        let varies = |value| func.block_of(value).is_some_and(|block| loops.contains(id, block));
+        let (value, pred, bound) = match (varies(a), varies(b)) {
+            (true, false) => (a, pred, b),
+            (false, true) => (b, pred.swapped(), a),
+            _ => return None,
+        };
+        Some(Test { block, value, pred, bound, stay, exit })
+    }
+}
+
+pub struct Pair {
+    first: Test,
+    second: Test,
+    /// What picks the nearer bound.
+    nearer: Intrinsic,
+}
+
+impl Pair {
+    /// The first two such tests in the loop.
+    pub fn find(func: &Function, loops: &Loops, id: Loop) -> Option<Pair> {
+        let pair = loops.blocks(id).iter().find_map(|&block| Pair::at(func, loops, id, block))?;
+        let header = loops[id].header;
+        edit::entries(func, loops, id).iter().all(|&entry| edit::can_split_edge(func, entry, header)).then_some(pair)
+    }
+
+    fn at(func: &Function, loops: &Loops, id: Loop, block: Block) -> Option<Pair> {
+        let first = Test::of(func, loops, id, block)?;
+        let second = Test::of(func, loops, id, first.stay)?;
+        let nearer = match first.pred {
+            IntPred::Slt | IntPred::Sle => Intrinsic::SMin,
+            IntPred::Ult | IntPred::Ule => Intrinsic::UMin,
+            IntPred::Sgt | IntPred::Sge => Intrinsic::SMax,
+            IntPred::Ugt | IntPred::Uge => Intrinsic::UMax,
+            IntPred::Eq | IntPred::Ne => return None,
+        };
+        let end = func.terminator(second.block);
+        let only_tests =
+            func.preds(second.block).len() == 1 && func.insts(second.block).eq([func.operand(end, 0), end]);
+        let leaves_alike = |phi| func.incoming_from(phi, first.block) == func.incoming_from(phi, second.block);
+        let is_pair = (first.value, first.pred, first.exit) == (second.value, second.pred, second.exit)
+            && func[first.value].ty.int_width().is_some()
+            && only_tests
+            && func.phis(first.exit).all(leaves_alike);
+        is_pair.then_some(Pair { first, second, nearer })
+    }
+
+    /// Gives the blocks that changed.
+    pub fn merge(self, func: &mut Function, loops: &Loops, id: Loop) -> [Block; 4] {
+        let Pair { first, second, nearer } = self;
+        let preheader = edit::preheader(func, loops[id].header, &edit::entries(func, loops, id));
+        let before_loop = func.terminator(preheader);
+        // The second bound may be poison in a run that never gets past the first test.
+        let bounds = [first.bound, edit::frozen(func, before_loop, second.bound)];
+        let bound =
+            edit::insert(func, before_loop, ValueData::new(Op::Intrinsic(nearer), func[first.bound].ty), &bounds);
+        let bound = edit::fold_new(func, bound);
+
+        let branch = func.terminator(first.block);
+        let old_compares = [branch, func.terminator(second.block)].map(|end| func.operand(end, 0));
+        let pred = if func.targets(branch)[0] == first.stay { first.pred } else { first.pred.negated() };
+        let compare = edit::insert(func, branch, ValueData::new(Op::ICmp(pred), Type::BOOL), &[first.value, bound]);
+        func.set_operand(branch, 0, compare);
+        edit::fold_terminator(func, second.block, second.stay);
+        old_compares.into_iter().for_each(|old| _ = edit::delete_if_dead(func, old));
+        [preheader, first.block, second.block, first.exit]
+    }
+}
