@@ -33,6 +33,7 @@
 //! | `facts` | What is known of a value: bits, ranges, null, what a condition implies, linear forms | |
 //! | `analysis` | Dominators, loops, frequencies, trip counts, aliases, memory SSA; the verifier | How to edit |
 //! | `rules` | Rule files to typed rules, and the matcher | egg, SMT |
+//! | `builtin` | The built-in rules, as `build.rs` has read and indexed them | |
 //! | `interp` | Runs a module | Any analysis or pass |
 //! | `prove` | Checks a rule by testing or with z3 | Any analysis or pass |
 //! | `edit` | Shared surgery: edges, copies, SSA repair, regions | |
@@ -55,6 +56,7 @@
 extern crate self as eggvn;
 
 mod analysis;
+mod builtin;
 mod cfg;
 #[cfg(feature = "cli")]
 pub mod cli;

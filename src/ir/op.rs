@@ -1,10 +1,12 @@
 //! Operators, their predicates and their flags, each with its spelling.
 
+use serde::{Deserialize, Serialize};
+
 /// Defines an enum whose variants each have one spelling in LLVM's text.
 macro_rules! spelled {
     ($(#[$doc:meta])* $name:ident { $($variant:ident = $text:literal),* $(,)? }) => {
         $(#[$doc])*
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, serde::Serialize, serde::Deserialize)]
         pub enum $name { $($variant),* }
 
         impl $name {
@@ -81,7 +83,7 @@ spelled!(
 );
 
 /// What a value is. Operands come in the order of the text, unless said here.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum Op {
     Arg,
     Const,
@@ -346,7 +348,7 @@ impl Op {
 bitflags::bitflags! {
     /// Promises that make an instruction poison when broken, and the fast-math licences. Any of
     /// them may be dropped. `INBOUNDS` never comes without `NUSW`, so that `&` merges two sets.
-    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
     pub struct Flags: u16 {
         const NUW = 1;
         const NSW = 1 << 1;

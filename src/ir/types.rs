@@ -2,12 +2,13 @@
 
 use std::sync::OnceLock;
 
+use serde::{Deserialize, Serialize};
 use smol_str::SmolStr;
 
 use super::op::spelled;
 use super::{Interner, Shape};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Type {
     Void,
     Int(u32),
@@ -58,7 +59,7 @@ impl FloatKind {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct CompoundId(u32);
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]

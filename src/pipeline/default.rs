@@ -9,7 +9,7 @@ pub(super) const DEFAULT: &[&str] = &[
     "shrink<no-regions>",
     // The passes on loops gain from simpler ones, and a small function costs little to saturate twice.
     "egraph<small-loops=128>",
-    // A loop that only counts goes before it is copied.
+    // A loop that only counts goes before it is copied. Two bounds merge only before rotation parts them.
     "exits<no-regions>",
     // A loop that tests at its end is sure to run its invariants.
     "rotate<no-regions>",

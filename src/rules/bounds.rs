@@ -6,11 +6,13 @@
 //!
 //! Such a rule fires as any other does. The orders also read it as a fact about every `urem`.
 
+use serde::{Deserialize, Serialize};
+
 use super::{Head, Kind, Literal, Rule, RuleId};
 use crate::ir::{Flags, IntPred, Op};
 
 /// The result is `pred` to the operand at this position, if the rule matches.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Serialize, Deserialize)]
 pub struct Bound {
     pub rule: RuleId,
     pub pred: IntPred,

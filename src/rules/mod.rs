@@ -29,6 +29,7 @@ use std::sync::{Arc, LazyLock, RwLock};
 
 use cranelift_entity::{PrimaryMap, entity_impl};
 use rustc_hash::{FxHashMap, FxHashSet};
+use serde::{Deserialize, Serialize};
 
 pub use self::apply::{Match, Mismatch};
 pub use self::bounds::Bound;
@@ -65,7 +66,7 @@ const BUILTIN: &[(&str, &str)] = topics!(
     "floats"
 );
 
-#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct RuleId(u32);
 entity_impl!(RuleId, "rule");
 
@@ -146,7 +147,7 @@ impl Rule {
     }
 }
 
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 pub struct RuleSet {
     rules: PrimaryMap<RuleId, Arc<Rule>>,
     /// For `Classes` and `Instruction`.
@@ -158,10 +159,12 @@ pub struct RuleSet {
     own_depth: usize,
     has_builtin: bool,
     has_own_selects: bool,
+    #[serde(skip)]
     chains: std::sync::OnceLock<Vec<Chain>>,
     /// What was found amiss in files that were loaded all the same.
     pub warnings: Vec<String>,
     /// The verdicts of the quick check at widths that were not checked ahead of time.
+    #[serde(skip)]
     late_checks: RwLock<FxHashMap<(RuleId, Widths), bool>>,
 }
 
@@ -170,14 +173,14 @@ impl RuleSet {
         RuleSet::default()
     }
 
-    pub fn builtin() -> RuleSet {
+    /// Reads the built-in files. `RuleSet::builtin` gives the same without that work.
+    #[allow(dead_code, reason = "only `build.rs` and a test call it")]
+    pub fn read_builtin() -> Result<RuleSet, Error> {
         let mut set = RuleSet { has_builtin: true, ..RuleSet::empty() };
         for (origin, text) in BUILTIN {
-            // The tests check these, so that no run has to.
-            let rules = parse::parse(origin, text).unwrap_or_else(|error| panic!("{error}"));
-            rules.into_iter().for_each(|rule| set.insert_with_instances(rule.into()));
+            parse::parse(origin, text)?.into_iter().for_each(|rule| set.insert_with_instances(rule.into()));
         }
-        set
+        Ok(set)
     }
 
     /// These rules and those of a file, which messages call `origin`. Checking them is left to the
@@ -278,7 +281,8 @@ impl RuleSet {
     /// The rules as their authors count them: each with all its alternatives.
     pub fn forms(&self) -> Vec<Vec<&Rule>> {
         let rules: Vec<&Rule> = self.iter().map(|(_, rule)| rule).filter(|rule| rule.instance_of.is_none()).collect();
-        rules.chunk_by(|a, b| Arc::ptr_eq(&a.text, &b.text)).map(Vec::from).collect()
+        let is_one_form = |a: &&Rule, b: &&Rule| a.place() == b.place() && a.text == b.text;
+        rules.chunk_by(is_one_form).map(Vec::from).collect()
     }
 
     /// The number of operators on the longest path of any left side.

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use num_bigint::BigInt;
 use rustc_apfloat::ieee::{Double, Half, Single};
 use rustc_apfloat::{Float, FloatConvert};
+use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 use smol_str::SmolStr;
 
@@ -12,7 +13,7 @@ use super::vocabulary;
 use crate::facts::loose::LICENCES;
 use crate::ir::{Flags, FloatKind, Int, IntPred, Op, Type};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Kind {
     /// The two sides have the same bits for every input, under the total meaning.
     Equal,
@@ -39,7 +40,7 @@ impl Kind {
 
 /// A form with alternatives (`add|sub`) gives one rule for each, all with the same name and text.
 /// So does each way to satisfy an `or` of guards.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Rule {
     pub name: SmolStr,
     /// The name of its file, without folder and extension.
@@ -72,14 +73,14 @@ pub type Slot = usize;
 /// The number of bits in each of a rule's types.
 pub type Widths = SmallVec<[u32; 4]>;
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Term {
     pub ty: Slot,
     pub head: Head,
     pub operands: Vec<Term>,
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Head {
     /// An index into [`Rule::variables`].
     Variable(usize),
@@ -87,7 +88,7 @@ pub enum Head {
     Op(Op, Flags),
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Literal {
     Small(i64),
     Big(Box<BigInt>),
@@ -101,7 +102,7 @@ pub enum Literal {
     Callee(SmolStr, usize),
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Variable {
     pub name: SmolStr,
     pub ty: Slot,
@@ -111,7 +112,7 @@ pub struct Variable {
     pub known: bool,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Condition {
     pub term: Term,
     /// Whether known bits and ranges decide it. If not, its variables are constants.
@@ -122,7 +123,7 @@ pub struct Condition {
     pub text: SmolStr,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Sort {
     /// Only passed through `select`.
     Any,
@@ -136,7 +137,7 @@ pub enum Sort {
 }
 
 /// What the operators in a rule ask of its widths.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub enum Limit {
     Narrower(Slot, Slot),
     NoWider(Slot, Slot),

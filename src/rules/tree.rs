@@ -4,6 +4,7 @@
 //! appends its own. The tree only narrows the search. What it finds is then judged in full.
 
 use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
 use smallvec::{SmallVec, smallvec};
 
 use super::rule::{Head, Literal, Rule, Term};
@@ -20,12 +21,13 @@ const MAX_COMMUTATIVE: usize = 6;
 /// exponentially many ways.
 pub const MAX_STEPS: usize = 4096;
 
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 pub struct Tree {
     roots: FxHashMap<Op, u32>,
     nodes: Vec<Node>,
 }
 
+#[derive(Serialize, Deserialize)]
 struct Node {
     /// The first rule whose left side led here.
     rule: RuleId,
@@ -40,13 +42,14 @@ impl Node {
     }
 }
 
+#[derive(Serialize, Deserialize)]
 struct Leaf {
     rule: RuleId,
     /// The register of each term beneath the root, parents first.
     registers: SmallVec<[Register; 16]>,
 }
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
 enum Test {
     Op(Op, Flags),
     /// Of the root.

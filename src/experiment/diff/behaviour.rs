@@ -54,7 +54,8 @@ fn run_all(input: &Module, outcomes: &[Outcome; 2], runs: u32) -> Vec<Verdict> {
 
 fn run(func: &Function, source: &Program, targets: &[Program; 2], runs: u32) -> Verdict {
     let (mut verdict, mut random) = (Verdict::default(), Random(0));
-    for _ in 0..if func.args.is_empty() { runs.min(1) } else { runs } {
+    let runs = if func.args.is_empty() { runs.min(1) } else { runs };
+    for _ in 0..runs {
         let args = interp::sample_arguments(source, func, &mut random);
         for (target, wrong) in targets.iter().zip(&mut verdict.wrong).filter(|(_, wrong)| wrong.is_none()) {
             // LLVM may change the signature of an internal function.

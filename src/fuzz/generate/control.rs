@@ -90,7 +90,8 @@ impl Generator {
     pub fn join(&mut self, label: &Label) -> Vec<(Id, Vec<Id>)> {
         self.begin(label);
         let mut phis = Vec::new();
-        for _ in 0..if label.edges.len() > 1 { self.random.pick(&[0, 1, 1, 2, 3]) } else { self.random.below(5) / 4 } {
+        let count = if label.edges.len() > 1 { self.random.pick(&[0, 1, 1, 2, 3]) } else { self.random.below(5) / 4 };
+        for _ in 0..count {
             let inputs = self.phi_inputs(&label.edges, phis.last());
             phis.push((self.phi(label, &inputs), inputs));
         }

@@ -48,7 +48,8 @@ impl Body<'_, '_> {
             self.word();
         }
         let mut ty = self.typed_hole()?;
-        for _ in 0..if op == Verbatim::CmpXchg { 2 } else { 1 } {
+        let count = if op == Verbatim::CmpXchg { 2 } else { 1 };
+        for _ in 0..count {
             self.expect(b',')?;
             ty = self.typed_hole()?;
         }

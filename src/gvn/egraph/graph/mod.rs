@@ -471,7 +471,8 @@ impl<'r> Graph<'r> {
         let mut nodes: Vec<Id> = nodes.into_iter().filter(is_matched).filter(|&id| seen.insert(id)).collect();
         let mut level = 0..nodes.len();
         // The built-in rules nearly always find their match when the direct users are tried again.
-        for _ in 2..if self.is_large { self.rules.own_depth() } else { self.rules.depth() } {
+        let depth = if self.is_large { self.rules.own_depth() } else { self.rules.depth() };
+        for _ in 2..depth {
             for index in level.clone() {
                 let class = &self.egraph[nodes[index]];
                 if class.data.constant.is_none() {
