@@ -73,15 +73,11 @@ pub fn is_failure(func: &Function, block: Block) -> bool {
     is_pad || func[func.terminator(end)].op == Op::Unreachable
 }
 
-/// Whether `inst` is a branch with a way to a failure.
-pub fn may_fail(func: &Function, inst: Inst) -> bool {
-    func[inst].op == Op::Branch && func.targets(inst).iter().any(|&to| is_failure(func, to))
-}
-
 /// Whether `test` decides on a way to a failure, alone or with another.
 pub fn is_check(func: &Function, test: Inst) -> bool {
-    let users = |inst: Inst| func.users(inst).take(MAX_USERS);
-    users(test).any(|user| may_fail(func, user) || users(user).any(|it| may_fail(func, it)))
+    let may_fail =
+        |user: Inst| func[user].op == Op::Branch && func.targets(user).iter().any(|&to| is_failure(func, to));
+    func.users(test).take(MAX_USERS).any(|user| may_fail(user) || func.users(user).take(MAX_USERS).any(may_fail))
 }
 
 fn weights(func: &Function, loops: &Loops, block: Block) -> SmallVec<[f32; 2]> {

@@ -101,6 +101,7 @@ pub(super) fn settings(params: &mut Params, list: &mut List) -> Result<Arc<Setti
         terms: params.number("terms", default.terms)?,
         rounds: params.number("rounds", default.rounds)?,
         bold: params.number("bold", default.bold)?,
+        thorough: params.number("thorough", default.thorough)?,
         iterations: params.number("iterations", default.iterations)?,
     };
     let extractor = params.text("extract").unwrap_or("greedy");

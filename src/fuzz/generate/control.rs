@@ -265,6 +265,9 @@ impl Generator {
             let value = self.pick_clean(ty);
             let value = if self.random.one_in(3) { self.with_number("and", value, 3) } else { value };
             self.switch_on(value);
+            if self.random.one_in(3) && self.scope.contains(&value) {
+                self.switch_on(value);
+            }
         }
     }
 

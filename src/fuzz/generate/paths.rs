@@ -26,11 +26,17 @@ impl Generator {
         let (ty, at_top, mut exit) = (Ty::Int(8), self.random.one_in(2), self.label());
         let some = self.pick_clean(ty);
         let limit = self.with_number("and", some, 7);
+        let second_limit = (at_top && self.random.one_in(3)).then(|| self.pick(ty));
         let starts = [starts, &[self.number(ty, 0)]].concat();
         let (mut header, phis) = self.open_loop(&starts);
         let (&count, variables) = phis.split_last().expect("there is a count");
         let stays = self.unflagged(|this| this.compare(IntPred::Ult, count, limit));
         if at_top {
+            self.go_on_if(stays, &mut exit);
+        }
+        if let Some(limit) = second_limit {
+            let pred = if self.noise.one_in(4) { self.noise.pick(IntPred::ALL) } else { IntPred::Ult };
+            let stays = self.compare(pred, count, limit);
             self.go_on_if(stays, &mut exit);
         }
         let mut nexts = trip(self, count, variables);

@@ -53,8 +53,10 @@ pub struct Options {
     pub terms: usize,
     /// How many times in a row a loop is walked before its guesses are given up.
     pub rounds: usize,
-    /// How many operations a loop may have for every guess to be tried, and a function for every search.
+    /// How many instructions a loop may have, for the boldest guesses to be tried in it.
     pub bold: usize,
+    /// How many operations a function may have, for the searches that seldom find anything to be made in it.
+    pub thorough: usize,
     /// The limit on the `Runner`'s iterations, and on the walks between its runs.
     pub iterations: usize,
 }
@@ -74,7 +76,8 @@ impl Default for Options {
             class_nodes: 8,
             terms: 32,
             rounds: 12,
-            bold: 128,
+            bold: 512,
+            thorough: 128,
             iterations: 16,
         }
     }

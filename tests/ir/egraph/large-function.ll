@@ -1,5 +1,5 @@
 ; In a function that counts as large, only a run-time check is worth taking a select apart for.
-; passes: egraph<bold=1>
+; passes: egraph<thorough=1>
 ; CHECK-LABEL: @check
 ; CHECK-NOT: %fits
 ; CHECK-LABEL: @plain

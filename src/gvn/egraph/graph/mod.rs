@@ -106,7 +106,7 @@ impl<'r> Graph<'r> {
             words: FxHashMap::default(),
             tallies: FxHashMap::default(),
             budgets: Budgets::new(&options, size),
-            is_large: func.operation_count() > options.bold,
+            is_large: func.operation_count() > options.thorough,
             is_trying_out: false,
             depth: 0,
             insertion_start: 0,
@@ -126,7 +126,7 @@ impl<'r> Graph<'r> {
         &self.options
     }
 
-    /// Whether the function is too large for the searches that seldom find anything. See [`Options::bold`].
+    /// Whether the function is too large for the searches that seldom find anything. See [`Options::thorough`].
     pub fn is_large(&self) -> bool {
         self.is_large
     }

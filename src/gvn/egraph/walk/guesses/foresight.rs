@@ -6,18 +6,15 @@
 
 use rustc_hash::FxHashSet;
 
-use crate::analysis::frequency::may_fail;
 use crate::analysis::loops::Loop;
 use crate::facts::{Facts, linear};
 use crate::gvn::egraph::walk::env::Env;
-use crate::ir::{Block, Function, Inst, Op, Value};
+use crate::ir::{Function, Inst, Op, Value};
 
 /// How many phis and selects are looked through for one phi of the header.
 const MAX_CHOICES: usize = 512;
 /// How many users of a value are searched for a compare.
 const MAX_USERS: usize = 8;
-/// How many times larger a loop with a run-time check may be. It has more to gain.
-const CHECKED_FACTOR: usize = 4;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Outlook {
@@ -32,11 +29,8 @@ pub enum Outlook {
 
 /// Whether a loop is too large for the boldest guesses.
 pub fn is_large(env: &Env, id: Loop) -> bool {
-    let (func, blocks, bold) = (env.func, env.loops.blocks(id), env.graph.options().bold);
-    let has_check = |&block: &Block| may_fail(func, func.terminator(block));
-    let limit = if blocks.iter().any(has_check) { bold.saturating_mul(CHECKED_FACTOR) } else { bold };
-    let insts = blocks.iter().flat_map(|&block| func.insts(block));
-    insts.filter(|&inst| func.is_operation(inst)).nth(limit).is_some()
+    let insts = env.loops.blocks(id).iter().flat_map(|&block| env.func.insts(block));
+    insts.filter(|&inst| !env.func.is_marker(inst)).nth(env.graph.options().bold).is_some()
 }
 
 pub fn of_phi(env: &Env, id: Loop, phi: Inst) -> Outlook {
