@@ -3,7 +3,7 @@
 use crate::rules::RuleSet;
 
 impl RuleSet {
-    /// The tests check these, so that no run has to.
+    /// Unlike a user's rules, these are not proved when they are loaded. The tests prove them.
     pub fn builtin() -> RuleSet {
         postcard::from_bytes(include_bytes!(concat!(env!("OUT_DIR"), "/builtin"))).expect("the same build wrote them")
     }

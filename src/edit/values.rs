@@ -20,16 +20,23 @@ pub fn advance(ty: Type) -> ValueData {
     }
 }
 
-/// `value`, or where that may be undef or poison, a `freeze` of it before `anchor`.
-pub fn frozen(func: &mut Function, anchor: Inst, value: Value) -> Value {
+/// Whether `value` is plainly neither undef nor poison.
+pub fn is_defined(func: &Function, value: Value) -> bool {
     let extends = matches!(func[value].op, Op::Cast(CastOp::SExt | CastOp::ZExt)) && func[value].flags.is_empty();
     let source = if extends { func.operand(value, 0) } else { value };
     let is_fixed = |&value: &Value| func.as_constant(value).is_some_and(|it| !it.has_undef() && !it.may_be_poison());
-    let is_defined = is_fixed(&source)
+    is_fixed(&source)
         || (func[source].op == Op::Phi && func.operands(source).iter().all(is_fixed))
         || func[source].op == Op::Freeze
-        || func.arg_attrs(source).is_some_and(|attrs| attrs.has(Attr::NOUNDEF));
-    if is_defined { value } else { insert(func, anchor, ValueData::new(Op::Freeze, func[value].ty), &[value]) }
+        || func.arg_attrs(source).is_some_and(|attrs| attrs.has(Attr::NOUNDEF))
+}
+
+/// `value`, or where that may be undef or poison, a `freeze` of it before `anchor`.
+pub fn frozen(func: &mut Function, anchor: Inst, value: Value) -> Value {
+    if is_defined(func, value) {
+        return value;
+    }
+    insert(func, anchor, ValueData::new(Op::Freeze, func[value].ty), &[value])
 }
 
 /// The first instruction of `block` before which others may go. A `catchswitch` leaves no room.

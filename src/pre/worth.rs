@@ -31,8 +31,8 @@ pub fn is_cheaper_than_a_phi(values: &Values, inst: Inst, plan: &Plan) -> bool {
         // A code generator folds an address into its access through a phi only if all edges have the same.
         Op::Gep => func.operands(inst).iter().any(|&it| func.block_of(it) == Some(first.join)),
         Op::Binary(BinOp::Add | BinOp::Sub) | Op::Cast(CastOp::SExt | CastOp::ZExt) => is_carried,
-        // A move takes the place of a load that would have been part of the vector operation. But a cell
-        // that stays where it is may lose its store as well.
+        // A move takes the place of a load that would have been part of the vector operation. But if
+        // the address is invariant, `promote` may then take the store out of the loop too.
         Op::Load if is_carried && func.ctx.types.is_vector(func[inst].ty) => {
             func.block_of(func.operand(inst, 0)).is_some_and(|block| values.flow.dom.dominates(first.join, block))
         }

@@ -289,8 +289,12 @@ fn induction_variables_keep_their_values() {
 /// `@name(i32 %inputs)` runs a counter of three bits while it is `first` to one bound and `second` to
 /// another, for eight trips at most. The bits of `%inputs` give the start, the step and the bounds.
 fn twice_bounded_loop(name: &str, first: &str, second: &str) -> String {
-    let field =
-        |(at, name)| format!("%{name}.bits = lshr i32 %inputs, {}\n%{name} = trunc i32 %{name}.bits to i3\n", 3 * at);
+    let field = |(at, name)| {
+        format!(
+            "%{name}.bits = lshr i32 %inputs, {}\n%{name}.raw = trunc i32 %{name}.bits to i3\n%{name} = freeze i3 %{name}.raw\n",
+            3 * at
+        )
+    };
     let fields: String = ["start", "step", "a", "b"].into_iter().enumerate().map(field).collect();
     format!(
         "define i32 @{name}(i32 %inputs) {{

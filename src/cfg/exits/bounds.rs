@@ -40,6 +40,7 @@ impl Test {
     }
 }
 
+/// Two tests that can be merged. The second runs just when the first has passed.
 pub struct Pair {
     first: Test,
     second: Test,
@@ -73,16 +74,17 @@ impl Pair {
             && func[first.value].ty.int_width().is_some()
             && only_tests
             && func.phis(first.exit).all(leaves_alike);
-        is_pair.then_some(Pair { first, second, nearer })
+        // The second bound may be poison in a run that never gets past the first test. A `freeze` would
+        // mend that, but would hide the bound from the checks in the loop.
+        (is_pair && edit::is_defined(func, second.bound)).then_some(Pair { first, second, nearer })
     }
 
-    /// Gives the blocks that changed.
+    /// Makes the first test do the work of both. Gives the blocks that changed.
     pub fn merge(self, func: &mut Function, loops: &Loops, id: Loop) -> [Block; 4] {
         let Pair { first, second, nearer } = self;
         let preheader = edit::preheader(func, loops[id].header, &edit::entries(func, loops, id));
         let before_loop = func.terminator(preheader);
-        // The second bound may be poison in a run that never gets past the first test.
-        let bounds = [first.bound, edit::frozen(func, before_loop, second.bound)];
+        let bounds = [first.bound, second.bound];
         let bound =
             edit::insert(func, before_loop, ValueData::new(Op::Intrinsic(nearer), func[first.bound].ty), &bounds);
         let bound = edit::fold_new(func, bound);
@@ -92,6 +94,7 @@ impl Pair {
         let pred = if func.targets(branch)[0] == first.stay { first.pred } else { first.pred.negated() };
         let compare = edit::insert(func, branch, ValueData::new(Op::ICmp(pred), Type::BOOL), &[first.value, bound]);
         func.set_operand(branch, 0, compare);
+        func[branch].set_attachment(MdKind::PROF, None);
         edit::fold_terminator(func, second.block, second.stay);
         old_compares.into_iter().for_each(|old| _ = edit::delete_if_dead(func, old));
         [preheader, first.block, second.block, first.exit]

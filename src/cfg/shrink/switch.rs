@@ -5,11 +5,12 @@ use crate::cfg::price;
 use crate::edit::{self, Choice, Copies, MAX_PEELED};
 use crate::ir::*;
 
-/// A `switch` with more edges is not copied. Each copy may become a jump table.
+/// A `switch` with more edges is not copied.
 const MAX_SHARED_EDGES: usize = 16;
 
 impl Shrinker<'_> {
-    /// If `block` is a join with nothing but a `switch`, gives a test before it a copy to be joined to.
+    /// Copies a join that holds only a `switch`, for a predecessor that has just tested some of the same
+    /// cases. [`Self::extend_switch`] then makes one test of those two.
     pub(super) fn share_out_switch(&mut self, block: Block) {
         let func = &*self.func;
         let is_bare_switch = func.insts(block).next().is_some_and(|first| func[first].op == Op::Switch);
@@ -24,8 +25,14 @@ impl Shrinker<'_> {
             return;
         }
         let has_one_edge = |pred| func.succs(pred).iter().filter(|&&succ| succ == block).count() == 1;
-        let is_linked = |&pred: &Block| has_one_edge(pred) && link(func, pred, block).is_some();
-        let Some(pred) = self.movable_preds(block).into_iter().find(is_linked) else { return };
+        let tests_some_cases = |&pred: &Block| {
+            let Some((first, second)) = link(func, pred, block) else { return false };
+            first.cases.iter().all(|(case, _)| second.cases.iter().any(|(other, _)| other == case))
+        };
+        let mut preds =
+            self.movable_preds(block).into_iter().filter(|&pred| has_one_edge(pred)).filter(tests_some_cases);
+        // With several, each would get a jump table of its own.
+        let (Some(pred), None) = (preds.next(), preds.next()) else { return };
         if self.growth.take(func.succs(block).len(), self.log) && self.copy_for(block, &[pred], None) {
             self.log.count("switches-copied");
         }

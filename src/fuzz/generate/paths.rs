@@ -26,7 +26,7 @@ impl Generator {
         let (ty, at_top, mut exit) = (Ty::Int(8), self.random.one_in(2), self.label());
         let some = self.pick_clean(ty);
         let limit = self.with_number("and", some, 7);
-        let second_limit = (at_top && self.random.one_in(3)).then(|| self.pick(ty));
+        let second_limit = (at_top && self.random.one_in(3)).then(|| self.operand(ty));
         let starts = [starts, &[self.number(ty, 0)]].concat();
         let (mut header, phis) = self.open_loop(&starts);
         let (&count, variables) = phis.split_last().expect("there is a count");

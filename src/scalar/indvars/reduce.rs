@@ -14,8 +14,8 @@ use crate::edit;
 use crate::facts::linear::gep_offset;
 use crate::ir::*;
 
-/// However many registers there are.
-const MAX_NEW_PHIS: usize = 12;
+/// How many values of one loop are rewritten, however many registers there are.
+const MAX_REDUCED: usize = 12;
 
 /// A value on the first trip, and what each trip adds, unless it is invariant.
 #[derive(Clone, Copy)]
@@ -168,7 +168,8 @@ impl Body<'_> {
     fn choose(&self, family: &[Inst], counters: usize) -> Vec<Inst> {
         let (func, (counters, derived)) = (&*self.func, family.split_at(counters));
         let mut chosen = Vec::new();
-        for &inst in derived {
+        let (always, sometimes): (Vec<Inst>, Vec<Inst>) = derived.iter().partition(|&&inst| self.always_runs(inst));
+        for inst in always.into_iter().chain(sometimes.into_iter().filter(|&inst| func[inst].op == Op::Gep)) {
             let is_read = func.users(inst).any(|user| !family.contains(&user) && self.contains(user));
             let is_step = func.users(inst).any(|user| counters.contains(&user));
             // One operation on a phi is as good as a phi, unless it is an address: those are what
@@ -179,8 +180,7 @@ impl Body<'_> {
                 Op::Gep => variable.all(|it| is_phi(it) && func[*it].ty.is_ptr()),
                 _ => variable.all(|it| is_phi(it) || !family.contains(it)),
             };
-            let may_pay = || func[inst].op == Op::Gep || self.always_runs(inst);
-            if is_read && !is_step && !is_cheap && chosen.len() < MAX_NEW_PHIS && may_pay() {
+            if is_read && !is_step && !is_cheap && chosen.len() < MAX_REDUCED {
                 chosen.push(inst);
             }
         }

@@ -3,20 +3,19 @@
 ; stats: exits.bounds-merged = 1
 declare void @work()
 
-; The second bound may be poison if the first is 0, and the flag spoke only of the first.
+; The flag and the weights spoke only of the first test.
 ; CHECK-LABEL: @alike(
-; CHECK: [[B:%.*]] = freeze i32 %b
-; CHECK: [[MIN:%.*]] = call i32 @llvm.umin.i32(i32 %a, i32 [[B]])
+; CHECK: [[MIN:%.*]] = call i32 @llvm.umin.i32(i32 %a, i32 %b)
 ; CHECK: icmp ult i32 %i, [[MIN]]
-; CHECK-NOT: icmp
-define i32 @alike(i32 %a, i32 %b) {
+; CHECK-NOT: {{icmp|!prof}}
+define i32 @alike(i32 %a, i32 noundef %b) {
 entry:
   br label %loop
 loop:
   %i = phi i32 [ 0, %entry ], [ %next, %body ]
   %next = add i32 %i, 1
   %first = icmp samesign ult i32 %i, %a
-  br i1 %first, label %again, label %exit
+  br i1 %first, label %again, label %exit, !prof !0
 again:
   %second = icmp ult i32 %i, %b
   br i1 %second, label %body, label %exit
@@ -29,7 +28,7 @@ exit:
 }
 
 ; CHECK-LABEL: @effect_between(
-define i32 @effect_between(i32 %a, i32 %b) {
+define i32 @effect_between(i32 %a, i32 noundef %b) {
 entry:
   br label %loop
 loop:
@@ -49,7 +48,7 @@ exit:
   ret i32 %result
 }
 
-define i32 @other_result(i32 %a, i32 %b) {
+define i32 @other_result(i32 %a, i32 noundef %b) {
 entry:
   br label %loop
 loop:
@@ -68,7 +67,7 @@ exit:
   ret i32 %result
 }
 
-define i32 @other_value(i32 %a, i32 %b) {
+define i32 @other_value(i32 %a, i32 noundef %b) {
 entry:
   br label %loop
 loop:
@@ -86,3 +85,25 @@ exit:
   %result = phi i32 [ %i, %loop ], [ %i, %again ]
   ret i32 %result
 }
+
+; The second bound may be poison if the first is 0.
+define i32 @may_be_poison(i32 %a, i32 %b) {
+entry:
+  br label %loop
+loop:
+  %i = phi i32 [ 0, %entry ], [ %next, %body ]
+  %next = add i32 %i, 1
+  %first = icmp samesign ult i32 %i, %a
+  br i1 %first, label %again, label %exit
+again:
+  %second = icmp ult i32 %i, %b
+  br i1 %second, label %body, label %exit
+body:
+  call void @work()
+  br label %loop
+exit:
+  %result = phi i32 [ %i, %loop ], [ %i, %again ]
+  ret i32 %result
+}
+
+!0 = !{!"branch_weights", i32 1000, i32 1}

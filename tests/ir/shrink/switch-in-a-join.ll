@@ -1,6 +1,6 @@
 ; A test takes over the cases of a switch on the same value, though other paths lead to that too.
 ; passes: shrink
-; prints: 10 0 30 80 0 12
+; prints: 10 10 30 80 0 13
 ; stats: shrink.switches-copied = 1
 @format = private constant [19 x i8] c"%d %d %d %d %d %d\0A\00"
 @sum = global i32 0
@@ -28,6 +28,7 @@ early:
   br label %join
 join:
   switch i32 %k, label %done [ i32 1, label %one
+                              i32 2, label %one
                               i32 3, label %three
                               i32 8, label %eight ]
 one:
@@ -53,6 +54,7 @@ early:
   br label %join
 join:
   switch i32 %other, label %done [ i32 1, label %one
+                              i32 2, label %one
                               i32 3, label %three
                               i32 8, label %eight ]
 one:
@@ -79,6 +81,7 @@ early:
 join:
   call void @work(i32 5)
   switch i32 %k, label %done [ i32 1, label %one
+                              i32 2, label %one
                               i32 3, label %three
                               i32 8, label %eight ]
 one:
@@ -104,6 +107,66 @@ early:
   br label %join
 join:
   switch i32 %k, label %done [ i32 1, label %one
+                              i32 2, label %one
+                              i32 3, label %three
+                              i32 8, label %eight ]
+one:
+  call void @work(i32 1)
+  br label %done
+three:
+  call void @work(i32 3)
+  br label %done
+eight:
+  call void @work(i32 8)
+  br label %done
+done:
+  %result = phi i32 [ 0, %join ], [ 10, %one ], [ 30, %three ], [ 80, %eight ]
+  ret i32 %result
+}
+
+define i32 @other_cases(i32 %k, i32 %other) {
+entry:
+  switch i32 %k, label %join [ i32 1, label %early
+                               i32 1000, label %early ]
+early:
+  call void @work(i32 0)
+  br label %join
+join:
+  switch i32 %k, label %done [ i32 1, label %one
+                              i32 2, label %one
+                              i32 3, label %three
+                              i32 8, label %eight ]
+one:
+  call void @work(i32 1)
+  br label %done
+three:
+  call void @work(i32 3)
+  br label %done
+eight:
+  call void @work(i32 8)
+  br label %done
+done:
+  %result = phi i32 [ 0, %join ], [ 10, %one ], [ 30, %three ], [ 80, %eight ]
+  ret i32 %result
+}
+
+define i32 @several_tests(i32 %k, i32 %other) {
+entry:
+  %is_zero = icmp eq i32 %other, 0
+  br i1 %is_zero, label %left, label %right
+right:
+  call void @work(i32 7)
+  %is_three = icmp eq i32 %k, 3
+  br i1 %is_three, label %early, label %join
+left:
+  switch i32 %k, label %join [ i32 1, label %early
+                               i32 2, label %early ]
+early:
+  call void @work(i32 0)
+  br label %join
+join:
+  switch i32 %k, label %done [ i32 1, label %one
+                              i32 2, label %one
                               i32 3, label %three
                               i32 8, label %eight ]
 one:
