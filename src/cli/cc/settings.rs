@@ -10,9 +10,10 @@ use crate::toolchain::clang::{Compilation, When};
 /// For code that LLVM's loop passes have yet to see: unrolled loops and reduced addresses would defeat
 /// its vectorizer.
 const BEFORE_LLVM: &str = "mem2reg,egraph,dse";
-/// For code that LLVM has optimized. The other loop passes would lose more than they win.
-const AFTER_LLVM: &str =
-    "pre<hoist;speculate;rounds=1>,dce,promote,dse,unroll<runtime;runtime-limit=64;frugal;no-regions>,sink";
+/// For code that LLVM has optimized. The other loop passes would lose more than they win. So would the
+/// boldest guesses, which merge the counters that LLVM has chosen.
+const AFTER_LLVM: &str = "pre<hoist;speculate;rounds=1;numbering=egraph<bold=0>>,dce,promote,dse,\
+    unroll<runtime;runtime-limit=64;frugal;no-regions>,sink";
 
 #[derive(clap::Parser)]
 pub struct Flags {
