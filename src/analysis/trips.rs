@@ -85,7 +85,11 @@ impl Induction {
         }
         let offset = |value| offset_from(func, loops, id, phi, value);
         let step = offset(next).ok_or(NotCounted::UncomputableStep)?;
-        let test = loops.blocks(id).iter().find_map(|&block| Test::at(func, loops, id, block, offset, &is_bound));
+        let test = loops.blocks(id).iter().find_map(|&block| {
+            let ExitBranch { block, stay, exit, value, pred, bound } =
+                ExitBranch::at(func, loops, id, block, &is_bound)?;
+            Some(Test { block, stay, exit, offset: offset(value)?, pred, bound })
+        });
         let test = test.ok_or(NotCounted::VariableBound)?;
         if !runs_on_every_trip(func, loops, id, test.block) {
             return Err(NotCounted::BoundNotDominating);
@@ -130,15 +134,25 @@ impl Counter {
     }
 }
 
-impl Test {
-    fn at(
+/// The branch that ends `block` goes to `stay` while `value` is `pred` to `bound`, and otherwise leaves the loop.
+#[derive(Clone, Copy)]
+pub struct ExitBranch {
+    pub block: Block,
+    pub stay: Block,
+    pub exit: Block,
+    pub value: Value,
+    pub pred: IntPred,
+    pub bound: Value,
+}
+
+impl ExitBranch {
+    pub fn at(
         func: &Function,
         loops: &Loops,
         id: Loop,
         block: Block,
-        offset: impl Fn(Value) -> Option<Int>,
         is_bound: impl Fn(Value) -> bool,
-    ) -> Option<Test> {
+    ) -> Option<Self> {
         let branch = func.terminator(block);
         let (Op::Branch, &[yes, no]) = (func[branch].op, func.targets(branch)) else { return None };
         let compare = func.operand(branch, 0);
@@ -148,8 +162,8 @@ impl Test {
             (false, true) => (pred.negated(), no, yes),
             _ => return None,
         };
-        let (pred, tested, bound) = if is_bound(right) { (pred, left, right) } else { (pred.swapped(), right, left) };
-        Some(Test { block, stay, exit, offset: is_bound(bound).then(|| offset(tested))??, pred, bound })
+        let (pred, value, bound) = if is_bound(right) { (pred, left, right) } else { (pred.swapped(), right, left) };
+        is_bound(bound).then_some(ExitBranch { block, stay, exit, value, pred, bound })
     }
 }
 

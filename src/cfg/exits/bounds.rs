@@ -5,45 +5,14 @@
 //! ```
 
 use crate::analysis::loops::{Loop, Loops};
+use crate::analysis::trips::ExitBranch;
 use crate::edit;
 use crate::ir::*;
 
-/// A branch that goes to `stay` if `value pred bound`, and otherwise leaves the loop.
-#[derive(Clone, Copy)]
-struct Test {
-    block: Block,
-    value: Value,
-    pred: IntPred,
-    bound: Value,
-    stay: Block,
-    exit: Block,
-}
-
-impl Test {
-    fn of(func: &Function, loops: &Loops, id: Loop, block: Block) -> Option<Test> {
-        let end = func.terminator(block);
-        let (Op::Branch, &[yes, no]) = (func[end].op, func.targets(end)) else { return None };
-        let compare = func.operand(end, 0);
-        let (Op::ICmp(pred), &[a, b]) = (func[compare].op, func.operands(compare)) else { return None };
-        let (pred, stay, exit) = match (loops.contains(id, yes), loops.contains(id, no)) {
-            (true, false) => (pred, yes, no),
-            (false, true) => (pred.negated(), no, yes),
-            _ => return None,
-        };
-        let varies = |value| func.block_of(value).is_some_and(|block| loops.contains(id, block));
-        let (value, pred, bound) = match (varies(a), varies(b)) {
-            (true, false) => (a, pred, b),
-            (false, true) => (b, pred.swapped(), a),
-            _ => return None,
-        };
-        Some(Test { block, value, pred, bound, stay, exit })
-    }
-}
-
 /// Two tests that can be merged. The second runs just when the first has passed.
 pub struct Pair {
-    first: Test,
-    second: Test,
+    first: ExitBranch,
+    second: ExitBranch,
     /// What picks the nearer bound.
     nearer: Intrinsic,
 }
@@ -57,8 +26,10 @@ impl Pair {
     }
 
     fn at(func: &Function, loops: &Loops, id: Loop, block: Block) -> Option<Pair> {
-        let first = Test::of(func, loops, id, block)?;
-        let second = Test::of(func, loops, id, first.stay)?;
+        let varies = |value| func.block_of(value).is_some_and(|block| loops.contains(id, block));
+        let test = |block| ExitBranch::at(func, loops, id, block, |bound| !varies(bound)).filter(|it| varies(it.value));
+        let first = test(block)?;
+        let second = test(first.stay)?;
         let nearer = match first.pred {
             IntPred::Slt | IntPred::Sle => Intrinsic::SMin,
             IntPred::Ult | IntPred::Ule => Intrinsic::UMin,
